@@ -1,0 +1,41 @@
+// The CUDA runtime as host code needs it. gpu_absent.cpp stands in when the build has no CUDA.
+#pragma once
+#include <cstddef>
+#include <string>
+
+#include <tessera/device.hpp>
+
+namespace tessera::gpu {
+
+/// 0 without a driver.
+int count();
+/// Why `count` is 0.
+std::string why_absent();
+std::string toolkit_version();
+gpu_info describe(int ordinal);
+device locate(const void* pointer);
+int current();
+std::size_t free_bytes(int ordinal);
+
+/// Makes a GPU current until the end of the scope. Does nothing for the CPU.
+class scope {
+ public:
+  explicit scope(device where);
+  ~scope();
+  scope(const scope&) = delete;
+  scope& operator=(const scope&) = delete;
+
+ private:
+  [[maybe_unused]] int previous_ = -1;
+};
+
+void* allocate(std::size_t bytes, int ordinal, CUstream_st* stream);
+void release(void* bytes, int ordinal, CUstream_st* stream) noexcept;
+
+// These queue work for the current GPU. Pitches and widths are in bytes.
+void copy_rows(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch, std::size_t width,
+               std::size_t rows, CUstream_st* stream);
+void fill(void* to, int byte, std::size_t bytes, CUstream_st* stream);
+void wait(CUstream_st* stream);
+
+}  // namespace tessera::gpu

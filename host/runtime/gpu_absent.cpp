@@ -1,0 +1,31 @@
+#include <tessera/error.hpp>
+
+#include "host/runtime/gpu.hpp"
+
+namespace tessera::gpu {
+namespace {
+[[noreturn]] void refuse() { throw device_error("no GPU: " + why_absent()); }
+}  // namespace
+
+int count() { return 0; }
+std::string why_absent() { return "tessera was built without CUDA"; }
+std::string toolkit_version() { return {}; }
+device locate(const void*) { return device::cpu(); }
+
+scope::scope(device where) {
+  if (where.is_cuda()) refuse();
+}
+scope::~scope() {}  // NOLINT(performance-trivially-destructible): the CUDA build's is not trivial
+
+gpu_info describe(int) { refuse(); }
+int current() { refuse(); }
+std::size_t free_bytes(int) { refuse(); }
+void* allocate(std::size_t, int, CUstream_st*) { refuse(); }
+void release(void*, int, CUstream_st*) noexcept {}
+void copy_rows(void*, std::size_t, const void*, std::size_t, std::size_t, std::size_t, CUstream_st*) {
+  refuse();
+}
+void fill(void*, int, std::size_t, CUstream_st*) { refuse(); }
+void wait(CUstream_st*) { refuse(); }
+
+}  // namespace tessera::gpu

@@ -1,0 +1,77 @@
+#pragma once
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include <tessera/buffer.hpp>
+#include <tessera/device.hpp>
+#include <tessera/element.hpp>
+
+#include "host/runtime/gpu.hpp"
+
+namespace tessera {
+
+/// The most threads that a call accepts.
+inline constexpr int max_threads = 4096;
+
+/// `requested`, or OpenMP's default for 0. Throws `input_error` outside 0 to `max_threads`.
+int resolve_threads(int requested);
+
+/// Makes every choice that `how` leaves open, for work on `data`. Throws `device_error` for a missing GPU.
+execution resolve(const execution& how, const void* data);
+
+/// Memory and ordering on one device, alike for the CPU and a GPU. Its GPU is current while it lives.
+class queue {
+ public:
+  explicit queue(const execution& resolved) : how_(resolved), scope_(resolved.device) {}
+
+  device where() const { return how_.device; }
+  int threads() const { return how_.threads; }
+  CUstream_st* stream() const { return how_.stream; }
+
+  template <class T>
+  buffer allocate(index_t count) const {
+    return buffer(count * sizeof(T), where(), stream());
+  }
+
+  template <class T>
+  buffer zeros(index_t count) const {
+    buffer result = allocate<T>(count);
+    fill(result.data(), 0, result.size());
+    return result;
+  }
+
+  template <class T>
+  buffer upload(const std::vector<T>& values) const {
+    buffer result = allocate<T>(std::ssize(values));
+    copy(result.data(), values.data(), result.size());
+    return result;
+  }
+
+  /// Waits for the queued work.
+  template <class T>
+  std::vector<T> download(const T* values, index_t count) const {
+    std::vector<T> result(count);
+    copy(result.data(), values, count * sizeof(T));
+    wait();
+    return result;
+  }
+
+  /// Sets bytes of this device's memory.
+  void fill(void* to, int byte, std::size_t bytes) const;
+
+  /// Copies between any two kinds of memory. Pageable host memory may be reused as soon as this returns.
+  void copy(void* to, const void* from, std::size_t bytes) const {
+    copy_rows(to, bytes, from, bytes, bytes, 1);
+  }
+  void copy_rows(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch, std::size_t width,
+                 std::size_t rows) const;
+
+  void wait() const;
+
+ private:
+  execution how_;
+  gpu::scope scope_;
+};
+
+}  // namespace tessera

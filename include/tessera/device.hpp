@@ -1,0 +1,63 @@
+#pragma once
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+struct CUstream_st;  // NOLINT: what cudaStream_t points to, so that this header needs no CUDA
+
+namespace tessera {
+
+/// Where work runs or memory lies.
+struct device {
+  enum class kind { automatic, cpu, cuda };
+
+  kind type = kind::automatic;
+  int ordinal = 0;  ///< CUDA's number for the GPU
+
+  static constexpr device cpu() { return {kind::cpu, 0}; }
+  static constexpr device cuda(int ordinal = 0) { return {kind::cuda, ordinal}; }
+
+  constexpr bool is_cuda() const { return type == kind::cuda; }
+  friend constexpr bool operator==(device, device) = default;
+};
+
+/// How a call runs. None of this changes a result.
+struct execution {
+  /// By default the GPU that holds the data; for host data the current GPU, or the CPU if there is none.
+  tessera::device device = {};
+  /// CPU threads; 0 is OpenMP's default.
+  int threads = 0;
+  /// The `cudaStream_t` on which all GPU work is queued.
+  CUstream_st* stream = nullptr;
+};
+
+/// "auto", "cpu" or "cuda:N".
+std::string to_string(device where);
+
+/// Reads "auto", "cpu", "cuda" or "cuda:N". Throws `input_error` for anything else.
+device parse_device(std::string_view name);
+
+/// The GPU for device and managed memory, and the CPU for all other memory.
+device device_of(const void* pointer);
+
+struct gpu_info {
+  int ordinal;
+  std::string name;
+  int compute_capability;  ///< 90 for 9.0
+  std::size_t memory_bytes;
+};
+
+/// The usable GPUs. Empty if there is no driver, or the build has no CUDA.
+std::vector<gpu_info> list_gpus();
+
+struct build_info {
+  std::string version;
+  std::string cuda_version;  ///< empty in a CPU-only build
+  std::string simd_target;   ///< the instruction set that the CPU kernels use on this machine
+  int threads;               ///< the default number of CPU threads
+};
+
+build_info describe_build();
+
+}  // namespace tessera

@@ -1,0 +1,6 @@
+#pragma once
+#include <tessera/device.hpp>
+#include <tessera/element.hpp>
+#include <tessera/error.hpp>
+#include <tessera/kmeans.hpp>
+#include <tessera/matrix.hpp>

@@ -1,0 +1,19 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+# One test program. Its tests are listed when ctest starts, so that it sees the GPUs of that run.
+function(tessera_add_tests name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE tessera tessera_internal GTest::gmock GTest::gtest_main rapidcheck)
+  # Optimising GoogleTest's macros takes far longer than running them.
+  target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+                       PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
+endfunction()
+
+add_subdirectory(runtime)
+add_subdirectory(io)
+add_subdirectory(kmeans)
+add_subdirectory(cli)

@@ -1,0 +1,39 @@
+#include <gtest/gtest.h>
+#include <tessera/tessera.hpp>
+
+namespace tessera {
+namespace {
+
+TEST(MatrixView, RefusesImpossibleShapes) {
+  const float values[6] = {};
+  EXPECT_THROW(matrix_view(values, -1, 3), input_error);
+  EXPECT_THROW(matrix_view(values, 2, 3, 2), input_error);
+  EXPECT_THROW(matrix_view(values, index_t{1} << 62, 3), input_error);
+  EXPECT_THROW(matrix_view(nullptr, dtype::float32, 2, 3), input_error);
+  EXPECT_THROW(matrix_view(reinterpret_cast<const char*>(values) + 1, dtype::float32, 1, 3), input_error);
+  EXPECT_THROW(matrix_view(values, 2, 3).slice(1, 2), input_error);
+}
+
+TEST(MatrixView, SlicesKeepTheStride) {
+  const float values[6] = {};
+  const matrix_view last = matrix_view(values, 2, 2, 3).slice(1, 1);
+  EXPECT_EQ(last.data(), values + 3);
+  EXPECT_EQ(last.stride(), 3);
+}
+
+TEST(Matrix, GivesValuesOfItsOwnTypeOnly) {
+  matrix numbers(dtype::int8, 2, 2);
+  numbers.values<std::int8_t>()[2] = -7;
+  EXPECT_EQ(numbers(1, 0), -7);
+  EXPECT_THROW(numbers.values<float>(), input_error);
+}
+
+TEST(Device, NamesParseBack) {
+  for (const device where : {device{}, device::cpu(), device::cuda(3)})
+    EXPECT_EQ(parse_device(to_string(where)), where);
+  for (const char* name : {"", "gpu", "cuda:", "cuda:-1", "cuda:1x"})
+    EXPECT_THROW(parse_device(name), input_error);
+}
+
+}  // namespace
+}  // namespace tessera
