@@ -1,0 +1,109 @@
+// Sums of doubles as exact integers, so that the order of addition cannot show in a result.
+//
+// A value is cut into signed digits on a power-of-two grid, and each digit is added to a 64-bit limb.
+// Digits are narrow enough that no limb overflows, so there are no carries.
+#pragma once
+#include <algorithm>
+#include <bit>
+
+#include "kernels/common/arithmetic.hpp"
+
+namespace tessera::kernels {
+
+/// Values that are multiples of 2^low and at most 2^high in magnitude.
+struct bit_range {
+  int low;
+  int high;
+
+  /// The range of products.
+  friend constexpr bit_range operator*(bit_range a, bit_range b) {
+    return {std::max(a.low + b.low, -1074), std::max(a.high + b.high, -1074)};
+  }
+};
+
+/// The widest range that a grid can cover.
+inline constexpr bit_range widest_range{-1074, 960};
+
+/// About 106 bits, as two doubles of which `high` is the rounded whole.
+struct wide_float {
+  double high = 0;
+  double low = 0;
+};
+
+TESSERA_INLINE wide_float two_sum(double a, double b) {
+  const double sum = a + b;
+  const double b_part = sum - a;
+  return {sum, (a - (sum - b_part)) + (b - b_part)};
+}
+
+TESSERA_INLINE wide_float two_product(double a, double b) {
+  const double product = a * b;
+  return {product, std::fma(a, b, -product)};
+}
+
+TESSERA_INLINE wide_float divide(wide_float a, wide_float b) {
+  const double quotient = a.high / b.high;
+  const double remainder = std::fma(-quotient, b.high, a.high) + std::fma(-quotient, b.low, a.low);
+  return two_sum(quotient, remainder / b.high);
+}
+
+/// Rounds once: a lost low part first makes `high` odd, so that it cannot pass for a tie.
+TESSERA_INLINE float to_float(wide_float value) {
+  const std::int64_t bits = bits_of(value.high);
+  const std::int64_t towards_low = (value.low > 0) == (value.high > 0) ? 1 : -1;
+  return static_cast<float>(from_bits(bits + (value.low != 0 && bits % 2 == 0 ? towards_low : 0)));
+}
+
+/// Limb i counts units of 2^(low + i * width).
+struct limb_grid {
+  int low = 0;
+  int width = 1;
+  int count = 0;
+
+  /// The fewest limbs that hold any sum of `terms` values in `range`.
+  static constexpr limb_grid covering(bit_range range, index_t terms) {
+    const int width = std::min(51, 62 - static_cast<int>(std::bit_width(static_cast<std::uint64_t>(terms))));
+    return {range.low, width, ceil_div(range.high + 1 - range.low, width)};
+  }
+
+  /// Adding this rounds a value to the limb's unit, and leaves the digit in the low bits of the sum.
+  TESSERA_INLINE double rounder(int limb) const {
+    return from_bits(std::int64_t{low + limb * width + 52 + 1023} << 52 | std::int64_t{1} << 51);
+  }
+
+  /// Takes a limb's digit out of `rest`, which the higher limbs have had theirs from.
+  TESSERA_INLINE std::int64_t take_digit(double& rest, int limb) const {
+    const double shift = rounder(limb);
+    const double shifted = rest + shift;
+    rest -= shifted - shift;
+    return bits_of(shifted) - bits_of(shift);
+  }
+
+  /// Calls `add(limb, digit)` for the digits of `value` that are not zero.
+  template <class Add>
+  TESSERA_INLINE void split(double value, Add add) const {
+    for (int limb = count - 1; limb >= 0 && value != 0; --limb)
+      if (const std::int64_t digit = take_digit(value, limb); digit != 0) add(limb, digit);
+  }
+
+  /// The highest limb in which a value of at most this magnitude can have a digit.
+  TESSERA_INLINE int top_limb(double magnitude) const {
+    const int high = static_cast<int>(bits_of(magnitude) >> 52) - 1022;
+    return std::clamp((high - low) / width, 0, count - 1);
+  }
+
+  /// The sum that is held in limbs `stride` apart.
+  TESSERA_INLINE wide_float total(const std::int64_t* limbs, index_t stride = 1) const {
+    wide_float sum;
+    for (int limb = count - 1; limb >= 0; --limb) {
+      const double unit = power_of_two(low + limb * width);
+      const auto upper = static_cast<double>(limbs[limb * stride]);
+      const auto lower = static_cast<double>(limbs[limb * stride] - static_cast<std::int64_t>(upper));
+      const wide_float next = two_sum(sum.high, upper * unit);
+      sum = {next.high, sum.low + (next.low + lower * unit)};
+    }
+    return two_sum(sum.high, sum.low);
+  }
+};
+
+}  // namespace tessera::kernels
