@@ -1,8 +1,10 @@
-target_sources(tessera PRIVATE buffer.cpp device.cpp element.cpp matrix.cpp queue.cpp)
+target_sources(tessera PRIVATE buffer.cpp device.cpp element.cpp matrix.cpp queue.cpp workers.cpp)
 target_compile_definitions(tessera PRIVATE TESSERA_VERSION="${PROJECT_VERSION}")
 
-# Debian's Highway leaves the target with VNNI out unless asked.
-target_compile_definitions(tessera_internal INTERFACE HWY_WANT_AVX3_DL)
+# Highway 1.0 leaves out the target with VNNI unless asked. The kernels keep vectors in arrays, which
+# scalable targets forbid, and SSSE3 without SSE4 is too rare to compile for.
+target_compile_definitions(tessera_internal INTERFACE HWY_WANT_AVX3_DL
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 
 if(TESSERA_HAS_CUDA)
   target_sources(tessera PRIVATE gpu_cuda.cpp)

@@ -26,10 +26,11 @@ struct kmeans_progress {
   enum class stage { seeding, iterating };
 
   stage at;
-  int restart;    ///< from 0
-  index_t done;   ///< centers chosen, or iterations run
-  index_t total;  ///< k, or `max_iterations`
-  index_t moved;  ///< rows that changed label in the last iteration
+  int restart;        ///< from 0
+  index_t done;       ///< centers chosen, or iterations run
+  index_t total;      ///< k, or `max_iterations`
+  index_t moved;      ///< rows that changed label in the last iteration
+  index_t rechecked;  ///< rows of that iteration that 16-bit arithmetic could not decide
 };
 
 struct kmeans_options {

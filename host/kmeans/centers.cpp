@@ -1,0 +1,70 @@
+#include "host/kmeans/centers.hpp"
+
+#include <fmt/core.h>
+#include <tessera/error.hpp>
+
+#include "host/kmeans/batch.hpp"
+#include "host/kmeans/checks.hpp"
+
+namespace tessera {
+
+std::vector<double> checked_centers(const queue& on, std::string_view name, matrix_view given,
+                                    dtype rounded_to, metric measure) {
+  const int pitch = kernels::pitch_of(static_cast<int>(given.columns()));
+  std::vector<double> values = widened(on, given, pitch);
+  for (index_t row = 0; row < given.rows(); ++row) {
+    const std::span center(&values[row * pitch], given.columns());
+    for (index_t j = 0; rounded_to == dtype::float32 && j < given.columns(); ++j) {
+      const auto rounded = static_cast<float>(center[j]);
+      if (std::isinf(rounded) && std::isfinite(center[j]))
+        throw input_error(
+            fmt::format("{}: row {}, column {}: {} does not fit the float32 centers of these points", name,
+                        row, j, center[j]));
+      center[j] = rounded;
+    }
+    check_row(name, row, center, measure == metric::cosine);
+  }
+  return values;
+}
+
+center_store::center_store(const queue& on, int k, int columns, dtype type, metric measure)
+    : on_(on),
+      stored_(on.allocate<double>(index_t{k} * kernels::pitch_of(columns))),
+      reference_(
+          on.allocate<std::byte>(measure == metric::cosine ? static_cast<index_t>(stored_.size()) : 0)),
+      state_{{stored_.as<double>(), k, columns},
+             {(measure == metric::cosine ? reference_ : stored_).as<double>(), k, columns},
+             type == dtype::float32} {}
+
+void center_store::set(int first, std::span<const double> rows) {
+  std::vector<double> values(rows.size());
+  std::ranges::transform(rows, values.begin(), [&](double value) { return state_.rounded({value}); });
+  on_.copy(state_.stored[first], values.data(), rows.size_bytes());
+  if (!state_.spherical()) return;
+
+  const int pitch = kernels::pitch_of(state_.stored.columns);
+  for (auto center = values.begin(); center != values.end(); center += pitch) {
+    const double norm =
+        std::sqrt(kernels::serial_team{}.sum_of_squares(pitch, [&](int j) { return center[j]; }));
+    std::transform(center, center + pitch, center, [&](double value) { return value / norm; });
+  }
+  on_.copy(state_.reference[first], values.data(), rows.size_bytes());
+}
+
+matrix center_store::download() const {
+  const auto [values, k, columns] = state_.stored;
+  const int pitch = kernels::pitch_of(columns);
+  const std::vector<double> padded = on_.download(values, index_t{k} * pitch);
+  matrix result(state_.single_precision ? dtype::float32 : dtype::float64, k, columns);
+  const auto unpad = [&, columns = columns](auto out) {
+    for (index_t row = 0; row < result.rows(); ++row)
+      std::copy_n(&padded[row * pitch], columns, &out[row * columns]);
+  };
+  if (state_.single_precision)
+    unpad(result.values<float>());
+  else
+    unpad(result.values<double>());
+  return result;
+}
+
+}  // namespace tessera

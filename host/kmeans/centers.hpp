@@ -1,0 +1,35 @@
+#pragma once
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "host/kmeans/job.hpp"
+
+namespace tessera {
+
+/// A caller's centers as padded rows. Throws `input_error`, beginning with `name`, if one cannot be used.
+std::vector<double> checked_centers(const queue& on, std::string_view name, matrix_view given,
+                                    dtype rounded_to, metric measure);
+
+/// The centers in the device's memory.
+class center_store {
+ public:
+  /// `type` is float32 or float64.
+  center_store(const queue& on, int k, int columns, dtype type, metric measure);
+
+  const kernels::center_state& state() const { return state_; }
+  const kernels::center_table& reference() const { return state_.reference; }
+
+  /// Rounds padded rows to the centers' type, and makes them the centers from `first` on.
+  void set(int first, std::span<const double> rows);
+
+  matrix download() const;
+
+ private:
+  const queue& on_;
+  buffer stored_;
+  buffer reference_;
+  kernels::center_state state_;
+};
+
+}  // namespace tessera

@@ -1,0 +1,77 @@
+#include "host/kmeans/checks.hpp"
+
+#include <fmt/core.h>
+#include <tessera/error.hpp>
+
+#include "kernels/common/survey.hpp"
+#include "kernels/common/views.hpp"
+
+namespace tessera {
+namespace {
+template <class... Arguments>
+[[noreturn]] void refuse(fmt::format_string<Arguments...> message, Arguments&&... arguments) {
+  throw input_error(fmt::format(message, std::forward<Arguments>(arguments)...));
+}
+}  // namespace
+
+void check_points(const row_source::shape& points) {
+  if (!kernels::is_point_type(points.type))
+    refuse("points: the element type is {}, but must be float64, float32, float16, bfloat16, uint8 or int8",
+           to_string(points.type));
+  if (points.columns < 1 || points.columns > kernels::max_columns)
+    refuse("points: there are {} columns, but must be from 1 to {}", points.columns, kernels::max_columns);
+}
+
+void check_centers(std::string_view name, matrix_view centers, index_t columns) {
+  if (centers.rows() < 1 || centers.rows() > max_clusters)
+    refuse("{}: there are {} rows, but must be from 1 to {}", name, centers.rows(), max_clusters);
+  if (centers.columns() != columns)
+    refuse("{}: there are {} columns, but the points have {}", name, centers.columns(), columns);
+}
+
+void check_length(std::string_view name, std::size_t length, index_t rows) {
+  if (static_cast<index_t>(length) != rows) refuse("{}: there are {} values for {} rows", name, length, rows);
+}
+
+int check_options(const kmeans_options& options, index_t rows, index_t columns) {
+  index_t k = options.k;
+  if (const matrix_view given = options.initial_centers; given.rows() > 0 || given.columns() > 0) {
+    check_centers("initial centers", given, columns);
+    if (k != 0 && k != given.rows())
+      refuse("initial centers: there are {} rows, but k is {}", given.rows(), k);
+    if (options.restarts > 1)
+      refuse("restarts is {}, but every start from the same initial centers ends alike", options.restarts);
+    k = given.rows();
+  }
+  if (k < 1 || k > rows)
+    refuse("points: k is {}, but must be from 1 to the number of rows, which is {}", k, rows);
+  if (k > max_clusters) refuse("k is {}, but must be at most {}", k, max_clusters);
+  if (options.max_iterations < 0)
+    refuse("max_iterations is {}, but must not be negative", options.max_iterations);
+  if (options.restarts < 1) refuse("restarts is {}, but must be at least 1", options.restarts);
+  if (std::isnan(options.tolerance) || options.tolerance < 0 || options.tolerance > 1)
+    refuse("tolerance is {}, but must be from 0 to 1", options.tolerance);
+  return static_cast<int>(k);
+}
+
+void check_row(std::string_view name, index_t row, std::span<const double> values, bool needs_direction) {
+  const auto columns = static_cast<int>(values.size());
+  for (int j = 0; j < columns; ++j) {
+    if (kernels::point_limits.admit(values[j])) continue;
+    if (!std::isfinite(values[j]))
+      refuse("{}: row {}, column {}: {} is not a finite number", name, row, j, values[j]);
+    refuse("{}: row {}, column {}: {} is beyond {}, where sums of squares could overflow", name, row, j,
+           values[j], kernels::point_limits.highest);
+  }
+  if (needs_direction && kernels::usable_norm(kernels::serial_team{}.sum_of_squares(
+                             columns, [&](int j) { return values[j]; })) == 0)
+    refuse("{}: row {} is zero (or shorter than 1e-150), so it has no direction for the cosine metric", name,
+           row);
+}
+
+void refuse_weight(index_t row, double weight) {
+  refuse("weights: row {}: the weight is {}, but must be from 0 to {}", row, weight,
+         kernels::weight_limits.highest);
+}
+
+}  // namespace tessera

@@ -1,0 +1,139 @@
+// The seam between the k-means loop and a device: the steps that kernels/cpu and kernels/cuda both supply.
+// A step runs in the order of its queue, on that device's memory, and gives the same bits on either.
+#pragma once
+#include <memory>
+
+#include "host/runtime/queue.hpp"
+#include "kernels/common/move_center.hpp"
+#include "kernels/common/sample.hpp"
+#include "kernels/common/screen.hpp"
+#include "kernels/common/seed.hpp"
+#include "kernels/common/survey.hpp"
+#include "kernels/common/views.hpp"
+
+namespace tessera::kernels {
+
+struct assign_plan {
+  int k;
+  int columns;
+  int most_rows;      ///< in one batch
+  bool single_pass;   ///< so a 16-bit copy would be used once
+  bool bound = true;  ///< see `screen_bound::enabled`
+};
+
+/// A batch's 16-bit copy, and the frame that it is in. Empty where direct differences are used.
+struct rounded_batch {
+  buffer copy;
+  buffer middle;
+  double scale = 1;
+
+  screen_frame frame() const { return {middle.as<double>(), scale}; }
+};
+
+/// Finds each row's nearest center, and keeps the clusters' sums in step with the labels.
+class assigner {
+ public:
+  virtual ~assigner() = default;
+
+  /// The size of the 16-bit copy of so many rows; 0 if this assigner needs none.
+  virtual index_t copy_bytes(int /*rows*/) const { return 0; }
+  virtual void round(const point_rows&, const rounded_batch&) {}
+
+  /// Overwrites `labels`, and moves each row whose label changes from one sum to the other.
+  /// `first_pass` says that every label is `no_label`.
+  virtual void assign(const point_rows& rows, const rounded_batch& rounded, const center_table& centers,
+                      label_t* labels, const cluster_sums& sums, bool first_pass) = 0;
+};
+
+/// Whether direct differences beat the screen.
+using prefers_direct_step = bool(const assign_plan&);
+using make_assigner_step = std::unique_ptr<assigner>(const queue&, const assign_plan&);
+
+/// Writes the `usable_norm` of each row.
+using measure_norms_step = void(const queue&, const point_rows&, double* norms);
+
+/// Merges what it finds in the points into `found`.
+using survey_step = void(const queue&, const point_rows&, value_limits, findings* found);
+
+/// Copies row `wanted[i]` to point i of `out`, for i from `begin` to `end`. Those rows are all in the batch.
+using gather_step = void(const queue&, const point_rows&, const index_t* wanted, int begin, int end,
+                         point_panels out);
+
+/// Runs `move_center` for every cluster, and writes what each gained.
+using move_centers_step = void(const queue&, const cluster_sums&, const center_state&, double* gains);
+
+/// Writes each row's reference distance to its own center, times `factor`.
+using measure_step = void(const queue&, const point_rows&, const label_t* labels, const center_table&,
+                          double factor, double* distances);
+
+/// Adds each row's weight times its distance to `limbs`.
+using add_distances_step = void(const queue&, const point_rows&, const double* distances, limb_grid,
+                                std::int64_t* limbs);
+
+/// Writes each cluster's farthest row among those with weight, over `far_row{}` in `farthest`.
+using find_farthest_step = void(const queue&, const point_rows&, const label_t* labels,
+                                const double* distances, int k, far_row* farthest);
+
+/// Counts the priorities above zero into `priority_bins` bins. `distances` may be null.
+using count_priorities_step = void(const queue&, const point_rows&, const double* distances, random_stream,
+                                   std::int64_t* bins);
+
+/// Appends the rows that the rule takes to `out`, in any order. `count` counts them, even past `capacity`.
+using collect_sample_step = void(const queue&, const point_rows&, const double* distances, const sample_rule&,
+                                 sampled_row* out, index_t capacity, std::int64_t* count);
+
+/// Chooses seed number `step` from the candidates, and draws the next ones.
+using choose_seed_step = void(const queue&, const greedy_state&, int step);
+
+struct backend {
+  prefers_direct_step* prefers_direct;
+  make_assigner_step* make_direct;
+  make_assigner_step* make_screened;
+  measure_norms_step* measure_norms;
+  survey_step* survey;
+  gather_step* gather;
+  move_centers_step* move_centers;
+  measure_step* measure;
+  add_distances_step* add_distances;
+  find_farthest_step* find_farthest;
+  count_priorities_step* count_priorities;
+  collect_sample_step* collect_sample;
+  choose_seed_step* choose_seed;
+
+  std::unique_ptr<assigner> make_assigner(const queue& on, const assign_plan& plan) const {
+    return prefers_direct(plan) ? make_direct(on, plan) : make_screened(on, plan);
+  }
+};
+
+const backend& backend_for(device where);
+
+/// Declares the steps in the current namespace, and `steps`, the table of them.
+#define TESSERA_DECLARE_BACKEND                                                                       \
+  prefers_direct_step prefers_direct;                                                                 \
+  make_assigner_step make_direct;                                                                     \
+  make_assigner_step make_screened;                                                                   \
+  measure_norms_step measure_norms;                                                                   \
+  survey_step survey;                                                                                 \
+  gather_step gather;                                                                                 \
+  move_centers_step move_centers;                                                                     \
+  measure_step measure;                                                                               \
+  add_distances_step add_distances;                                                                   \
+  find_farthest_step find_farthest;                                                                   \
+  count_priorities_step count_priorities;                                                             \
+  collect_sample_step collect_sample;                                                                 \
+  choose_seed_step choose_seed;                                                                       \
+  inline constexpr backend steps {                                                                    \
+    prefers_direct, make_direct, make_screened, measure_norms, survey, gather, move_centers, measure, \
+        add_distances, find_farthest, count_priorities, collect_sample, choose_seed                   \
+  }
+
+namespace cpu {
+TESSERA_DECLARE_BACKEND;
+}
+namespace cuda {
+TESSERA_DECLARE_BACKEND;
+}
+
+#undef TESSERA_DECLARE_BACKEND
+
+}  // namespace tessera::kernels

@@ -1,0 +1,146 @@
+// The exact sums of the clusters, updated by the rows that change label.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/cpu/accumulate.cpp"
+#include <hwy/foreach_target.h>
+
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include "kernels/cpu/accumulate.hpp"
+#include "kernels/cpu/load-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tessera::kernels::cpu::HWY_NAMESPACE {
+namespace {
+
+class sum_updater final : public labeller {
+ public:
+  /// `locks` has one lock a cluster, or is null if no other thread adds to `sums`.
+  sum_updater(const point_rows& rows, label_t* labels, const cluster_sums& sums, std::mutex* locks)
+      : rows_(rows), labels_(labels), sums_(sums), locks_(locks), block_(rows) {}
+
+  void relabel(int first, int count, const label_t* nearest) override {
+    for (int i = 0; i < count; i += i32_lanes) {
+      if (i + i32_lanes > count) {
+        for (int last = i; last < count; ++last)
+          if (nearest[last] != no_label && nearest[last] != labels_[first + last])
+            move(first + last, nearest[last]);
+        break;
+      }
+      const i32_vector next = hn::LoadU(i32, nearest + i);
+      const auto changed =
+          hn::And(next != hn::LoadU(i32, labels_ + first + i), next != hn::Set(i32, no_label));
+      for (unsigned lanes = lane_bits(changed); lanes != 0; lanes &= lanes - 1) {
+        const int lane = i + std::countr_zero(lanes);
+        move(first + lane, nearest[lane]);
+      }
+    }
+  }
+
+  void count_rechecked(int rows) override { rechecked_ += rows; }
+
+  void finish() {
+    apply_moves();
+    std::atomic_ref(*sums_.moved()) += moved_;
+    std::atomic_ref(*sums_.rechecked()) += rechecked_;
+  }
+
+ private:
+  /// Moves wait until their rows have had time to arrive from memory.
+  static constexpr int most_waiting = 64;
+
+  HWY_INLINE void move(int row, label_t to) {
+    ++moved_;
+    const label_t from = std::exchange(labels_[row], to);
+    if (sums_.k == 0) return;
+    if (from != no_label) block_.prefetch(row);
+    waiting_rows_[waiting_] = row;
+    waiting_from_[waiting_] = from;
+    if (++waiting_ == most_waiting) apply_moves();
+  }
+
+  void apply_moves() {
+    block_.for_each({.list = waiting_rows_}, std::exchange(waiting_, 0),
+                    [&](int i, const double* point) HWY_ATTR {
+                      const int row = waiting_rows_[i];
+                      if (waiting_from_[i] != no_label) add(waiting_from_[i], point, -rows_.weight(row), -1);
+                      add(labels_[row], point, rows_.weight(row), 1);
+                    });
+  }
+
+  HWY_INLINE void add(label_t cluster, const double* point, double weight, int rows) {
+    const auto lock = locks_ != nullptr ? std::unique_lock(locks_[cluster]) : std::unique_lock<std::mutex>();
+    const cluster_sums sums = sums_;  // a copy, which the stores below cannot alias
+    std::int64_t* totals = sums.totals(cluster);
+    totals[0] += rows;
+    sums.weight_grid.split(weight, [&](int limb, std::int64_t digit) { totals[1 + limb] += digit; });
+
+    std::int64_t* limbs = sums.coordinates(cluster);
+    const auto add_digits = [&](f64_vector rest, int j) HWY_ATTR {
+      for (int limb = sums.grid.count - 1; limb >= 0; --limb) {
+        std::int64_t* cells = limbs + index_t{limb} * sums.pitch + j;
+        hn::Store(hn::Load(i64, cells) + take_digits(rest, hn::Set(f64, sums.grid.rounder(limb))), i64,
+                  cells);
+      }
+    };
+    const f64_vector factor = hn::Set(f64, weight);
+    for (int j = 0, columns = rows_.columns; j < columns; j += f64_lanes) {
+      const f64_vector values = hn::Load(f64, point + j);
+      const f64_vector product = values * factor;
+      add_digits(product, j);
+      if (sums.weight_grid.count > 0) add_digits(fused(values, factor, hn::Neg(product)), j);
+    }
+  }
+
+  point_rows rows_;
+  label_t* labels_;
+  cluster_sums sums_;
+  std::mutex* locks_;
+  point_block block_;
+  int waiting_ = 0;
+  int waiting_rows_[most_waiting];
+  label_t waiting_from_[most_waiting];
+  index_t moved_ = 0;
+  index_t rechecked_ = 0;
+};
+
+void run_updater(const point_rows& rows, label_t* labels, const cluster_sums& sums, std::mutex* locks,
+                 const std::function<void(labeller&)>& worker) {
+  sum_updater updater(rows, labels, sums, locks);
+  worker(updater);
+  updater.finish();
+}
+
+}  // namespace
+}  // namespace tessera::kernels::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tessera::kernels::cpu {
+
+HWY_EXPORT(run_updater);
+
+void run_pass(const queue& on, const point_rows& rows, label_t* labels, const cluster_sums& sums,
+              index_t count, index_t chunk_size, const std::function<void(work_share&, labeller&)>& worker) {
+  const bool alone = on.threads() == 1 || count <= chunk_size;
+  const bool copies =
+      !alone && sums.cell_count() * index_t{sizeof(std::int64_t)} <= tuning::private_sum_bytes;
+  std::vector<std::mutex> locks(alone ? 0 : copies ? 1 : sums.k);
+
+  run_workers(on.threads(), count, chunk_size, [&](work_share& work) {
+    const auto run = [&](labeller& labeller) { worker(work, labeller); };
+    if (!copies)
+      return HWY_DYNAMIC_DISPATCH(run_updater)(rows, labels, sums, alone ? nullptr : locks.data(), run);
+
+    const buffer cells = on.zeros<std::int64_t>(sums.cell_count());
+    cluster_sums own = sums;
+    own.cells = cells.as<std::int64_t>();
+    HWY_DYNAMIC_DISPATCH(run_updater)(rows, labels, own, nullptr, run);
+    const std::scoped_lock lock(locks.front());
+    std::transform(own.cells, own.cells + own.cell_count(), sums.cells, sums.cells, std::plus());
+  });
+}
+
+}  // namespace tessera::kernels::cpu
+#endif

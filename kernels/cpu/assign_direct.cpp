@@ -1,0 +1,103 @@
+// Labels rows by the reference distance to every center: for tiny k, narrow rows, or very few rows.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/cpu/assign_direct.cpp"
+#include <hwy/foreach_target.h>
+
+#include "kernels/backend.hpp"
+#include "kernels/cpu/accumulate.hpp"
+#include "kernels/cpu/distance-inl.hpp"
+#include "kernels/cpu/load-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tessera::kernels::cpu::HWY_NAMESPACE {
+namespace {
+
+/// A lane a center would need a reduction for each row, so narrow rows get a lane each.
+HWY_INLINE void label_panel(const point_panels& panel, const center_table& centers, label_t* nearest) {
+  for (int slice = 0; slice < point_panels::height; slice += panel_slice::points) {
+    panel_slice best;
+    panel_slice label;
+    for (int v = 0; v < panel_slice::vectors; ++v) {
+      best.sums[v] = hn::Set(f64, HUGE_VAL);
+      label.sums[v] = hn::Zero(f64);
+    }
+    for (int center = 0; center < centers.k; ++center) {
+      const panel_slice found = slice_distances(&panel(slice, 0), centers[center], centers.columns);
+      for (int v = 0; v < panel_slice::vectors; ++v) {
+        label.sums[v] = hn::IfThenElse(found.sums[v] < best.sums[v], hn::Set(f64, center), label.sums[v]);
+        best.sums[v] = hn::Min(found.sums[v], best.sums[v]);
+      }
+    }
+    const hn::Rebind<label_t, decltype(f64)> labels;
+    for (int v = 0; v < panel_slice::vectors; ++v)
+      hn::StoreU(hn::DemoteTo(labels, label.sums[v]), labels, nearest + slice + v * f64_lanes);
+  }
+}
+
+void label_narrow(work_share& work, labeller& out, const point_rows& rows, const center_table& centers) {
+  constexpr int height = point_panels::height;
+  point_block block(rows, height);
+  const buffer transposed(sizeof(double) * height * rows.columns);
+  auto* values = transposed.as<double>();
+  const point_panels panel{values, rows.columns};
+  while (const auto chunk = work.claim())
+    for (auto first = static_cast<int>(chunk.begin); first < chunk.end; first += height) {
+      const int count = block.load({first}, std::min<index_t>(height, chunk.end - first));
+      for (int j = 0; j < rows.columns; ++j)
+        for (int i = 0; i < height; ++i) values[j * height + i] = block[0][i * strands + j];
+      label_t nearest[height];
+      label_panel(panel, centers, nearest);
+      out.relabel(first, count, nearest);
+    }
+}
+
+void label_chunks(work_share& work, labeller& out, const point_rows& rows, const center_table& centers) {
+  if (rows.columns <= strands) return label_narrow(work, out, rows, centers);
+  point_block block(rows);
+  while (const auto chunk = work.claim())
+    block.for_each(chunk.begin, chunk.end, [&](int row, const double* point) HWY_ATTR {
+      const label_t nearest = nearest_among(point, centers, centers.k, [](int center) { return center; });
+      out.relabel(row, 1, &nearest);
+    });
+}
+
+}  // namespace
+}  // namespace tessera::kernels::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tessera::kernels::cpu {
+
+HWY_EXPORT(label_chunks);
+
+namespace {
+class direct_assigner final : public assigner {
+ public:
+  explicit direct_assigner(const queue& on) : on_(on) {}
+
+  void assign(const point_rows& rows, const rounded_batch&, const center_table& centers, label_t* labels,
+              const cluster_sums& sums, bool) override {
+    const index_t chunk =
+        round_up(tuning::chunk_of(index_t{centers.k + 4} * rows.columns), point_panels::height);
+    run_pass(on_, rows, labels, sums, rows.count, chunk, [&](work_share& work, labeller& out) {
+      HWY_DYNAMIC_DISPATCH(label_chunks)(work, out, rows, centers);
+    });
+  }
+
+ private:
+  const queue& on_;
+};
+}  // namespace
+
+bool prefers_direct(const assign_plan& plan) {
+  const index_t most_work = plan.single_pass ? tuning::direct_work_one_pass : tuning::direct_work_many_passes;
+  return plan.k == 1 || plan.most_rows < tuning::fewest_screened_rows ||
+         (plan.columns <= strands && index_t{plan.k} * (plan.columns + 1) <= most_work);
+}
+
+std::unique_ptr<assigner> make_direct(const queue& on, const assign_plan&) {
+  return std::make_unique<direct_assigner>(on);
+}
+
+}  // namespace tessera::kernels::cpu
+#endif

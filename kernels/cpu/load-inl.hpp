@@ -1,0 +1,102 @@
+// Widens rows to points. No other CPU kernel knows the element types.
+#if defined(TESSERA_CPU_LOAD_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef TESSERA_CPU_LOAD_INL
+#undef TESSERA_CPU_LOAD_INL
+#else
+#define TESSERA_CPU_LOAD_INL
+#endif
+
+#include <tessera/buffer.hpp>
+
+#include "kernels/common/views.hpp"
+#include "kernels/cpu/simd-inl.hpp"
+#include "kernels/cpu/tuning.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tessera::kernels::cpu::HWY_NAMESPACE {
+
+/// Rows from `first` on, or those of a list.
+struct row_choice {
+  int first = 0;
+  const int* list = nullptr;
+
+  int operator[](int i) const { return list != nullptr ? list[i] : first + i; }
+};
+
+template <class T>
+HWY_NOINLINE void widen_rows(const point_rows& rows, row_choice chosen, int count, double* HWY_RESTRICT out) {
+  const int columns = rows.columns;
+  const int whole = columns / strands * strands;
+  for (int i = 0; i < count; ++i, out += pitch_of(columns)) {
+    const T* HWY_RESTRICT row = rows.row<T>(chosen[i]);
+    for (int j = 0; j < whole; ++j) out[j] = static_cast<double>(row[j]);
+#pragma GCC unroll 8
+    for (int j = 0; j < strands - 1; ++j)
+      if (whole + j < columns) out[whole + j] = static_cast<double>(row[whole + j]);
+    if (rows.norms == nullptr) continue;
+    const f64_vector norm = hn::Set(f64, rows.norms[chosen[i]]);
+    for (int j = 0; j < columns; j += f64_lanes) hn::Store(hn::Load(f64, out + j) / norm, f64, out + j);
+  }
+}
+
+/// A few padded points at a time, in L1.
+class point_block {
+ public:
+  explicit point_block(const point_rows& rows, int least_capacity = 1)
+      : rows_(rows),
+        pitch_(pitch_of(rows.columns)),
+        capacity_(std::max(tuning::block_values / pitch_, least_capacity)),
+        values_(sizeof(double) * capacity_ * pitch_) {
+    std::fill_n(values_.as<double>(), index_t{capacity_} * pitch_, 0);
+  }
+
+  int capacity() const { return capacity_; }
+  int pitch() const { return pitch_; }
+  const double* operator[](int i) const { return values_.as<double>() + index_t{i} * pitch_; }
+
+  /// Loads as many of `wanted` rows as fit, and returns how many.
+  int load(row_choice chosen, index_t wanted) {
+    const auto count = static_cast<int>(std::min<index_t>(wanted, capacity_));
+    visit_point_type(rows_.type,
+                     [&]<class T>(T) { widen_rows<T>(rows_, chosen, count, values_.as<double>()); });
+    return count;
+  }
+
+  /// Calls `f(i, point)` for rows `chosen[0]` to `chosen[count - 1]`.
+  template <class F>
+  HWY_INLINE void for_each(row_choice chosen, index_t count, F f) {
+    for (int done = 0; done < count;) {
+      const int loaded =
+          load({chosen.first + done, chosen.list != nullptr ? chosen.list + done : nullptr}, count - done);
+      for (int i = 0; i < loaded; ++i) f(done + i, (*this)[i]);
+      done += loaded;
+    }
+  }
+
+  /// Calls `f(row, point)` for the rows from `begin` to `end`.
+  template <class F>
+  HWY_INLINE void for_each(index_t begin, index_t end, F f) {
+    const auto first = static_cast<int>(begin);
+    for_each(row_choice{first}, end - begin,
+             [&](int i, const double* point) HWY_ATTR { f(first + i, point); });
+  }
+
+  /// Starts to fetch a row that will be loaded soon. The hardware follows a long row by itself.
+  void prefetch(int row) const {
+    const index_t element = size_of(rows_.type);
+    const char* start = static_cast<const char*>(rows_.data) + row * rows_.stride * element;
+    for (index_t at = 0; at < std::min<index_t>(rows_.columns * element, 1024); at += 64)
+      __builtin_prefetch(start + at, 0, 2);
+  }
+
+ private:
+  point_rows rows_;
+  int pitch_;
+  int capacity_;
+  buffer values_;
+};
+
+}  // namespace tessera::kernels::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

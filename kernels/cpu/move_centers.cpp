@@ -1,0 +1,40 @@
+// Moves each center to the mean of its cluster.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/cpu/move_centers.cpp"
+#include <hwy/foreach_target.h>
+
+#include "host/runtime/workers.hpp"
+#include "kernels/backend.hpp"
+#include "kernels/cpu/simd-inl.hpp"
+#include "kernels/cpu/tuning.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tessera::kernels::cpu::HWY_NAMESPACE {
+namespace {
+
+// Compiled for each target so that its fused multiply-adds are instructions and not calls.
+HWY_FLATTEN void move_chunks(work_share& work, cluster_sums sums, center_state centers, double* gains) {
+  while (const auto chunk = work.claim())
+    for (auto cluster = static_cast<int>(chunk.begin); cluster < chunk.end; ++cluster)
+      gains[cluster] = move_center(serial_team{}, sums, centers, cluster);
+}
+
+}  // namespace
+}  // namespace tessera::kernels::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tessera::kernels::cpu {
+
+HWY_EXPORT(move_chunks);
+
+void move_centers(const queue& on, const cluster_sums& sums, const center_state& centers, double* gains) {
+  run_workers(on.threads(), sums.k, tuning::chunk_of(64 * index_t{centers.stored.columns}),
+              [&](work_share& work) {
+                HWY_DYNAMIC_DISPATCH(move_chunks)
+                (work, sums, centers, gains);
+              });
+}
+
+}  // namespace tessera::kernels::cpu
+#endif

@@ -1,0 +1,93 @@
+// The first look at the rows: their norms under cosine, whether they are usable, and their range of bits.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/cpu/survey.cpp"
+#include <hwy/foreach_target.h>
+
+#include <mutex>
+#include <vector>
+
+#include "host/runtime/workers.hpp"
+#include "kernels/backend.hpp"
+#include "kernels/cpu/distance-inl.hpp"
+#include "kernels/cpu/load-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tessera::kernels::cpu::HWY_NAMESPACE {
+namespace {
+
+void norms_of(work_share& work, const point_rows& rows, double* norms) {
+  point_block block(rows);
+  const std::vector<double> origin(block.pitch());
+  while (const auto chunk = work.claim())
+    block.for_each(chunk.begin, chunk.end, [&](int row, const double* point) HWY_ATTR {
+      norms[row] = usable_norm(distance(point, origin.data(), block.pitch()));
+    });
+}
+
+/// Notes `count` values, and tells whether all are within the limits.
+HWY_INLINE bool note_values(const double* values, index_t count, value_limits limits, findings& found) {
+  const f64_vector zero = hn::Zero(f64);
+  f64_vector smallest = hn::Set(f64, HUGE_VAL);
+  f64_vector largest = zero;
+  f64_vector used = zero;
+  auto admitted = zero == zero;  // NOLINT(misc-redundant-expression): all lanes true
+  for (index_t i = 0; i < count; i += f64_lanes) {
+    const f64_vector value = hn::Load(f64, values + i);
+    const f64_vector magnitude = hn::Abs(value);
+    admitted = hn::And(admitted,
+                       hn::And(value >= hn::Set(f64, limits.lowest), value <= hn::Set(f64, limits.highest)));
+    smallest = hn::IfThenElse(magnitude == zero, smallest, hn::Min(smallest, magnitude));
+    largest = hn::Max(largest, magnitude);
+    used = hn::Or(used, magnitude);
+  }
+  double lanes[3][f64_lanes];
+  hn::StoreU(smallest, f64, lanes[0]);
+  hn::StoreU(largest, f64, lanes[1]);
+  hn::StoreU(used, f64, lanes[2]);
+  for (int i = 0; i < f64_lanes; ++i)
+    found.merge({findings::none, bits_of(lanes[0][i]), bits_of(lanes[1][i]), bits_of(lanes[2][i])});
+  return hn::AllTrue(f64, admitted);
+}
+
+findings survey_chunks(work_share& work, const point_rows& rows, value_limits limits) {
+  findings found;
+  point_block block(rows);
+  while (const auto chunk = work.claim())
+    for (auto first = static_cast<int>(chunk.begin); first < chunk.end; first += block.capacity()) {
+      const int count = block.load({first}, chunk.end - first);
+      if (note_values(block[0], index_t{count} * block.pitch(), limits, found)) continue;
+      int bad = 0;
+      while (note_values(block[bad], block.pitch(), limits, found)) ++bad;
+      found.first_bad_row = rows.first + first + bad;
+      return found;  // the chunks that this thread could still claim lie later
+    }
+  return found;
+}
+
+}  // namespace
+}  // namespace tessera::kernels::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tessera::kernels::cpu {
+
+HWY_EXPORT(norms_of);
+HWY_EXPORT(survey_chunks);
+
+void measure_norms(const queue& on, const point_rows& rows, double* norms) {
+  run_workers(on.threads(), rows.count, tuning::chunk_of(pitch_of(rows.columns)), [&](work_share& work) {
+    HWY_DYNAMIC_DISPATCH(norms_of)(work, rows, norms);
+  });
+}
+
+void survey(const queue& on, const point_rows& rows, value_limits limits, findings* found) {
+  std::mutex merging;
+  run_workers(on.threads(), rows.count, tuning::chunk_of(pitch_of(rows.columns)), [&](work_share& work) {
+    const findings own = HWY_DYNAMIC_DISPATCH(survey_chunks)(work, rows, limits);
+    const std::scoped_lock lock(merging);
+    found->merge(own);
+  });
+}
+
+}  // namespace tessera::kernels::cpu
+#endif

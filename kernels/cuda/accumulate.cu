@@ -1,0 +1,133 @@
+#include <cub/device/device_radix_sort.cuh>
+
+#include "kernels/cuda/accumulate.cuh"
+#include "kernels/cuda/launch.cuh"
+#include "kernels/cuda/load.cuh"
+
+namespace tessera::kernels::cuda {
+namespace {
+
+__global__ void number_rows_kernel(int* numbers, int count, std::int64_t* moved) {
+  lane_team{1}.for_items(count, [&](int row) { numbers[row] = row; });
+  if (grid_thread() == 0) atomic_add(moved, count);
+}
+
+struct sorted_rows {
+  const label_t* labels;
+  const int* rows;
+};
+
+/// Adds `term(row)` over sorted entries `begin` to `end`. Limbs stay in registers until the label changes.
+/// A label's limbs start at `limbs_of(label)` and lie `stride` apart.
+template <class Term, class Limbs>
+__device__ void add_run(sorted_rows sorted, int begin, int end, limb_grid grid, index_t stride, Term term,
+                        Limbs limbs_of) {
+  constexpr int window = 4;  // more limbs than this are rare, and take another walk
+  for (int lowest = 0; lowest < grid.count; lowest += window) {
+    std::int64_t sums[window] = {};
+    const auto add = [&](double rest) {
+      for (int limb = grid.count - 1; limb >= lowest + window; --limb) grid.take_digit(rest, limb);
+#pragma unroll
+      for (int i = window - 1; i >= 0; --i)
+        if (lowest + i < grid.count) sums[i] += grid.take_digit(rest, lowest + i);
+    };
+    wide_float next = term(sorted.rows[begin]);
+    for (int entry = begin; entry < end; ++entry) {
+      const wide_float value = next;
+      const bool last = entry + 1 == end;
+      if (!last) next = term(sorted.rows[entry + 1]);
+      add(value.high);
+      if (value.low != 0) add(value.low);
+
+      const label_t label = sorted.labels[entry];
+      if (!last && sorted.labels[entry + 1] == label) continue;
+#pragma unroll
+      for (int i = 0; i < window; ++i) {
+        if (sums[i] != 0) atomic_add(limbs_of(label) + (lowest + i) * stride, sums[i]);
+        sums[i] = 0;
+      }
+    }
+  }
+}
+
+// A thread owns one column of one run, so neighbouring threads read neighbouring elements.
+template <class T>
+__global__ void add_coordinates_kernel(point_rows rows, sorted_rows sorted, cluster_sums sums) {
+  const index_t items = index_t{ceil_div(rows.count, tuning::run_length)} * rows.columns;
+  for (index_t item = grid_thread(); item < items; item += grid_threads()) {
+    const auto begin = static_cast<int>(item / rows.columns) * tuning::run_length;
+    const auto column = static_cast<int>(item % rows.columns);
+    add_run(
+        sorted, begin, min(begin + tuning::run_length, rows.count), sums.grid, sums.pitch,
+        [&](int row) { return two_product(point<T>(rows, row)[column], rows.weight(row)); },
+        [&](label_t label) { return sums.coordinates(label) + column; });
+  }
+}
+
+__global__ void add_totals_kernel(point_rows rows, sorted_rows sorted, cluster_sums sums) {
+  lane_team{1}.for_items(ceil_div(rows.count, tuning::run_length), [&](int run) {
+    const int begin = run * tuning::run_length;
+    const int end = min(begin + tuning::run_length, rows.count);
+    add_run(
+        sorted, begin, end, limb_grid{.count = 1}, 1, [](int) { return wide_float{1}; },
+        [&](label_t label) { return sums.totals(label); });
+    add_run(
+        sorted, begin, end, sums.weight_grid, 1, [&](int row) { return wide_float{rows.weight(row)}; },
+        [&](label_t label) { return sums.totals(label) + 1; });
+  });
+}
+
+template <class T>
+__global__ void apply_moves_kernel(point_rows rows, lane_team team, labeller changes, block_sums sums) {
+  extern __shared__ std::int64_t shared[];
+  const int count = *changes.move_count;
+  if (index_t{blockIdx.x} * blockDim.x >= index_t{count} * team.size) return;
+  if (grid_thread() == 0) atomic_add(sums.global().moved(), count);
+
+  sums.open(shared);
+  team.for_items(count, [&](int item) {
+    const auto [row, from] = changes.moves[item];
+    sums.move_row<T>(team, rows, row, from, changes.labels[row]);
+  });
+  sums.close(shared);
+}
+
+}  // namespace
+
+void add_all_rows(const queue& on, const point_rows& rows, const label_t* labels, const cluster_sums& sums) {
+  const buffer numbers = on.allocate<int>(rows.count);
+  const buffer sorted_numbers = on.allocate<int>(rows.count);
+  const buffer sorted_labels = on.allocate<label_t>(rows.count);
+  launch(on, striding(on, rows.count), number_rows_kernel, numbers.as<int>(), rows.count, sums.moved());
+
+  const auto label_bits = static_cast<int>(std::bit_width<unsigned>(sums.k));
+  std::size_t scratch_bytes = 0;
+  const auto sort = [&](void* scratch) {
+    gpu::check(
+        cub::DeviceRadixSort::SortPairs(scratch, scratch_bytes, reinterpret_cast<const unsigned*>(labels),
+                                        sorted_labels.as<unsigned>(), numbers.as<const int>(),
+                                        sorted_numbers.as<int>(), rows.count, 0, label_bits, on.stream()),
+        "sorting rows by label");
+  };
+  sort(nullptr);
+  sort(on.allocate<std::byte>(static_cast<index_t>(scratch_bytes)).data());
+
+  const sorted_rows sorted{sorted_labels.as<label_t>(), sorted_numbers.as<int>()};
+  const index_t runs = ceil_div(rows.count, tuning::run_length);
+  visit_point_type(rows.type, [&]<class T>(T) {
+    launch(on, striding(on, runs * rows.columns), add_coordinates_kernel<T>, rows, sorted, sums);
+  });
+  launch(on, striding(on, runs), add_totals_kernel, rows, sorted, sums);
+}
+
+void apply_moves(const queue& on, const point_rows& rows, const labeller& changes, const cluster_sums& sums) {
+  const lane_team team{lanes_for(rows.columns)};
+  const block_sums target(sums, rows.columns);
+  // The number of moves stays on the device, so the grid is sized for one row in sixteen.
+  const launch_shape shape =
+      striding(on, index_t{ceil_div(rows.count, 16)} * team.size, target.shared_bytes());
+  visit_point_type(
+      rows.type, [&]<class T>(T) { launch(on, shape, apply_moves_kernel<T>, rows, team, changes, target); });
+}
+
+}  // namespace tessera::kernels::cuda
