@@ -1,0 +1,7 @@
+find_package(benchmark REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_executable(kmeans_benchmark kmeans_benchmark.cpp)
+target_link_libraries(kmeans_benchmark PRIVATE
+  tessera tessera_internal benchmark::benchmark nlohmann_json::nlohmann_json)
+target_compile_definitions(kmeans_benchmark PRIVATE TESSERA_SHAPES="${CMAKE_CURRENT_SOURCE_DIR}/shapes.json")

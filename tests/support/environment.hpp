@@ -9,6 +9,13 @@
 
 namespace tessera::testing {
 
+/// The largest inputs are scaled down where every access is checked.
+#ifdef __SANITIZE_ADDRESS__
+inline constexpr bool full_size = false;
+#else
+inline constexpr bool full_size = true;
+#endif
+
 inline bool gpu_required() {
   const char* value = std::getenv("TESSERA_REQUIRE_GPU");
   return value != nullptr && std::string(value) == "1";

@@ -1,0 +1,135 @@
+// Times whole calls of tessera::kmeans: 20 iterations from given centers, or greedy seeding.
+//
+//   kmeans_benchmark DEVICE                                     the shapes of shapes.json, on Gaussian rows
+//   kmeans_benchmark DEVICE lloyd|from_host|seeding POINTS CENTERS   two files; compare.py runs this
+//
+// Google Benchmark's flags apply too.
+#include <cstring>
+#include <fstream>
+#include <random>
+
+#include <benchmark/benchmark.h>
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+#include <tessera/tessera.hpp>
+
+#include "host/runtime/queue.hpp"
+#include "host/runtime/workers.hpp"
+
+namespace {
+
+using namespace tessera;
+
+struct inputs {
+  matrix points;
+  matrix_view centers;
+};
+
+matrix gaussian_rows(dtype type, index_t rows, index_t columns) {
+  matrix points(type, rows, columns);
+  visit(type, [&]<class T>(T) {
+    run_workers(resolve_threads(0), rows * columns, 1 << 20, [values = points.values<T>()](work_share& work) {
+      while (const auto chunk = work.claim()) {
+        std::mt19937_64 random(chunk.begin);
+        std::normal_distribution<double> normal;
+        for (index_t i = chunk.begin; i < chunk.end; ++i) {
+          if constexpr (std::is_class_v<T>)
+            values[i] = T::nearest(normal(random));
+          else
+            values[i] = static_cast<T>(normal(random));
+        }
+      }
+    });
+  });
+  return points;
+}
+
+void time_kmeans(benchmark::State& state, device where, const std::string& mode, const inputs& data) {
+  const queue on(resolve({where}, nullptr));
+  matrix_view points = data.points;
+  kmeans_options options{.initial_centers = data.centers, .max_iterations = 20, .tolerance = 0};
+  if (mode == "seeding") options = {.k = data.centers.rows(), .max_iterations = 20, .tolerance = 0};
+
+  // As for the peers, rows start in the device's memory and labels end there.
+  buffer resident;
+  const buffer labels = on.allocate<label_t>(points.rows());
+  options.labels_out = {labels.as<label_t>(), static_cast<std::size_t>(points.rows())};
+  if (on.where().is_cuda() && mode != "from_host") {
+    resident = buffer(points.rows() * points.columns() * size_of(points.type()), on.where());
+    on.copy(resident.data(), points.data(), resident.size());
+    points = {resident.data(), points.type(), points.rows(), points.columns()};
+  }
+
+  kmeans_options warm_up = options;
+  warm_up.initial_centers = data.centers;
+  warm_up.max_iterations = 2;
+  warm_up.on_progress = [&](const kmeans_progress& progress) {
+    state.counters["rechecked"] =
+        static_cast<double>(progress.rechecked) / static_cast<double>(points.rows());
+    return true;
+  };
+  kmeans(points, warm_up, {on.where()});
+
+  while (state.KeepRunning()) {
+    const kmeans_model model = kmeans(points, options, {on.where()});
+    state.SetIterationTime(mode == "seeding" ? model.seed_seconds : model.iterate_seconds);
+    state.counters["steps"] = model.iterations;
+    state.counters["inertia"] = model.inertia;
+  }
+}
+
+template <class Run>
+void add(const std::string& name, Run run) {
+  benchmark::RegisterBenchmark(name.c_str(), run)
+      ->UseManualTime()
+      ->Iterations(1)
+      ->Unit(benchmark::kMillisecond);
+}
+
+void add_target_shapes(device where) {
+  const auto shapes = nlohmann::json::parse(std::ifstream(TESSERA_SHAPES));
+  for (const auto& shape : shapes[where.is_cuda() ? "cuda" : "cpu"]) {
+    const index_t rows = shape["rows"];
+    const index_t columns = shape["columns"];
+    const index_t k = shape["k"];
+    const std::string type = shape["type"];
+    const std::string mode = shape.contains("seeding")     ? "seeding"
+                             : shape.contains("from_host") ? "from_host"
+                                                           : "lloyd";
+    add(fmt::format("{}/{}x{}/{}/k={}", mode, rows, columns, type, k), [=](benchmark::State& state) {
+      const matrix points = gaussian_rows(parse_dtype(type), rows, columns);
+      time_kmeans(state, where, mode, {points, points.view().slice(0, k)});
+    });
+  }
+}
+
+/// A copy, because a mapped file has small pages and the peers' arrays have huge ones.
+matrix read_into_memory(const std::string& path) {
+  const matrix mapped = read_table(path).values;
+  matrix copy(mapped.type(), mapped.rows(), mapped.columns());
+  std::memcpy(copy.data(), mapped.data(), mapped.rows() * mapped.columns() * size_of(mapped.type()));
+  return copy;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  benchmark::Initialize(&argc, argv);
+  const std::vector<std::string> arguments(argv + 1, argv + argc);
+  if (arguments.size() != 1 && arguments.size() != 4)
+    throw input_error("usage: kmeans_benchmark DEVICE [lloyd|from_host|seeding POINTS CENTERS]");
+
+  const device where = resolve({parse_device(arguments[0])}, nullptr).device;
+  if (arguments.size() == 1) {
+    add_target_shapes(where);
+  } else {
+    add(arguments[1], [where, mode = arguments[1], points = read_into_memory(arguments[2]),
+                       centers = read_into_memory(arguments[3])](benchmark::State& state) {
+      time_kmeans(state, where, mode, {points, centers});
+    });
+  }
+  benchmark::RunSpecifiedBenchmarks();
+} catch (const tessera::error& failure) {
+  fmt::print(stderr, "{}\n", failure.what());
+  return 1;
+}

@@ -1,0 +1,77 @@
+// Public clustering benchmarks, whose errors others have computed.
+#include <fstream>
+#include <map>
+#include <sstream>
+
+#include <tessera/io.hpp>
+
+#include "tests/kmeans/oracle.hpp"
+#include "tests/kmeans/rows.hpp"
+
+namespace tessera::testing {
+namespace {
+
+std::filesystem::path path_of(const std::string& name) { return test_data() / "clustering" / name; }
+matrix read_set(const std::string& name) { return read_table(path_of(name + ".txt")).values; }
+
+/// The `lloyd_from_truth_sse` of each set that has one.
+std::map<std::string, double> errors_from_truth() {
+  std::map<std::string, double> errors;
+  std::ifstream table(path_of("BEST_SSE.tsv"));
+  std::string line;
+  for (std::getline(table, line); std::getline(table, line);) {
+    std::istringstream cells(line);
+    std::string row[7];
+    for (std::string& cell : row) std::getline(cells, cell, '\t');
+    if (row[6] != "NA") errors[row[0]] = std::stod(row[6]);
+  }
+  return errors;
+}
+
+/// The published centroids, or else the means of the published labels.
+matrix truth_of(const std::string& name, const matrix& points) {
+  if (exists(path_of(name + "-gt.txt"))) return read_set(name + "-gt");
+  std::vector<label_t> labels;
+  for (const double label : values_of(read_set(name + "-labels")))
+    labels.push_back(static_cast<label_t>(label) - 1);
+  const index_t k = std::ranges::max(labels) + 1;
+  const std::vector<double> means = oracle::means(points, labels, k, {}, dtype::float64);
+  return make_rows(dtype::float64, k, points.columns(),
+                   [&](index_t i, index_t j) { return means[i * points.columns() + j]; });
+}
+
+class PublishedSets : public on_each_device {};
+TESSERA_ON_EACH_DEVICE(PublishedSets);
+
+TEST_P(PublishedSets, LloydFromTheTruthEndsAtTheKnownError) {
+  TESSERA_NEEDS_TEST_DATA();
+  const auto errors = errors_from_truth();
+  ASSERT_EQ(errors.size(), 12U);
+  for (const auto& [name, error] : errors) {
+    SCOPED_TRACE(name);
+    const matrix points = read_set(name);
+    const kmeans_model model = kmeans(
+        points, {.initial_centers = truth_of(name, points), .max_iterations = 3000, .tolerance = 0}, how());
+    EXPECT_TRUE(model.converged);
+    EXPECT_LT(model.iterations, 100);
+    EXPECT_NEAR(model.inertia, error, 1e-12 * error);
+  }
+}
+
+TEST_P(PublishedSets, TheBestOfFortyStartsIsKept) {
+  TESSERA_NEEDS_TEST_DATA();
+  const matrix points = read_set("s3");
+  for (const metric measure : {metric::euclidean, metric::cosine}) {
+    const kmeans_model best = kmeans(points, {.k = 15, .restarts = 40, .metric = measure}, how());
+    expect_exact(points, best);
+    for (const int restarts : {1, 5})
+      EXPECT_LE(best.inertia,
+                kmeans(points, {.k = 15, .restarts = restarts, .metric = measure}, {device::cpu()}).inertia);
+    if (measure == metric::euclidean) {
+      EXPECT_NEAR(best.inertia, 1.688957e13, 1.688957e10);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace tessera::testing

@@ -1,0 +1,97 @@
+#include "tests/kmeans/rows.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <random>
+
+#include "tests/kmeans/oracle.hpp"
+
+namespace tessera::testing {
+
+matrix make_rows(dtype type, index_t rows, index_t columns,
+                 const std::function<double(index_t, index_t)>& value) {
+  matrix result(type, rows, columns);
+  visit(type, [&]<class T>(T) {
+    T* out = result.values<T>().data();
+    for (index_t i = 0; i < rows; ++i)
+      for (index_t j = 0; j < columns; ++j, ++out) {
+        if constexpr (std::is_class_v<T>)
+          *out = T::nearest(value(i, j));
+        else if constexpr (std::is_integral_v<T>)
+          *out = static_cast<T>(
+              std::clamp<double>(value(i, j), std::numeric_limits<T>::min(), std::numeric_limits<T>::max()));
+        else
+          *out = static_cast<T>(value(i, j));
+      }
+  });
+  return result;
+}
+
+matrix rows_of(const std::vector<std::vector<double>>& rows, dtype type) {
+  return make_rows(type, std::ssize(rows), std::ssize(rows[0]),
+                   [&](index_t i, index_t j) { return rows[i][j]; });
+}
+
+matrix column_of(const std::vector<double>& values, dtype type) {
+  return make_rows(type, std::ssize(values), 1, [&](index_t i, index_t) { return values[i]; });
+}
+
+matrix make_blobs(const blobs& shape) {
+  std::mt19937 random(shape.seed);
+  std::normal_distribution<double> normal;
+  std::vector<double> middles(shape.count * shape.columns);
+  for (double& middle : middles) middle = shape.offset + shape.apart * normal(random);
+  return make_rows(shape.type, shape.rows, shape.columns, [&](index_t i, index_t j) {
+    return middles[i % shape.count * shape.columns + j] + shape.spread * normal(random);
+  });
+}
+
+std::vector<double> values_of(const matrix& values) {
+  std::vector<double> result;
+  for (index_t i = 0; i < values.rows(); ++i)
+    for (index_t j = 0; j < values.columns(); ++j) result.push_back(values(i, j));
+  return result;
+}
+
+std::vector<double> sorted_values_of(const matrix& values) {
+  std::vector<double> result = values_of(values);
+  std::ranges::sort(result);
+  return result;
+}
+
+std::vector<label_t> labels_of(const matrix& points, const matrix& centers, const execution& how,
+                               metric measure) {
+  std::vector<label_t> labels(points.rows());
+  predict(points, centers, labels, {.metric = measure}, how);
+  return labels;
+}
+
+void expect_same_bits(const kmeans_model& a, const kmeans_model& b) {
+  ASSERT_EQ(a.centers.type(), b.centers.type());
+  ASSERT_EQ(values_of(a.centers), values_of(b.centers));
+  EXPECT_EQ(std::memcmp(a.centers.data(), b.centers.data(),
+                        a.centers.rows() * a.centers.columns() * size_of(a.centers.type())),
+            0);
+  EXPECT_EQ(a.labels, b.labels);
+  EXPECT_EQ(a.sizes, b.sizes);
+  EXPECT_EQ(std::bit_cast<std::uint64_t>(a.inertia), std::bit_cast<std::uint64_t>(b.inertia));
+  EXPECT_EQ(a.iterations, b.iterations);
+  EXPECT_EQ(a.converged, b.converged);
+}
+
+void expect_exact(const matrix& points, const kmeans_model& model, const std::vector<double>& weights) {
+  const oracle::labelling expected = oracle::label(points, model.centers, model.metric);
+  ASSERT_EQ(model.labels, expected.labels);
+  std::vector<index_t> sizes(model.centers.rows());
+  long double inertia = 0;
+  for (index_t i = 0; i < points.rows(); ++i) {
+    ++sizes[expected.labels[i]];
+    inertia += (weights.empty() ? 1 : weights[i]) * expected.distances[i];
+  }
+  EXPECT_EQ(model.sizes, sizes);
+  EXPECT_NEAR(model.inertia, inertia, 1e-15 * inertia);
+}
+
+}  // namespace tessera::testing
