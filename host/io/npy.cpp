@@ -1,0 +1,176 @@
+#include "host/io/npy.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstring>
+#include <functional>
+#include <numeric>
+
+#include <fmt/format.h>
+
+namespace tessera::io {
+namespace {
+
+struct type_code {
+  std::string_view code;
+  dtype type;
+};
+
+constexpr std::array<type_code, 12> type_codes = {{{"f8", dtype::float64},
+                                                   {"f4", dtype::float32},
+                                                   {"f2", dtype::float16},
+                                                   {"u1", dtype::uint8},
+                                                   {"i1", dtype::int8},
+                                                   {"u2", dtype::uint16},
+                                                   {"i2", dtype::int16},
+                                                   {"u4", dtype::uint32},
+                                                   {"i4", dtype::int32},
+                                                   {"u8", dtype::uint64},
+                                                   {"i8", dtype::int64},
+                                                   {"b1", dtype::uint8}}};
+
+constexpr std::size_t version_at = npy_signature.size();
+constexpr std::size_t length_at = version_at + 2;
+
+/// Reads the header, a Python dictionary such as {'descr': '<f4', 'fortran_order': False, 'shape': (4, 3), }.
+class header_parser {
+ public:
+  header_parser(const input_file& file, std::string_view text) : file_(file), rest_(text) {}
+
+  void parse_into(array_layout& layout) {
+    std::vector<std::string_view> missing = {"descr", "fortran_order", "shape"};
+    expect("{");
+    while (!accept("}")) {
+      const std::string_view key = quoted();
+      if (std::erase(missing, key) == 0) damaged("descr, fortran_order or shape, once each,");
+      expect(":");
+      if (key == "descr") element_type(layout);
+      if (key == "fortran_order") layout.fortran_order = boolean();
+      if (key == "shape") layout.shape = tuple();
+      accept(",");
+    }
+    if (!missing.empty()) damaged(missing.front());
+  }
+
+ private:
+  [[noreturn]] void damaged(std::string_view expected) const {
+    file_.refuse(fmt::format("byte {}: the NPY header is damaged: {} should come here",
+                             rest_.data() - file_.bytes().data(), expected));
+  }
+
+  void skip_blanks() { rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\n"), rest_.size())); }
+
+  bool accept(std::string_view token) {
+    skip_blanks();
+    const bool found = rest_.starts_with(token);
+    if (found) rest_.remove_prefix(token.size());
+    return found;
+  }
+
+  void expect(std::string_view token) {
+    if (!accept(token)) damaged(token);
+  }
+
+  std::string_view quoted() {
+    const char quote = accept("'") ? '\'' : accept("\"") ? '"' : '\0';
+    const std::size_t length = rest_.find(quote);
+    if (quote == '\0' || length == std::string_view::npos) damaged("a quoted word");
+    const std::string_view word = rest_.substr(0, length);
+    rest_.remove_prefix(length + 1);
+    return word;
+  }
+
+  bool boolean() {
+    if (accept("True")) return true;
+    expect("False");
+    return false;
+  }
+
+  std::vector<index_t> tuple() {
+    std::vector<index_t> extents;
+    expect("(");
+    while (!accept(")")) {
+      index_t extent = -1;
+      const char* end = std::from_chars(rest_.data(), rest_.data() + rest_.size(), extent).ptr;
+      if (extent < 0) damaged("an extent");
+      rest_.remove_prefix(end - rest_.data());
+      extents.push_back(extent);
+      accept("L");  // Python 2's long integers
+      accept(",");
+    }
+    return extents;
+  }
+
+  void element_type(array_layout& layout) {
+    if (accept("[")) refuse_type("structured");
+    if (rest_.starts_with("'>") || rest_.starts_with("\">")) layout.byte_order = std::endian::big;
+    std::string_view code = quoted();
+    code.remove_prefix(std::min(code.find_first_not_of("<>|="), code.size()));
+    const auto found = std::ranges::find(type_codes, code, &type_code::code);
+    if (found != type_codes.end()) {
+      layout.type = found->type;
+      return;
+    }
+    switch (code.empty() ? '\0' : code.front()) {
+      case 'O': refuse_type("object");
+      case 'c': refuse_type("complex");
+      case 'S':
+      case 'U': refuse_type("string");
+      case 'M':
+      case 'm': refuse_type("date or time");
+      case 'f': refuse_type("long double");
+      default: refuse_type("raw or unknown");
+    }
+  }
+
+  [[noreturn]] void refuse_type(std::string_view kind) const {
+    file_.refuse(fmt::format("{} dtype: only integers, booleans and floats of up to 64 bits are read", kind));
+  }
+
+  const input_file& file_;
+  std::string_view rest_;
+};
+
+}  // namespace
+
+nd_array read_npy(const input_file& file, int threads) {
+  const std::string_view bytes = file.bytes();
+  if (!bytes.starts_with(npy_signature)) file.refuse("byte 0: the NPY signature is missing");
+  file.require_header(length_at);
+  const int version = static_cast<unsigned char>(bytes[version_at]);
+  if (version < 1 || version > 3) file.refuse(fmt::format("NPY version {}: only 1 to 3 are read", version));
+
+  const std::size_t text_at = length_at + (version == 1 ? 2 : 4);
+  file.require_header(text_at);
+  std::size_t length = 0;
+  std::memcpy(&length, &bytes[length_at], text_at - length_at);
+  file.require_header(text_at + length);
+
+  array_layout layout{.offset = text_at + length};
+  header_parser(file, bytes.substr(text_at, length)).parse_into(layout);
+  return load_elements(file, layout, threads);
+}
+
+void write_npy_header(output_file& file, dtype type, std::span<const index_t> shape) {
+  const auto found = std::ranges::find(type_codes, type, &type_code::type);
+  if (found == type_codes.end()) file.refuse(fmt::format("NPY has no {}; use float32", to_string(type)));
+  std::string text = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                                 size_of(type) == 1 ? '|' : '<', found->code, fmt::join(shape, ", "),
+                                 shape.size() == 1 ? "," : "");
+  constexpr std::size_t alignment = 64;
+  text.append(alignment - 1 - (length_at + 2 + text.size()) % alignment, ' ').push_back('\n');
+
+  const std::array<std::uint16_t, 2> version_and_length = {1, static_cast<std::uint16_t>(text.size())};
+  file.write(npy_signature);
+  file.write(version_and_length.data(), sizeof version_and_length);
+  file.write(text);
+}
+
+void write_npy(output_file& file, dtype type, std::span<const index_t> shape, const void* elements) {
+  write_npy_header(file, type, shape);
+  file.write(elements,
+             std::accumulate(shape.begin(), shape.end(), size_of(type), std::multiplies<std::size_t>()));
+}
+
+}  // namespace tessera::io

@@ -1,0 +1,23 @@
+// NumPy's .npy, versions 1 to 3.
+#pragma once
+#include <span>
+#include <string_view>
+
+#include "host/io/input_file.hpp"
+#include "host/io/nd_array.hpp"
+#include "host/io/output_file.hpp"
+
+namespace tessera::io {
+
+inline constexpr std::string_view npy_signature = "\x93NUMPY";
+
+/// An array of any number of axes. Booleans become uint8.
+nd_array read_npy(const input_file& file, int threads = 0);
+
+/// The header for elements that follow in C order. NPY has no bfloat16, so that is refused.
+void write_npy_header(output_file& file, dtype type, std::span<const index_t> shape);
+
+/// The header and the elements. The caller commits the file.
+void write_npy(output_file& file, dtype type, std::span<const index_t> shape, const void* elements);
+
+}  // namespace tessera::io

@@ -1,0 +1,48 @@
+#pragma once
+#include <filesystem>
+#include <string_view>
+
+struct gzFile_s;  // NOLINT: zlib's stream
+
+namespace tessera::io {
+
+/// A file that appears whole or not at all. Bytes go to a temporary name beside it, gzipped if its name ends
+/// in ".gz"; without `commit` they are removed, and an earlier file stays. A pipe or device is written
+/// directly. Every failure is a `file_error` that names the file.
+class output_file {
+ public:
+  explicit output_file(std::filesystem::path path);
+  ~output_file();
+  output_file(const output_file&) = delete;
+  output_file& operator=(const output_file&) = delete;
+
+  const std::filesystem::path& path() const { return path_; }
+  /// Empty for a pipe or device.
+  const std::filesystem::path& temporary_path() const { return temporary_; }
+
+  void write(std::string_view bytes);
+  void write(const void* bytes, std::size_t size) { write({static_cast<const char*>(bytes), size}); }
+
+  /// Ends the writing, so that only the rename can still fail. For files that must appear together.
+  void finish();
+  /// Finishes the file and gives it its name.
+  void commit();
+
+  /// Throws `file_error` with the file's name before `cause`.
+  [[noreturn]] void refuse(std::string_view cause) const;
+
+ private:
+  int open_temporary();
+  [[noreturn]] void fail() const;
+
+  std::filesystem::path path_;
+  std::filesystem::path target_;  // `path_` with its links followed
+  std::filesystem::path temporary_;
+  gzFile_s* stream_ = nullptr;
+  bool committed_ = false;
+};
+
+/// Whether `path` is a pipe, a device or an inherited descriptor, which a rename cannot replace.
+bool is_stream(const std::filesystem::path& path);
+
+}  // namespace tessera::io
