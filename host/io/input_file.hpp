@@ -13,6 +13,7 @@ class input_file {
   /// Throws `file_error`.
   explicit input_file(const std::filesystem::path& path);
 
+  const std::string& name() const { return name_; }
   std::string_view bytes() const { return {bytes_.get(), size_}; }
 
   /// Keeps the content alive and points into it. Writes through the pointer never reach the file.

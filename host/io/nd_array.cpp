@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include <fmt/format.h>
 #include <tessera/matrix.hpp>
@@ -95,6 +96,12 @@ void copy_swapped(void* to, const void* from, index_t count, std::size_t size) {
     for (index_t i = 0; i < count; ++i)
       static_cast<Word*>(to)[i] = load<Word>(static_cast<const char*>(from), i, /*swap=*/true);
   });
+}
+
+std::int32_t extent_field(const output_file& file, index_t extent) {
+  if (!std::in_range<std::int32_t>(extent))
+    file.refuse(fmt::format("this format cannot count {} rows or columns; use .npy", extent));
+  return static_cast<std::int32_t>(extent);
 }
 
 std::string describe_shape(std::span<const index_t> shape) {

@@ -9,6 +9,7 @@
 #include <tessera/element.hpp>
 
 #include "host/io/input_file.hpp"
+#include "host/io/output_file.hpp"
 
 namespace tessera::io {
 
@@ -36,6 +37,9 @@ nd_array load_elements(const input_file& file, const array_layout& layout, int t
 
 /// Copies `count` elements of `size` bytes, reversing the bytes of each.
 void copy_swapped(void* to, const void* from, index_t count, std::size_t size);
+
+/// An extent as a 32-bit header field. Refuses one that is too large.
+std::int32_t extent_field(const output_file& file, index_t extent);
 
 /// "2 x 3 x 4".
 std::string describe_shape(std::span<const index_t> shape);

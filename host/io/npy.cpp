@@ -9,6 +9,8 @@
 
 #include <fmt/format.h>
 
+#include "host/io/table.hpp"
+
 namespace tessera::io {
 namespace {
 
@@ -30,6 +32,7 @@ constexpr std::array<type_code, 12> type_codes = {{{"f8", dtype::float64},
                                                    {"i8", dtype::int64},
                                                    {"b1", dtype::uint8}}};
 
+constexpr std::string_view npy_signature = "\x93NUMPY";
 constexpr std::size_t version_at = npy_signature.size();
 constexpr std::size_t length_at = version_at + 2;
 
@@ -134,9 +137,11 @@ class header_parser {
 
 }  // namespace
 
+bool is_npy(std::string_view bytes) { return bytes.starts_with(npy_signature); }
+
 nd_array read_npy(const input_file& file, int threads) {
   const std::string_view bytes = file.bytes();
-  if (!bytes.starts_with(npy_signature)) file.refuse("byte 0: the NPY signature is missing");
+  if (!is_npy(bytes)) file.refuse("byte 0: the NPY signature is missing");
   file.require_header(length_at);
   const int version = static_cast<unsigned char>(bytes[version_at]);
   if (version < 1 || version > 3) file.refuse(fmt::format("NPY version {}: only 1 to 3 are read", version));
@@ -172,5 +177,19 @@ void write_npy(output_file& file, dtype type, std::span<const index_t> shape, co
   file.write(elements,
              std::accumulate(shape.begin(), shape.end(), size_of(type), std::multiplies<std::size_t>()));
 }
+
+void read_npy_table(const input_file& file, const read_options& options, table& result) {
+  const nd_array array = read_npy(file, options.threads);
+  if (array.shape.size() > 2 && !options.flatten)
+    file.refuse(fmt::format("a {}-d array of {}: a table has 1 or 2 axes", array.shape.size(),
+                            describe_shape(array.shape)));
+  fill_from_array(result, array, options);
+}
+
+void write_npy_table(output_file& file, matrix_view values, const write_options& options) {
+  write_npy(file, values.type(), shape_to_write(values, options), values.data());
+}
+
+dtype npy_stored_type(dtype given) { return given == dtype::bfloat16 ? dtype::float32 : given; }
 
 }  // namespace tessera::io

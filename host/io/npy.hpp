@@ -3,13 +3,15 @@
 #include <span>
 #include <string_view>
 
+#include <tessera/io.hpp>
+
 #include "host/io/input_file.hpp"
 #include "host/io/nd_array.hpp"
 #include "host/io/output_file.hpp"
 
 namespace tessera::io {
 
-inline constexpr std::string_view npy_signature = "\x93NUMPY";
+bool is_npy(std::string_view bytes);
 
 /// An array of any number of axes. Booleans become uint8.
 nd_array read_npy(const input_file& file, int threads = 0);
@@ -19,5 +21,9 @@ void write_npy_header(output_file& file, dtype type, std::span<const index_t> sh
 
 /// The header and the elements. The caller commits the file.
 void write_npy(output_file& file, dtype type, std::span<const index_t> shape, const void* elements);
+
+void read_npy_table(const input_file& file, const read_options& options, table& result);
+void write_npy_table(output_file& file, matrix_view values, const write_options& options);
+dtype npy_stored_type(dtype given);
 
 }  // namespace tessera::io

@@ -2,5 +2,6 @@
 #include <tessera/device.hpp>
 #include <tessera/element.hpp>
 #include <tessera/error.hpp>
+#include <tessera/io.hpp>
 #include <tessera/kmeans.hpp>
 #include <tessera/matrix.hpp>

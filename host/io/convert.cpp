@@ -1,0 +1,83 @@
+#include "host/io/convert.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "host/runtime/queue.hpp"
+
+namespace tessera::io {
+namespace {
+
+/// Holds every value of `T`. Passing through it takes three loops for each target type in place of twelve.
+template <class T>
+using wide = std::conditional_t<std::is_integral_v<T> && sizeof(T) == 8, T, double>;
+
+template <class To, class Wide>
+bool narrow(Wide value, To& result) {
+  const auto real = static_cast<double>(value);
+  if constexpr (std::is_integral_v<To> && std::is_integral_v<Wide>) {
+    result = static_cast<To>(value);
+    return std::in_range<To>(value);
+  } else if constexpr (std::is_integral_v<To>) {
+    using limits = std::numeric_limits<To>;
+    const bool in_range = real >= limits::min() && real < static_cast<double>(limits::max()) + 1;
+    result = static_cast<To>(in_range ? real : 0);
+    return static_cast<double>(result) == real;
+  } else {
+    if constexpr (std::is_floating_point_v<To>)
+      result = static_cast<To>(value);
+    else
+      result = To::nearest(real);
+    return std::isinf(static_cast<double>(result)) == std::isinf(real);
+  }
+}
+
+/// Returns how many elements fit before the first that does not.
+template <class Wide>
+index_t narrow_block(std::span<const Wide> values, void* to, dtype type) {
+  return visit(type, [&]<class To>(To) {
+    index_t done = 0;
+    while (done < std::ssize(values) && narrow(values[done], static_cast<To*>(to)[done])) ++done;
+    return done;
+  });
+}
+
+template <class From>
+std::optional<misfit> convert_from(matrix_view from, std::byte* to, dtype type, int threads) {
+  constexpr index_t block = 1024;
+  const index_t columns = from.columns();
+  const index_t count = from.rows() * columns;
+  const index_t padding = from.stride() - columns;
+  const auto element = [&, elements = static_cast<const From*>(from.data())](index_t index) {
+    return static_cast<wide<From>>(elements[padding == 0 ? index : index + index / columns * padding]);
+  };
+
+  index_t first_misfit = count;
+#pragma omp parallel for reduction(min : first_misfit) num_threads(threads) if (count > 64 * block)
+  for (index_t start = 0; start < count; start += block) {
+    std::array<wide<From>, block> values;
+    const index_t size = std::min(block, count - start);
+    for (index_t i = 0; i < size; ++i) values[i] = element(start + i);
+    const index_t done =
+        narrow_block<wide<From>>(std::span(values).first(size), to + start * size_of(type), type);
+    if (done < size) first_misfit = std::min(first_misfit, start + done);
+  }
+  if (first_misfit == count) return std::nullopt;
+  return misfit{first_misfit / columns, first_misfit % columns,
+                fmt::format("{} cannot hold {}", to_string(type), element(first_misfit))};
+}
+
+}  // namespace
+
+std::optional<misfit> copy_converted(matrix_view from, void* to, dtype type, int threads) {
+  return visit(from.type(), [&]<class From>(From) {
+    return convert_from<From>(from, static_cast<std::byte*>(to), type, resolve_threads(threads));
+  });
+}
+
+}  // namespace tessera::io

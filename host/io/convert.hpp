@@ -1,0 +1,20 @@
+#pragma once
+#include <optional>
+#include <string>
+
+#include <tessera/matrix.hpp>
+
+namespace tessera::io {
+
+/// An element that a conversion cannot hold.
+struct misfit {
+  index_t row;
+  index_t column;
+  std::string cause;
+};
+
+/// Copies `from` to dense elements of `type`. Floats are rounded to the nearest; an overflow, or a fraction
+/// for an integer, is a misfit. Returns the first misfit, if there is one.
+std::optional<misfit> copy_converted(matrix_view from, void* to, dtype type, int threads);
+
+}  // namespace tessera::io

@@ -1,0 +1,33 @@
+// What the text of one cell means.
+#pragma once
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace tessera::io {
+
+struct cell {
+  std::string_view text;  ///< without its quotes and the blanks around it
+  bool quoted = false;
+
+  /// The text with its doubled quotes undone.
+  std::string unescaped() const;
+};
+
+enum class cell_kind {
+  number,
+  missing,    ///< empty, or a marker such as NA
+  formatted,  ///< a number dressed for the eye, such as 1,234.5 or (12) or 5%, which is never guessed at
+  word,
+};
+
+/// The value, if all of `text` is one number.
+std::optional<double> parse_number(std::string_view text, char decimal);
+
+cell_kind classify(std::string_view text, char decimal);
+
+/// Whether `text` reads both as a fraction and as a whole number with a separator of thousands, as 1,234
+/// does.
+bool may_be_thousands(std::string_view text);
+
+}  // namespace tessera::io

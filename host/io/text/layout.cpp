@@ -1,0 +1,265 @@
+#include "host/io/text/layout.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include <fmt/core.h>
+
+#include "host/io/text/dialect.hpp"
+#include "host/io/text/scanner.hpp"
+#include "host/io/text/text.hpp"
+
+namespace tessera::io {
+namespace {
+
+bool is_binary(std::string_view bytes) {
+  const std::string_view start = bytes.substr(0, 4096);
+  const auto controls =
+      std::ranges::count_if(start, [](unsigned char c) { return c < ' ' && std::isspace(c) == 0; });
+  return controls > std::ssize(start) / 16;
+}
+
+/// The file after its byte-order mark, the lines to skip, and Excel's "sep=;", which sets the delimiter.
+std::string_view table_text(std::string_view text, read_options& options) {
+  const char* const end = text.data() + text.size();
+  if (constexpr std::string_view mark = "\xef\xbb\xbf"; text.starts_with(mark))
+    text.remove_prefix(mark.size());
+  for (index_t line = 0; line < options.skip_lines && !text.empty(); ++line)
+    text = {next_line(text.data(), end), end};
+  if (text.starts_with("sep=") && text.size() > 5 && is_line_end(text[5])) {
+    options.delimiter = options.delimiter.value_or(text[4]);
+    text = {next_line(text.data(), end), end};
+  }
+  return text;
+}
+
+/// Three or more, evenly spaced.
+bool is_progression(std::span<const double> values) {
+  return values.size() >= 3 && values[0] != values[1] &&
+         std::ranges::adjacent_find(
+             values, [&](double a, double b) { return b - a != values[1] - values[0]; }) == values.end();
+}
+
+bool is_year(double value) { return value >= 1800 && value <= 2200 && value == std::floor(value); }
+
+class layout_finder {
+ public:
+  layout_finder(const input_file& file, std::string_view text, const read_options& options,
+                std::vector<std::string>& notes)
+      : file_(file), text_(text), notes_(notes), sample_(sample_text(file, text, options, notes)) {
+    if (sample_.width == 0) throw no_rows_error(file.name() + ": there are 0 rows of numbers");
+    layout_.dialect = sample_.dialect;
+    trim_trailing_separators();
+    judge_columns();
+  }
+
+  text_layout find(std::optional<bool> has_header) && {
+    const record* header = has_header == false ? nullptr : find_header(has_header.has_value());
+    const record* top = header != nullptr ? header : first_after_titles();
+    if (top != &sample_.records.front())
+      notes_.push_back(fmt::format("the text above line {} is skipped", line(*top)));
+    layout_.rows = {header != nullptr ? header->end : top->start, text_.data() + text_.size()};
+    if (header != nullptr) {
+      take_names(*header);
+    } else if (!has_header) {
+      take_names_from_comment(*top);
+      doubt_first_row(*top);
+    }
+    judge_empty_columns();
+    return std::move(layout_);
+  }
+
+ private:
+  index_t line(const record& row) const { return line_of(row.start, file_.bytes()); }
+  cell_kind kind_of(const cell& c) const { return classify(c.text, layout_.dialect.decimal); }
+  bool has_full_width(const record& row) const { return std::ssize(row.cells) == sample_.width; }
+
+  std::vector<double> numbers_in(const record& row) const {
+    std::vector<double> numbers;
+    for (const cell& c : row.cells)
+      if (const auto value = parse_number(c.text, layout_.dialect.decimal)) numbers.push_back(*value);
+    return numbers;
+  }
+
+  static index_t filled_cells(const record& row) {
+    return std::ranges::count_if(row.cells, [](const cell& c) { return !c.text.empty(); });
+  }
+
+  /// Whether most columns of numbers hold a cell of `kind`. A short record lacks its first cells.
+  bool mostly(cell_kind kind, const record& row) const {
+    const index_t lacking = sample_.width - std::ssize(row.cells);
+    index_t balance = 0;
+    for (index_t column = lacking; column < sample_.width; ++column)
+      if (layout_.kinds[column] == column_kind::numbers)
+        balance += kind_of(row.cells[column - lacking]) == kind ? 1 : -1;
+    return balance > 0;
+  }
+
+  /// Columns at the end with neither a name nor a value do not count.
+  void trim_trailing_separators() {
+    index_t needed = 1;
+    for (const record& row : sample_.records)
+      for (index_t column = needed; column < std::min(sample_.width, std::ssize(row.cells)); ++column)
+        if (!row.cells[column].text.empty()) needed = column + 1;
+    sample_.width = needed;
+    for (record& row : sample_.records)
+      while (std::ssize(row.cells) > needed && row.cells.back().text.empty()) row.cells.pop_back();
+  }
+
+  /// A column holds numbers unless words are the clear majority, so that a stray word cannot hide a column.
+  void judge_columns() {
+    std::vector<index_t> numbers(sample_.width);
+    std::vector<index_t> words(sample_.width);
+    for (const record& row : sample_.records) {
+      if (!has_full_width(row) || numbers_in(row).empty()) continue;
+      for (index_t column = 0; column < sample_.width; ++column)
+        if (const cell_kind kind = kind_of(row.cells[column]); kind != cell_kind::missing)
+          ++(kind == cell_kind::word ? words : numbers)[column];
+    }
+    for (index_t column = 0; column < sample_.width; ++column)
+      layout_.kinds.push_back(words[column] > 2 * numbers[column] ? column_kind::text
+                              : numbers[column] > 0               ? column_kind::numbers
+                                                                  : column_kind::empty);
+  }
+
+  /// A column may fill only after the sample, and then its first value decides.
+  void judge_empty_columns() {
+    auto& kinds = layout_.kinds;
+    index_t undecided = std::ranges::count(kinds, column_kind::empty);
+    for (scanner input(layout_.rows, layout_.dialect.delimiter); undecided > 0 && !input.finished();) {
+      input.begin_line();
+      for (std::size_t column = 0; input.in_record(); ++column) {
+        const cell next = input.next_cell();
+        if (column >= kinds.size() || kinds[column] != column_kind::empty ||
+            kind_of(next) == cell_kind::missing)
+          continue;
+        kinds[column] = kind_of(next) == cell_kind::word ? column_kind::text : column_kind::numbers;
+        --undecided;
+      }
+    }
+  }
+
+  /// The fullest line of words above the first row; failing that, a first line whose numbers are names.
+  const record* find_header(bool demanded) {
+    const record* best = nullptr;
+    for (const record& row : sample_.records) {
+      if (has_full_width(row) && mostly(cell_kind::number, row)) break;
+      const bool fits = has_full_width(row) || lacks_only_row_name(row);
+      if (fits && mostly(cell_kind::word, row) && (numbers_in(row).empty() || numbers_are_names(row)) &&
+          (best == nullptr || filled_cells(row) > filled_cells(*best)))
+        best = &row;
+    }
+    if (best != nullptr) return best;
+
+    const record* first = first_after_titles();
+    if (!has_full_width(*first) || !(demanded || numbers_are_names(*first))) return nullptr;
+    if (!demanded)
+      notes_.push_back(
+          fmt::format("line {} is read as a header; give --no-header if it is a row", line(*first)));
+    return first;
+  }
+
+  /// R's write.table gives its row names no header cell.
+  bool lacks_only_row_name(const record& header) const {
+    return std::ssize(header.cells) == sample_.width - 1 && filled_cells(header) == sample_.width - 1 &&
+           &header != &sample_.records.back() && has_full_width((&header)[1]) &&
+           ((&header)[1].cells[0].quoted || layout_.kinds[0] == column_kind::text);
+  }
+
+  /// Numbers name columns if they alone are quoted, or if they stand beside a word or a blank and are either
+  /// pandas' 0, 1, 2 or years above values of another sort.
+  bool numbers_are_names(const record& first) const {
+    const std::span below(&first + 1, sample_.records.data() + sample_.records.size());
+    const std::vector<double> names = numbers_in(first);
+    if (below.empty() || names.empty()) return false;
+    const auto is_bare_number = [&](const cell& c) { return !c.quoted && kind_of(c) == cell_kind::number; };
+    if (first.cells.back().quoted && std::ranges::none_of(first.cells, is_bare_number) &&
+        is_bare_number(below.back().cells.back()) && is_bare_number(below.front().cells.back()))
+      return true;
+
+    const cell& corner = first.cells.front();
+    if (corner.text.empty() && names.size() + 1 == first.cells.size() &&
+        below.front().cells.front().text == "0" && names.front() == 0 &&
+        (names.size() < 3 ? names.back() + 1 == std::ssize(names) : is_progression(names)))
+      return true;
+
+    if (!corner.text.empty() && kind_of(corner) != cell_kind::word) return false;
+    if (!std::ranges::all_of(names, is_year) || !std::ranges::is_sorted(names, std::less_equal()))
+      return false;
+    const auto is_alike = [&](double value) {
+      return names.size() > 1 ? is_year(value) : std::abs(value) >= 1000;
+    };
+    const auto alike = std::ranges::count_if(
+        below, [&](const record& row) { return std::ranges::any_of(numbers_in(row), is_alike); });
+    return alike <= (names.size() > 1 ? std::ssize(below) / 2 : 0);
+  }
+
+  bool is_title(const record& row) const {
+    const cell& first = row.cells.front();
+    if (kind_of(first) != cell_kind::word) return false;
+    if (has_full_width(row) && layout_.kinds[0] != column_kind::numbers) return false;
+    if (first.text.starts_with('#')) return !has_full_width(row);
+    return layout_.dialect.delimiter == ' ' ? numbers_in(row).empty() : filled_cells(row) == 1;
+  }
+
+  const record* first_after_titles() const {
+    const record* row = sample_.records.data();
+    while (row != &sample_.records.back() && is_title(*row)) ++row;
+    return row;
+  }
+
+  void take_names(const record& header) {
+    layout_.dialect.header_line = line(header);
+    layout_.names.resize(sample_.width - header.cells.size());
+    for (const cell& c : header.cells) layout_.names.push_back(c.unescaped());
+    if (layout_.names.front().empty() && sample_.width > 1) layout_.kinds.front() = column_kind::row_names;
+  }
+
+  /// NumPy's savetxt writes its header as a comment.
+  void take_names_from_comment(const record& first) {
+    const std::string_view above(text_.data(), first.start);
+    const std::size_t line_start = above.find_last_of("\r\n", above.find_last_not_of("\r\n")) + 1;
+    if (!above.substr(line_start).starts_with('#')) return;
+    const record comment = {.start = &above[line_start],
+                            .cells = scanner::split(above.substr(line_start + 1), layout_.dialect.delimiter)};
+    if (has_full_width(comment) && numbers_in(comment).empty()) take_names(comment);
+  }
+
+  void doubt_first_row(const record& first) {
+    const bool under_title = &first != &sample_.records.front();
+    const auto is_fraction = [](const record& row) {
+      return row.cells.size() <= 2 &&
+             parse_number({row.start, std::find_if(row.start, row.end, is_line_end)}, ',');
+    };
+    const std::span rows(&first, sample_.records.data() + sample_.records.size());
+    if (under_title && sample_.width == 2 && layout_.dialect.delimiter == ',' &&
+        std::ranges::all_of(rows, is_fraction))
+      file_.refuse(fmt::format(
+          "line {}: under one name, '{},{}' may be one number or two; give --decimal , or --no-header",
+          line(first), first.cells.front().text, first.cells.back().text));
+    if (layout_.names.empty() && rows.size() > 1 && is_progression(numbers_in(first)) &&
+        !is_progression(numbers_in(rows[1])))
+      notes_.push_back(fmt::format("line {} is read as a row; give --header if its numbers name the columns",
+                                   line(first)));
+  }
+
+  const input_file& file_;
+  std::string_view text_;
+  std::vector<std::string>& notes_;
+  text_sample sample_;
+  text_layout layout_;
+};
+
+}  // namespace
+
+text_layout infer_layout(const input_file& file, const read_options& options,
+                         std::vector<std::string>& notes) {
+  if (is_binary(file.bytes()))
+    file.refuse("this is not UTF-8 text, and its name tells no other format; save text as UTF-8");
+  read_options stated = options;
+  const std::string_view text = table_text(file.bytes(), stated);
+  return layout_finder(file, text, stated, notes).find(options.header);
+}
+
+}  // namespace tessera::io

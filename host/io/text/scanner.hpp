@@ -1,0 +1,155 @@
+// Splits text into records and cells.
+#pragma once
+#include <algorithm>
+#include <cctype>
+#include <string_view>
+#include <vector>
+
+#include <tessera/element.hpp>
+
+#include "host/io/text/cell.hpp"
+#include "host/io/text/quick_number.hpp"
+
+namespace tessera::io {
+
+inline bool is_line_end(char c) { return c == '\n' || c == '\r'; }
+
+/// The start of the line after the one that holds `at`.
+inline const char* next_line(const char* at, const char* end) {
+  at = std::find_if(at, end, is_line_end);
+  return at == end ? end : at + (at[0] == '\r' && at + 1 != end && at[1] == '\n' ? 2 : 1);
+}
+
+/// A last line counts even if nothing ends it.
+inline index_t count_lines(std::string_view text) {
+  if (text.empty()) return 0;
+  index_t lines = 1;
+  // Blocks this short fit a byte-wide counter, which lets the loop use whole vectors.
+  constexpr std::size_t block = 240;
+  for (std::size_t first = 0; first + 1 < text.size(); first += block) {
+    const char* bytes = text.data() + first;
+    std::uint8_t ends = 0;
+    for (std::size_t i = 0, size = std::min(block, text.size() - 1 - first); i < size; ++i)
+      ends += (bytes[i] == '\n') | ((bytes[i] == '\r') & (bytes[i + 1] != '\n'));
+    lines += ends;
+  }
+  return lines;
+}
+
+/// The line, from 1, that holds `at`.
+inline index_t line_of(const char* at, std::string_view text) {
+  return count_lines(text.substr(0, at - text.data() + 1));
+}
+
+class scanner {
+ public:
+  enum class line { record, blank, separators, comment };
+
+  /// `text` begins with a record. A delimiter of ' ' is any run of spaces and tabs.
+  scanner(std::string_view text, char delimiter)
+      : at_(text.data()), end_(text.data() + text.size()), delimiter_(delimiter) {}
+
+  const char* position() const { return at_; }
+  bool finished() const { return at_ == end_; }
+  bool in_record() const { return in_record_; }
+
+  /// Enters the next line if it is a record, and passes over it if not.
+  line begin_line() {
+    const line kind = is_digit(*at_) || *at_ == '-' ? line::record : inspect_line();
+    in_record_ = kind == line::record;
+    if (!in_record_) at_ = next_line(at_, end_);
+    return kind;
+  }
+
+  /// Takes the next cell if it is a plain number, which is much faster than `next_cell`.
+  [[gnu::always_inline]] bool next_number(char decimal, double& value) {
+    const char* start = at_ != end_ && *at_ == ' ' ? skip_blanks(at_) : at_;
+    if (end_ - start < quick_number_reach) return false;
+    const char* stop = quick_number(start, decimal, value);
+    return stop != nullptr && end_cell(stop);
+  }
+
+  cell next_cell() {
+    const char* start = skip_blanks(at_);
+    if (start != end_ && *start == '"')
+      if (const char* closing = closing_quote(start); closing != end_ && end_cell(closing + 1))
+        return {trim(start + 1, closing), true};
+    // Quotes that do not enclose a whole cell are part of its text.
+    const char* stop = std::find_if(start, end_, [this](char c) {
+      return c == delimiter_ || is_line_end(c) || (c == '\t' && delimiter_ == ' ');
+    });
+    end_cell(stop);
+    return {trim(start, stop), false};
+  }
+
+  std::vector<cell> remaining_cells() {
+    std::vector<cell> cells;
+    while (in_record_) cells.push_back(next_cell());
+    return cells;
+  }
+
+  /// The cells of the record that `text` begins with.
+  static std::vector<cell> split(std::string_view text, char delimiter) {
+    scanner record(text, delimiter);
+    record.in_record_ = true;
+    return record.remaining_cells();
+  }
+
+ private:
+  bool is_blank(char c) const { return c == ' ' || (c == '\t' && delimiter_ != '\t'); }
+
+  const char* skip_blanks(const char* at) const {
+    while (at != end_ && is_blank(*at)) ++at;
+    return at;
+  }
+
+  std::string_view trim(const char* start, const char* stop) const {
+    while (start != stop && is_blank(*start)) ++start;
+    while (start != stop && is_blank(stop[-1])) --stop;
+    return {start, stop};
+  }
+
+  const char* closing_quote(const char* opening) const {
+    const char* at = std::find(opening + 1, end_, '"');
+    while (end_ - at > 1 && at[1] == '"') at = std::find(at + 2, end_, '"');
+    return at;
+  }
+
+  /// Moves past a delimiter or line end at `stop`, if there is one.
+  [[gnu::always_inline]] bool end_cell(const char* stop) {
+    const char* next = stop != end_ && *stop == delimiter_ && delimiter_ != ' ' ? stop : skip_blanks(stop);
+    if (next == end_ || is_line_end(*next)) {
+      at_ = next != end_ && *next == '\n' ? next + 1 : next_line(next, end_);
+      in_record_ = false;
+      return true;
+    }
+    if (delimiter_ == ' ' ? next == stop : *next != delimiter_) return false;
+    at_ = delimiter_ == ' ' ? next : next + 1;
+    return true;
+  }
+
+  line inspect_line() const {
+    const char* start = skip_blanks(at_);
+    if (start == end_ || is_line_end(*start)) return line::blank;
+    if (*start == '#')
+      return is_comment({start, next_line(start, end_)}, delimiter_) ? line::comment : line::record;
+    const char* filled =
+        std::find_if(start, end_, [this](char c) { return c != delimiter_ && !is_blank(c); });
+    return filled == end_ || is_line_end(*filled) ? line::separators : line::record;
+  }
+
+  /// A row may begin with "#N/A" or "#ff0000", and must not vanish for that.
+  static bool is_comment(std::string_view text, char delimiter) {
+    if (text.size() < 2 || std::isalnum(static_cast<unsigned char>(text[1])) == 0) return true;
+    return !text.starts_with("#N/A") && std::ranges::none_of(split(text, delimiter), [](const cell& c) {
+      return parse_number(c.text, '.') || parse_number(c.text, ',');
+    });
+  }
+
+  const char* at_;
+  const char* end_;
+  char delimiter_;
+  bool in_record_ = false;
+};
+
+}  // namespace tessera::io

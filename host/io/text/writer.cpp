@@ -1,0 +1,86 @@
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <exception>
+
+#include <fmt/core.h>
+#include <omp.h>
+#include <tessera/error.hpp>
+
+#include "host/io/text/cell.hpp"
+#include "host/io/text/text.hpp"
+#include "host/runtime/queue.hpp"
+
+namespace tessera::io {
+namespace {
+
+constexpr index_t longest_cell = 32;
+constexpr index_t block_cells = index_t{1} << 15;
+
+template <class T>
+char* write_number(char* to, T value) {
+  if constexpr (std::is_same_v<T, float>) {
+    // This float's shortest digits round to its neighbour when they are read by way of a double.
+    if (std::abs(value) == 7.038531e-26F) return write_number(to, static_cast<double>(value));
+  }
+  if constexpr (std::is_arithmetic_v<T>)
+    return std::to_chars(to, to + longest_cell, value).ptr;
+  else
+    return write_number(to, static_cast<double>(value));  // few digits, and all of them exact
+}
+
+std::string_view format_cells(matrix_view values, index_t first, index_t count, char delimiter, char* text) {
+  char* at = text;
+  visit(values.type(), [&]<class T>(T) {
+    index_t column = first % values.columns();
+    for (const T value : std::span(static_cast<const T*>(values.data()) + first, count)) {
+      at = write_number(at, value);
+      if (++column == values.columns()) column = 0;
+      *at++ = column == 0 ? '\n' : delimiter;
+    }
+  });
+  return {text, at};
+}
+
+std::string format_header(const std::vector<std::string>& names, char delimiter) {
+  std::string header;
+  for (const std::string& name : names) {
+    const bool plain =
+        classify(name, '.') == cell_kind::word && name.find_first_of("\"#,;| \t\r\n") == std::string::npos;
+    if (!plain) header += '"';
+    for (const char c : name) header.append(c == '"' ? 2 : 1, c);
+    if (!plain) header += '"';
+    header += &name == &names.back() ? '\n' : delimiter;
+  }
+  return header;
+}
+
+}  // namespace
+
+void write_text(output_file& file, matrix_view values, char delimiter, const write_options& options) {
+  if (const index_t names = std::ssize(options.column_names); names != 0 && names != values.columns())
+    throw input_error(
+        fmt::format("{}: there are {} names for {} columns", file.path().string(), names, values.columns()));
+  file.write(format_header(options.column_names, delimiter));
+
+  const index_t cells = values.rows() * values.columns();
+  const int threads = std::min<index_t>(resolve_threads(options.threads), cells / block_cells + 1);
+  matrix scratch(dtype::uint8, threads, block_cells * longest_cell);
+  std::exception_ptr failure;
+  // Threads take the blocks in turn, so that one writes while the others format.
+#pragma omp parallel for ordered schedule(static, 1) num_threads(threads)
+  for (index_t first = 0; first < cells; first += block_cells) {
+    char* room = static_cast<char*>(scratch.data()) + omp_get_thread_num() * scratch.columns();
+    const std::string_view text =
+        format_cells(values, first, std::min(block_cells, cells - first), delimiter, room);
+#pragma omp ordered
+    try {
+      if (!failure) file.write(text);
+    } catch (const error&) {
+      failure = std::current_exception();
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace tessera::io
