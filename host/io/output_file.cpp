@@ -44,7 +44,7 @@ output_file::~output_file() {
 
 int output_file::open_temporary() {
   std::error_code problem;
-  target_ = fs::weakly_canonical(path_, problem);
+  target_ = fs::weakly_canonical(fs::absolute(path_, problem), problem);
   if (problem) refuse(problem.message());
   struct stat earlier {};
   const bool replaces = stat(target_.c_str(), &earlier) == 0;

@@ -17,7 +17,8 @@ class output_file {
   output_file& operator=(const output_file&) = delete;
 
   const std::filesystem::path& path() const { return path_; }
-  /// Empty for a pipe or device.
+  /// `path` with its links followed. Like `temporary_path`, it is empty for a pipe or device.
+  const std::filesystem::path& destination() const { return target_; }
   const std::filesystem::path& temporary_path() const { return temporary_; }
 
   void write(std::string_view bytes);
@@ -36,7 +37,7 @@ class output_file {
   [[noreturn]] void fail() const;
 
   std::filesystem::path path_;
-  std::filesystem::path target_;  // `path_` with its links followed
+  std::filesystem::path target_;
   std::filesystem::path temporary_;
   gzFile_s* stream_ = nullptr;
   bool committed_ = false;

@@ -1,0 +1,21 @@
+// A new command is one file, and one row here.
+#pragma once
+#include <array>
+
+#include "host/cli/arguments.hpp"
+
+namespace tessera::cli {
+
+action kmeans_command(arguments& args);
+action predict_command(arguments& args);
+action convert_command(arguments& args);
+action info_command(arguments& args);
+
+inline constexpr auto commands = std::to_array<command>({
+    {"kmeans", "Cluster the rows of one or more files", kmeans_command},
+    {"predict", "Label rows with their nearest centers", predict_command},
+    {"convert", "Write a table in another format", convert_command},
+    {"info", "Describe the devices and the build, or how a file is understood", info_command},
+});
+
+}  // namespace tessera::cli

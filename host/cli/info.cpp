@@ -1,0 +1,81 @@
+#include <memory>
+
+#include <fmt/format.h>
+
+#include "host/cli/commands.hpp"
+#include "host/cli/options.hpp"
+#include "host/io/columns.hpp"
+#include "host/io/nd_array.hpp"
+
+namespace tessera::cli {
+namespace {
+
+struct settings {
+  std::string input;
+  read_options reading = {.drop_missing = true, .flatten = true};
+};
+
+void print_fact(std::string_view name, std::string_view value) {
+  fmt::print("{:<11}{}\n", fmt::format("{}:", name), value);
+}
+
+void describe_machine() {
+  const build_info build = describe_build();
+  print_fact("version", build.version);
+  print_fact("cpu", fmt::format("{}, {} threads", build.simd_target, build.threads));
+  print_fact("cuda", build.cuda_version.empty() ? "not in this build" : build.cuda_version);
+  const std::vector<gpu_info> gpus = list_gpus();
+  if (gpus.empty()) print_fact("gpu", "none");
+  for (const gpu_info& gpu : gpus)
+    print_fact("gpu", fmt::format("cuda:{}, {}, sm_{}, {} MiB", gpu.ordinal, gpu.name, gpu.compute_capability,
+                                  gpu.memory_bytes >> 20));
+}
+
+/// In the form that --columns takes, such as "0-3,5".
+std::string format_ranges(std::span<const index_t> columns) {
+  std::vector<std::string> ranges;
+  for (std::size_t first = 0, last = 0; first < columns.size(); first = ++last) {
+    while (last + 1 < columns.size() && columns[last + 1] == columns[last] + 1) ++last;
+    ranges.push_back(first == last ? fmt::to_string(columns[first])
+                                   : fmt::format("{}-{}", columns[first], columns[last]));
+  }
+  return fmt::to_string(fmt::join(ranges, ","));
+}
+
+void describe_dialect(const text_dialect& dialect) {
+  print_fact("delimiter", dialect.delimiter == '\t'  ? "tab"
+                          : dialect.delimiter == ' ' ? "space"
+                                                     : std::string(1, dialect.delimiter));
+  print_fact("decimal", {&dialect.decimal, 1});
+  print_fact("header", dialect.header_line == 0 ? "none" : fmt::format("line {}", dialect.header_line));
+}
+
+void describe_file(const table& contents) {
+  const column_choice& columns = contents.columns;
+  print_fact("format", contents.format);
+  print_fact("shape", io::describe_shape(contents.shape));
+  print_fact("type", to_string(contents.values.type()));
+  if (contents.dialect) describe_dialect(*contents.dialect);
+  print_fact("rows", fmt::to_string(contents.shape.front()));
+  print_fact("columns", fmt::format("{} ({})", columns.used.size(), format_ranges(columns.used)));
+  if (!columns.names.empty()) {
+    std::vector<std::string> names(columns.used.size());
+    for (std::size_t i = 0; i < names.size(); ++i) names[i] = io::quote(columns.names[columns.used[i]]);
+    print_fact("names", fmt::to_string(fmt::join(names, ", ")));
+  }
+  for (const std::string& note : contents.notes) print_fact("note", note);
+}
+
+}  // namespace
+
+action info_command(arguments& args) {
+  const auto given = std::make_shared<settings>();
+  args.text({"INPUT", "FILE", "A file to describe"}, given->input);
+  declare_reading(args, given->reading);
+  return [given] {
+    if (given->input.empty()) return describe_machine();
+    describe_file(read_table(given->input, given->reading));
+  };
+}
+
+}  // namespace tessera::cli

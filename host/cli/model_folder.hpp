@@ -1,0 +1,41 @@
+// The folder that `kmeans` writes and `predict` reads.
+#pragma once
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include <tessera/io.hpp>
+#include <tessera/kmeans.hpp>
+
+namespace tessera::cli {
+
+struct model_folder {
+  explicit model_folder(const std::filesystem::path& folder)
+      : centers(folder / "centers.npy"), labels(folder / "labels.npy"), summary(folder / "summary.json") {}
+
+  std::filesystem::path centers;
+  std::filesystem::path labels;
+  std::filesystem::path summary;
+};
+
+/// What new rows must go through to be comparable with the centers.
+struct model_recipe {
+  tessera::metric metric;
+  column_choice columns;
+  std::optional<dtype> converted_to;
+};
+
+struct run_facts {
+  index_t dropped_rows;
+  std::uint64_t seed;
+  double read_seconds;
+  double total_seconds;
+};
+
+/// The text of summary.json.
+std::string format_summary(const kmeans_model& model, const model_recipe& recipe, const run_facts& run);
+
+/// Throws `file_error`.
+model_recipe read_recipe(const std::filesystem::path& summary);
+
+}  // namespace tessera::cli

@@ -1,0 +1,63 @@
+#include "host/cli/options.hpp"
+
+#include "host/io/text/scanner.hpp"
+#include "host/runtime/queue.hpp"
+
+namespace tessera::cli {
+namespace {
+
+char parse_delimiter(std::string_view name) {
+  if (name == "tab" || name == "\\t") return '\t';
+  if (name == "space") return ' ';
+  if (name.size() == 1 && std::string_view(",;|:^~ \t").find(name) != std::string_view::npos)
+    return name.front();
+  throw usage_error(fmt::format("'{}' is not tab, space or one of , ; | : ^ ~", name));
+}
+
+char parse_decimal(std::string_view mark) {
+  if (mark != "." && mark != ",") throw usage_error(fmt::format("'{}' is neither a point nor a comma", mark));
+  return mark.front();
+}
+
+}  // namespace
+
+void declare_reading(arguments& args, read_options& reading) {
+  args.option(
+      {"--columns", "LIST", "Names, or numbers from 0, such as age,3,5-8 (default: those of numbers)"},
+      [&](const std::string& list) {
+        for (const io::cell& item : io::scanner::split(list, ','))
+          reading.columns.push_back(item.unescaped());
+      });
+  args.flag("--drop-missing", "Leave out rows with a missing cell or NaN",
+            [&] { reading.drop_missing = true; });
+  args.option(
+      {"--dtype", "TYPE", "Convert the values to float64, float32, float16, bfloat16, uint8, int8, ..."},
+      [&](const std::string& name) { reading.type = parse_dtype(name); });
+  args.option({"--delimiter", "CHAR", "Text: what separates cells, or tab or space (default: inferred)"},
+              [&](const std::string& name) { reading.delimiter = parse_delimiter(name); });
+  args.option({"--decimal", "CHAR", "Text: the decimal mark (default: inferred)"},
+              [&](const std::string& mark) { reading.decimal = parse_decimal(mark); });
+  args.flag("--header", "Text: the first line names the columns", [&] { reading.header = true; });
+  args.flag("--no-header", "Text: no line names the columns", [&] { reading.header = false; });
+  args.number({"--skip-lines", "N", "Text: ignore the first N lines"}, reading.skip_lines, 0);
+}
+
+void declare_threads(arguments& args, int& threads) {
+  args.number({"--threads", "N", "CPU threads (default: all)"}, threads, 0, max_threads);
+}
+
+void declare_execution(arguments& args, execution& how) {
+  args.option({"--device", "NAME", "auto, cpu, cuda or cuda:N (default: auto)"},
+              [&](const std::string& name) { how.device = parse_device(name); });
+  declare_threads(args, how.threads);
+}
+
+std::string_view to_string(metric measure) { return measure == metric::cosine ? "cosine" : "euclidean"; }
+
+metric parse_metric(std::string_view name) {
+  for (const metric measure : {metric::euclidean, metric::cosine})
+    if (name == to_string(measure)) return measure;
+  throw input_error(fmt::format("the metric is '{}', but must be euclidean or cosine", name));
+}
+
+}  // namespace tessera::cli

@@ -1,0 +1,25 @@
+// Options that several commands share.
+#pragma once
+#include <optional>
+#include <string_view>
+
+#include <tessera/io.hpp>
+#include <tessera/kmeans.hpp>
+
+#include "host/cli/arguments.hpp"
+
+namespace tessera::cli {
+
+/// --columns, --drop-missing, --dtype, and what can be said about a text.
+void declare_reading(arguments& args, read_options& reading);
+
+void declare_threads(arguments& args, int& threads);
+
+/// --device and --threads.
+void declare_execution(arguments& args, execution& how);
+
+std::string_view to_string(metric measure);
+/// Throws `input_error`.
+metric parse_metric(std::string_view name);
+
+}  // namespace tessera::cli

@@ -1,0 +1,36 @@
+#pragma once
+#include <filesystem>
+#include <list>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "host/io/output_file.hpp"
+
+namespace tessera::cli {
+
+/// The files that a command writes. They appear together on `commit`; after a failure or an interrupt
+/// nothing has changed.
+class outputs {
+ public:
+  /// Refuses now, before any long work, a target that is one of `inputs` or cannot be written.
+  /// `folder`, if given, holds the targets and is created with them.
+  outputs(const std::vector<std::filesystem::path>& targets, std::span<const std::string> inputs,
+          std::filesystem::path folder = {});
+  ~outputs();
+  outputs(const outputs&) = delete;
+  outputs& operator=(const outputs&) = delete;
+
+  io::output_file& open(const std::filesystem::path& target);
+  void commit();
+
+ private:
+  void create_folder();
+  void discard();
+
+  std::filesystem::path folder_;
+  std::vector<std::filesystem::path> created_;  // the parts of `folder_` that did not exist, outermost first
+  std::list<io::output_file> files_;
+};
+
+}  // namespace tessera::cli

@@ -1,0 +1,29 @@
+// What the user sees on stderr.
+#pragma once
+#include <chrono>
+#include <string>
+
+#include <tessera/kmeans.hpp>
+
+namespace tessera::cli {
+
+/// Prints one line.
+void report(std::string message);
+
+/// One line that is redrawn in place and erased at the end. Nothing is shown unless stderr is a terminal.
+class progress_bar {
+ public:
+  explicit progress_bar(int restarts) : restarts_(restarts) {}
+  ~progress_bar();
+  progress_bar(const progress_bar&) = delete;
+  progress_bar& operator=(const progress_bar&) = delete;
+
+  static bool wanted();
+  void show(const kmeans_progress& progress);
+
+ private:
+  int restarts_;
+  std::chrono::steady_clock::time_point last_drawn_;
+};
+
+}  // namespace tessera::cli
