@@ -54,7 +54,9 @@ def random_cases(count: int, seed: int) -> Iterator[Case]:
     rng = np.random.default_rng(seed)
     types = ["float64", "float32", "float16", "uint8", "int8"]
     while count > 0:
-        rows, columns, k = (int(np.exp(rng.uniform(*np.log(span)))) for span in ((1e3, 1e7), (1, 2000), (2, 20000)))
+        rows, columns, k = (
+            int(np.exp(rng.uniform(*np.log(span)))) for span in ((1e3, 1e7), (1, 2000), (2, 20000))
+        )
         if 4 * k <= rows and rows * (columns + 16) * (k + 32) <= 1.5e10:
             count -= 1
             yield Case(rows, columns, k, types[count % 5], str(rng.choice(["gaussian", "blobs", "patches"])))
@@ -67,7 +69,9 @@ def time_tessera(options: argparse.Namespace, mode: str, points: Rows, centers: 
         np.save(paths[0], points)
         np.save(paths[1], centers)
         flags = ["--benchmark_format=json", f"--benchmark_repetitions={options.repeats}"]
-        output = subprocess.run([options.program, options.device, mode, *paths, *flags], check=True, stdout=subprocess.PIPE)
+        output = subprocess.run(
+            [options.program, options.device, mode, *paths, *flags], check=True, stdout=subprocess.PIPE
+        )
     runs = [run for run in json.loads(output.stdout)["benchmarks"] if run["run_type"] == "iteration"]
     scale = 1 if mode == "seeding" else ITERATIONS / runs[0]["steps"]
     return statistics.median(run["real_time"] for run in runs) / 1000 * scale, runs[0]["inertia"]
@@ -124,7 +128,9 @@ def compare(options: argparse.Namespace, case: Case) -> float | None:
         times = {} if case.mode == "seeding" else time_peers(options, case, points, centers)
     ratio = min(times.values()) / ours if times else None
     listed = ", ".join(f"{name} {times[name]:.3g}" for name in sorted(times, key=times.__getitem__))
-    print(f"| {case} | {ours:.3g} | {f'{ratio:.2f}' if ratio else '-'} | {listed or 'none'}{note} |", flush=True)
+    print(
+        f"| {case} | {ours:.3g} | {f'{ratio:.2f}' if ratio else '-'} | {listed or 'none'}{note} |", flush=True
+    )
     return ratio
 
 
@@ -141,8 +147,12 @@ def main() -> None:
     warnings.simplefilter("ignore")
 
     cases = random_cases(options.random, options.seed) if options.random else target_cases(options.device)
-    print(f"| case | tessera, s for {ITERATIONS} iterations | fastest peer / tessera | peers, s |\n| --- | --- | --- | --- |")
-    ratios = [ratio for case in cases if re.search(options.filter, str(case)) and (ratio := compare(options, case))]
+    print(
+        f"| case | tessera, s for {ITERATIONS} iterations | fastest peer / tessera | peers, s |\n| --- | --- | --- | --- |"
+    )
+    ratios = [
+        ratio for case in cases if re.search(options.filter, str(case)) and (ratio := compare(options, case))
+    ]
     if ratios:
         print(f"\nlowest ratio {min(ratios):.2f}, geometric mean {statistics.geometric_mean(ratios):.2f}")
 

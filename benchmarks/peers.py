@@ -68,7 +68,9 @@ def super_kmeans(points: Rows, centers: Rows) -> Call:
     options = {"sampling_fraction": 1.0, "max_points_per_cluster": len(x), "early_termination": False}
 
     def call() -> int:
-        superkmeans.SuperKMeans(len(centers), x.shape[1], hierarchical=False, iters=ITERATIONS, **options).train(x)
+        superkmeans.SuperKMeans(
+            len(centers), x.shape[1], hierarchical=False, iters=ITERATIONS, **options
+        ).train(x)
         return ITERATIONS
 
     return call
@@ -93,7 +95,9 @@ def flash_kmeans(points: Rows, centers: Rows) -> Call:
     if x.dtype == torch.float64:
         x, start = x.float(), start.float()
     return synchronised(
-        lambda: batch_kmeans_Euclid(x, len(centers), max_iters=ITERATIONS, tol=-1.0, init_centroids=start.clone())
+        lambda: batch_kmeans_Euclid(
+            x, len(centers), max_iters=ITERATIONS, tol=-1.0, init_centroids=start.clone()
+        )
     )
 
 
@@ -111,7 +115,9 @@ def cuml(points: Rows, centers: Rows) -> Call:
     from cuml.cluster import KMeans
 
     x, start = cupy.asarray(floats(points)), cupy.asarray(floats(centers))
-    return lambda: int(KMeans(n_clusters=len(centers), init=start, n_init=1, max_iter=ITERATIONS, tol=1e-30).fit(x).n_iter_)
+    return lambda: int(
+        KMeans(n_clusters=len(centers), init=start, n_init=1, max_iter=ITERATIONS, tol=1e-30).fit(x).n_iter_
+    )
 
 
 def faiss_gpu(points: Rows, centers: Rows) -> Call:
