@@ -78,18 +78,22 @@ void report_notes(const table& contents) {
 
 input_error blame_file(const input_error& problem, const point_set& points,
                        std::initializer_list<std::pair<std::string_view, const table*>> others) {
-  const std::string_view message = problem.what();
-  const auto other =
-      std::ranges::find_if(others, [&](const auto& named) { return message.starts_with(named.first); });
-  const table* source = other != others.end() ? other->second : nullptr;
+  std::string_view rest = problem.what();
+  const auto take_subject = [&](std::string_view subject) {
+    const bool found = rest.starts_with(fmt::format("{}: ", subject));
+    if (found) rest.remove_prefix(subject.size() + 2);
+    return found;
+  };
+  const table* source = nullptr;
+  for (const auto& [subject, contents] : others)
+    if (source == nullptr && take_subject(subject)) source = contents;
+  if (source == nullptr && !take_subject("points")) return problem;
 
-  std::string_view rest = message.substr(std::min(message.find("row "), message.size()));
   const auto row = take_number(rest, "row ");
   const auto column = take_number(rest, ", column ");
-  if (row && (source != nullptr || message.starts_with("points")))
-    return input_error(fmt::format(
-        "{}{}", source ? io::describe_place(*source, *row, column) : points.place(*row, column), rest));
-  return input_error(fmt::format("{}: {}", source ? source->path.string() : points.name(), message));
+  if (!row) return input_error(fmt::format("{}: {}", source ? source->path.string() : points.name(), rest));
+  return input_error(fmt::format(
+      "{}{}", source ? io::describe_place(*source, *row, column) : points.place(*row, column), rest));
 }
 
 }  // namespace tessera::cli

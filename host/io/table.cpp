@@ -36,7 +36,7 @@ void drop_rows_with_nan(table& contents) {
   });
   if (kept < values.rows())
     contents.notes.push_back(
-        fmt::format("a cell is missing in {} of {} rows, first in row {}; those are left out",
+        fmt::format("a cell is missing in {} of {} rows, first in row {}; --drop-missing leaves those out",
                     values.rows() - kept, values.rows(), contents.dropped_rows.front()));
   values = reshaped(values, kept, width);
 }

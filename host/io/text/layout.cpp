@@ -174,8 +174,11 @@ class layout_finder {
     const std::vector<double> names = numbers_in(first);
     if (below.empty() || names.empty()) return false;
     const auto is_bare_number = [&](const cell& c) { return !c.quoted && kind_of(c) == cell_kind::number; };
-    if (first.cells.back().quoted && std::ranges::none_of(first.cells, is_bare_number) &&
-        is_bare_number(below.back().cells.back()) && is_bare_number(below.front().cells.back()))
+    const auto has_only_bare_numbers = [&](const record& row) {
+      return std::ranges::count_if(row.cells, is_bare_number) ==
+             std::ranges::count(layout_.kinds, column_kind::numbers);
+    };
+    if (std::ranges::none_of(first.cells, is_bare_number) && has_only_bare_numbers(below.front()))
       return true;
 
     const cell& corner = first.cells.front();

@@ -140,8 +140,9 @@ std::string advice(std::string_view text, char decimal, index_t row) {
   const index_t cells =
       scanner::split(file.bytes().substr(problem.row_start - file.bytes().data()), dialect.delimiter).size();
   if (problem.column == unused || cells < columns.count)
-    file.refuse(fmt::format("line {}: the row has {} cells, but the table has {} columns{}", line, cells,
-                            columns.count, row == 0 ? "; if it is no row, give --skip-lines" : ""));
+    file.refuse(fmt::format("line {}: the row has {} cell{}, but the table has {} column{}{}", line, cells,
+                            cells == 1 ? "" : "s", columns.count, columns.count == 1 ? "" : "s",
+                            row == 0 ? "; if it is no row, give --skip-lines" : ""));
   file.refuse(fmt::format("line {}, {}: {}", line, describe_column(columns, problem.column),
                           advice(problem.text, dialect.decimal, row)));
 }

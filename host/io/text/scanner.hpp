@@ -64,7 +64,8 @@ class scanner {
   /// Takes the next cell if it is a plain number, which is much faster than `next_cell`.
   [[gnu::always_inline]] bool next_number(char decimal, double& value) {
     const char* start = at_ != end_ && *at_ == ' ' ? skip_blanks(at_) : at_;
-    if (end_ - start < quick_number_reach) return false;
+    // Where the comma both separates and marks decimals, only the quotes tell where a number ends.
+    if (end_ - start < quick_number_reach || decimal == delimiter_) return false;
     const char* stop = quick_number(start, decimal, value);
     return stop != nullptr && end_cell(stop);
   }
