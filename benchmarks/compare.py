@@ -147,9 +147,8 @@ def main() -> None:
     warnings.simplefilter("ignore")
 
     cases = random_cases(options.random, options.seed) if options.random else target_cases(options.device)
-    print(
-        f"| case | tessera, s for {ITERATIONS} iterations | fastest peer / tessera | peers, s |\n| --- | --- | --- | --- |"
-    )
+    print(f"| case | tessera, s for {ITERATIONS} iterations | fastest peer / tessera | peers, s |")
+    print("| --- | --- | --- | --- |")
     ratios = [
         ratio for case in cases if re.search(options.filter, str(case)) and (ratio := compare(options, case))
     ]

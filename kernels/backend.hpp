@@ -16,18 +16,16 @@ namespace tessera::kernels {
 struct assign_plan {
   int k;
   int columns;
-  int most_rows;      ///< in one batch
+  index_t rows;
+  formula measure;
   bool single_pass;   ///< so a 16-bit copy would be used once
   bool bound = true;  ///< see `screen_bound::enabled`
 };
 
-/// A batch's 16-bit copy, and the frame that it is in. Empty where direct differences are used.
+/// A batch's 16-bit copy, and the frame that it is in.
 struct rounded_batch {
-  buffer copy;
-  buffer middle;
-  double scale = 1;
-
-  screen_frame frame() const { return {middle.as<double>(), scale}; }
+  void* copy = nullptr;
+  screen_frame frame = {};
 };
 
 /// Finds each row's nearest center, and keeps the clusters' sums in step with the labels.
@@ -35,19 +33,19 @@ class assigner {
  public:
   virtual ~assigner() = default;
 
-  /// The size of the 16-bit copy of so many rows; 0 if this assigner needs none.
-  virtual index_t copy_bytes(int /*rows*/) const { return 0; }
-  virtual void round(const point_rows&, const rounded_batch&) {}
-
   /// Overwrites `labels`, and moves each row whose label changes from one sum to the other.
   /// `first_pass` says that every label is `no_label`.
   virtual void assign(const point_rows& rows, const rounded_batch& rounded, const center_table& centers,
                       label_t* labels, const cluster_sums& sums, bool first_pass) = 0;
 };
 
-/// Whether direct differences beat the screen.
+/// Whether reference distances to every center beat the screen.
 using prefers_direct_step = bool(const assign_plan&);
 using make_assigner_step = std::unique_ptr<assigner>(const queue&, const assign_plan&);
+
+/// The size of a 16-bit copy.
+using copy_bytes_step = index_t(int rows, int columns);
+using round_rows_step = void(const queue&, const point_rows&, const rounded_batch& out);
 
 /// Writes the `usable_norm` of each row.
 using measure_norms_step = void(const queue&, const point_rows&, double* norms);
@@ -59,8 +57,8 @@ using survey_step = void(const queue&, const point_rows&, value_limits, findings
 using gather_step = void(const queue&, const point_rows&, const index_t* wanted, int begin, int end,
                          point_panels out);
 
-/// Runs `move_center` for every cluster, and writes what each gained.
-using move_centers_step = void(const queue&, const cluster_sums&, const center_state&, double* gains);
+/// Runs `move_center` for each cluster of the share, and writes what each gained.
+using move_centers_step = void(const queue&, const center_share&, const center_state&, double* gains);
 
 /// Writes each row's reference distance to its own center, times `factor`.
 using measure_step = void(const queue&, const point_rows&, const label_t* labels, const center_table&,
@@ -89,6 +87,8 @@ struct backend {
   prefers_direct_step* prefers_direct;
   make_assigner_step* make_direct;
   make_assigner_step* make_screened;
+  copy_bytes_step* copy_bytes;
+  round_rows_step* round_rows;
   measure_norms_step* measure_norms;
   survey_step* survey;
   gather_step* gather;
@@ -100,31 +100,33 @@ struct backend {
   collect_sample_step* collect_sample;
   choose_seed_step* choose_seed;
 
-  std::unique_ptr<assigner> make_assigner(const queue& on, const assign_plan& plan) const {
-    return prefers_direct(plan) ? make_direct(on, plan) : make_screened(on, plan);
+  bool screens(const assign_plan& plan) const {
+    return plan.measure == formula::squares && !prefers_direct(plan);
   }
 };
 
 const backend& backend_for(device where);
 
 /// Declares the steps in the current namespace, and `steps`, the table of them.
-#define TESSERA_DECLARE_BACKEND                                                                       \
-  prefers_direct_step prefers_direct;                                                                 \
-  make_assigner_step make_direct;                                                                     \
-  make_assigner_step make_screened;                                                                   \
-  measure_norms_step measure_norms;                                                                   \
-  survey_step survey;                                                                                 \
-  gather_step gather;                                                                                 \
-  move_centers_step move_centers;                                                                     \
-  measure_step measure;                                                                               \
-  add_distances_step add_distances;                                                                   \
-  find_farthest_step find_farthest;                                                                   \
-  count_priorities_step count_priorities;                                                             \
-  collect_sample_step collect_sample;                                                                 \
-  choose_seed_step choose_seed;                                                                       \
-  inline constexpr backend steps {                                                                    \
-    prefers_direct, make_direct, make_screened, measure_norms, survey, gather, move_centers, measure, \
-        add_distances, find_farthest, count_priorities, collect_sample, choose_seed                   \
+#define TESSERA_DECLARE_BACKEND                                                                            \
+  prefers_direct_step prefers_direct;                                                                      \
+  make_assigner_step make_direct;                                                                          \
+  make_assigner_step make_screened;                                                                        \
+  copy_bytes_step copy_bytes;                                                                              \
+  round_rows_step round_rows;                                                                              \
+  measure_norms_step measure_norms;                                                                        \
+  survey_step survey;                                                                                      \
+  gather_step gather;                                                                                      \
+  move_centers_step move_centers;                                                                          \
+  measure_step measure;                                                                                    \
+  add_distances_step add_distances;                                                                        \
+  find_farthest_step find_farthest;                                                                        \
+  count_priorities_step count_priorities;                                                                  \
+  collect_sample_step collect_sample;                                                                      \
+  choose_seed_step choose_seed;                                                                            \
+  inline constexpr backend steps {                                                                         \
+    prefers_direct, make_direct, make_screened, copy_bytes, round_rows, measure_norms, survey, gather,     \
+        move_centers, measure, add_distances, find_farthest, count_priorities, collect_sample, choose_seed \
   }
 
 namespace cpu {

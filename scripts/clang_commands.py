@@ -4,11 +4,12 @@
 import json
 import re
 import shlex
+import subprocess
 import sys
 from pathlib import Path
 
 
-def for_clang(command: str, source: str) -> list[str]:
+def for_clang(command: str, source: str, own_headers: Path) -> list[str]:
     words = shlex.split(re.sub(r"-isystem[ =]", "-isystem", command))
     kept = [word for word in words if word.startswith(("-I", "-D", "-isystem"))]
     if source.endswith(".cu"):
@@ -18,22 +19,30 @@ def for_clang(command: str, source: str) -> list[str]:
     else:
         # One Highway target is enough to see each line of a kernel, and several times quicker.
         kept += ["-fopenmp", "-DHWY_COMPILE_ONLY_STATIC", "-march=icelake-server", "-mavxvnni"]
-    return ["clang++", "-std=c++20", *kept, "-c", source]
+    return ["clang++", "-std=c++20", f"-isystem{own_headers}", *kept, "-c", source]
+
+
+def borrow_openmp_header(folder: Path) -> None:
+    """GCC's, less an attribute that clang lacks. Installing clang's own would evict other versions."""
+    header = subprocess.check_output(["g++", "-print-file-name=include/omp.h"], text=True).strip()
+    (folder / "omp.h").write_text(Path(header).read_text().replace("__malloc__ (omp_free)", "__malloc__"))
 
 
 def main() -> None:
     build = Path(sys.argv[1])
+    out = (build / "clang").resolve()
+    out.mkdir(exist_ok=True)
+    borrow_openmp_header(out)
     entries = json.loads((build / "compile_commands.json").read_text())
     translated = {
         entry["file"]: {
             "directory": entry["directory"],
             "file": entry["file"],
-            "arguments": for_clang(entry["command"], entry["file"]),
+            "arguments": for_clang(entry["command"], entry["file"], out),
         }
         for entry in entries
     }
-    (build / "clang").mkdir(exist_ok=True)
-    (build / "clang/compile_commands.json").write_text(json.dumps(list(translated.values())))
+    (out / "compile_commands.json").write_text(json.dumps(list(translated.values())))
 
 
 if __name__ == "__main__":

@@ -52,12 +52,4 @@ void declare_execution(arguments& args, execution& how) {
   declare_threads(args, how.threads);
 }
 
-std::string_view to_string(metric measure) { return measure == metric::cosine ? "cosine" : "euclidean"; }
-
-metric parse_metric(std::string_view name) {
-  for (const metric measure : {metric::euclidean, metric::cosine})
-    if (name == to_string(measure)) return measure;
-  throw input_error(fmt::format("the metric is '{}', but must be euclidean or cosine", name));
-}
-
 }  // namespace tessera::cli

@@ -18,8 +18,4 @@ void declare_threads(arguments& args, int& threads);
 /// --device and --threads.
 void declare_execution(arguments& args, execution& how);
 
-std::string_view to_string(metric measure);
-/// Throws `input_error`.
-metric parse_metric(std::string_view name);
-
 }  // namespace tessera::cli

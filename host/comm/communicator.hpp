@@ -18,6 +18,12 @@ class communicator {
   /// Replaces integers in the queue's memory with their sums over all ranks, in the queue's order.
   virtual void sum(const queue& on, std::int64_t* values, index_t count) = 0;
 
+  /// Sums `size()` shares of `share` integers over all ranks, and writes this rank's share to `own`.
+  virtual void sum_shares(const queue& on, const std::int64_t* all, std::int64_t* own, index_t share) = 0;
+
+  /// `all` holds `size()` shares of `share` values, of which this rank has filled its own. Fills the others.
+  virtual void gather_shares(const queue& on, double* all, index_t share) = 0;
+
   /// Every rank's host values, in rank order. Their numbers may differ.
   template <class T>
   std::vector<T> gather(const std::vector<T>& own) {
@@ -39,6 +45,10 @@ class alone final : public communicator {
   int rank() const override { return 0; }
   int size() const override { return 1; }
   void sum(const queue&, std::int64_t*, index_t) override {}
+  void sum_shares(const queue& on, const std::int64_t* all, std::int64_t* own, index_t share) override {
+    if (own != all) on.copy(own, all, share * sizeof *all);
+  }
+  void gather_shares(const queue&, double*, index_t) override {}
 
  private:
   std::vector<std::byte> gather_bytes(std::span<const std::byte> own) override {

@@ -1,3 +1,5 @@
 target_sources(tessera PRIVATE
-  batch.cpp centers.cpp checks.cpp clustering.cpp dataset.cpp fit.cpp frame.cpp lloyd.cpp predict.cpp
-  sampling.cpp seeding.cpp)
+  centers.cpp checkpoint.cpp checks.cpp clustering.cpp dataset.cpp download.cpp entry.cpp fit.cpp frame.cpp
+  greedy.cpp
+  label_store.cpp lloyd.cpp loader.cpp memory_plan.cpp metric.cpp moments.cpp predict.cpp sampling.cpp
+  seeding.cpp survey.cpp)

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 #include <tessera/error.hpp>
 
-#include "host/kmeans/batch.hpp"
 #include "host/kmeans/checks.hpp"
+#include "host/kmeans/download.hpp"
 
 namespace tessera {
 
@@ -22,18 +22,32 @@ std::vector<double> checked_centers(const queue& on, std::string_view name, matr
                         row, j, center[j]));
       center[j] = rounded;
     }
-    check_row(name, row, center, measure == metric::cosine);
+    check_row(name, row, center, measure);
   }
   return values;
 }
 
-center_store::center_store(const queue& on, int k, int columns, dtype type, metric measure)
+matrix unpadded(std::span<const double> rows, int columns, dtype type) {
+  const int pitch = kernels::pitch_of(columns);
+  matrix result(type, std::ssize(rows) / pitch, columns);
+  const auto copy_to = [&](auto out) {
+    for (index_t row = 0; row < result.rows(); ++row)
+      std::copy_n(&rows[row * pitch], columns, &out[row * columns]);
+  };
+  if (type == dtype::float32)
+    copy_to(result.values<float>());
+  else
+    copy_to(result.values<double>());
+  return result;
+}
+
+center_store::center_store(const queue& on, int k, int capacity, int columns, dtype type, metric measure)
     : on_(on),
-      stored_(on.allocate<double>(index_t{k} * kernels::pitch_of(columns))),
-      reference_(
-          on.allocate<std::byte>(measure == metric::cosine ? static_cast<index_t>(stored_.size()) : 0)),
+      stored_(on.zeros<double>(index_t{capacity} * kernels::pitch_of(columns))),
+      reference_(on.zeros<std::byte>(measure == metric::cosine ? static_cast<index_t>(stored_.size()) : 0)),
       state_{{stored_.as<double>(), k, columns},
-             {(measure == metric::cosine ? reference_ : stored_).as<double>(), k, columns},
+             {(measure == metric::cosine ? reference_ : stored_).as<double>(), k, columns,
+              kernels::formula_of(measure)},
              type == dtype::float32} {}
 
 void center_store::set(int first, std::span<const double> rows) {
@@ -45,26 +59,15 @@ void center_store::set(int first, std::span<const double> rows) {
   const int pitch = kernels::pitch_of(state_.stored.columns);
   for (auto center = values.begin(); center != values.end(); center += pitch) {
     const double norm =
-        std::sqrt(kernels::serial_team{}.sum_of_squares(pitch, [&](int j) { return center[j]; }));
+        std::sqrt(sum_of_squares(kernels::serial_team{}, pitch, [&](int j) { return center[j]; }));
     std::transform(center, center + pitch, center, [&](double value) { return value / norm; });
   }
   on_.copy(state_.reference[first], values.data(), rows.size_bytes());
 }
 
-matrix center_store::download() const {
-  const auto [values, k, columns] = state_.stored;
-  const int pitch = kernels::pitch_of(columns);
-  const std::vector<double> padded = on_.download(values, index_t{k} * pitch);
-  matrix result(state_.single_precision ? dtype::float32 : dtype::float64, k, columns);
-  const auto unpad = [&, columns = columns](auto out) {
-    for (index_t row = 0; row < result.rows(); ++row)
-      std::copy_n(&padded[row * pitch], columns, &out[row * columns]);
-  };
-  if (state_.single_precision)
-    unpad(result.values<float>());
-  else
-    unpad(result.values<double>());
-  return result;
+std::vector<double> center_store::download() const {
+  return on_.download(state_.stored.values,
+                      index_t{state_.stored.k} * kernels::pitch_of(state_.stored.columns));
 }
 
 }  // namespace tessera

@@ -11,11 +11,14 @@ namespace tessera {
 std::vector<double> checked_centers(const queue& on, std::string_view name, matrix_view given,
                                     dtype rounded_to, metric measure);
 
+/// Padded rows as a matrix of float32 or float64.
+matrix unpadded(std::span<const double> rows, int columns, dtype type);
+
 /// The centers in the device's memory.
 class center_store {
  public:
-  /// `type` is float32 or float64.
-  center_store(const queue& on, int k, int columns, dtype type, metric measure);
+  /// `type` is float32 or float64. There is room for `capacity` centers, so that ranks can have equal shares.
+  center_store(const queue& on, int k, int capacity, int columns, dtype type, metric measure);
 
   const kernels::center_state& state() const { return state_; }
   const kernels::center_table& reference() const { return state_.reference; }
@@ -23,7 +26,8 @@ class center_store {
   /// Rounds padded rows to the centers' type, and makes them the centers from `first` on.
   void set(int first, std::span<const double> rows);
 
-  matrix download() const;
+  /// As padded rows.
+  std::vector<double> download() const;
 
  private:
   const queue& on_;

@@ -14,7 +14,8 @@ template <class... Arguments>
 }
 }  // namespace
 
-void check_points(const row_source::shape& points) {
+void check_points(const source_shape& points) {
+  if (points.rows < 0) refuse("points: there are {} rows", points.rows);
   if (!kernels::is_point_type(points.type))
     refuse("points: the element type is {}, but must be float64, float32, float16, bfloat16, uint8 or int8",
            to_string(points.type));
@@ -46,6 +47,8 @@ int check_options(const kmeans_options& options, index_t rows, index_t columns) 
   if (k < 1 || k > rows)
     refuse("points: k is {}, but must be from 1 to the number of rows, which is {}", k, rows);
   if (k > max_clusters) refuse("k is {}, but must be at most {}", k, max_clusters);
+  if (options.checkpoint.resume && options.checkpoint.path.empty())
+    refuse("resume is set, but the checkpoint has no path");
   if (options.max_iterations < 0)
     refuse("max_iterations is {}, but must not be negative", options.max_iterations);
   if (options.restarts < 1) refuse("restarts is {}, but must be at least 1", options.restarts);
@@ -54,19 +57,24 @@ int check_options(const kmeans_options& options, index_t rows, index_t columns) 
   return static_cast<int>(k);
 }
 
-void check_row(std::string_view name, index_t row, std::span<const double> values, bool needs_direction) {
+void check_row(std::string_view name, index_t row, std::span<const double> values, metric measure) {
   const auto columns = static_cast<int>(values.size());
   for (int j = 0; j < columns; ++j) {
-    if (kernels::point_limits.admit(values[j])) continue;
+    if (limits_of(measure).admit(values[j])) continue;
     if (!std::isfinite(values[j]))
       refuse("{}: row {}, column {}: {} is not a finite number", name, row, j, values[j]);
-    refuse("{}: row {}, column {}: {} is beyond {}, where sums of squares could overflow", name, row, j,
-           values[j], kernels::point_limits.highest);
+    refuse("{}: row {}, column {}: {} is beyond {}, where distances could overflow", name, row, j, values[j],
+           limits_of(measure).highest);
   }
-  if (needs_direction && kernels::usable_norm(kernels::serial_team{}.sum_of_squares(
-                             columns, [&](int j) { return values[j]; })) == 0)
+  if (measure == metric::cosine &&
+      kernels::usable_norm(
+          sum_of_squares(kernels::serial_team{}, columns, [&](int j) { return values[j]; })) == 0)
     refuse("{}: row {} is zero (or shorter than 1e-150), so it has no direction for the cosine metric", name,
            row);
+}
+
+void refuse_changed_rows(index_t first, index_t count) {
+  refuse("points: rows {} to {} changed between two passes over them", first, first + count - 1);
 }
 
 void refuse_weight(index_t row, double weight) {

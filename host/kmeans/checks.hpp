@@ -5,21 +5,26 @@
 
 #include <tessera/kmeans.hpp>
 
-#include "host/kmeans/source.hpp"
+#include "kernels/common/survey.hpp"
 
 namespace tessera {
 
 inline constexpr index_t max_clusters = index_t{1} << 30;
 
-void check_points(const row_source::shape& points);
+void check_points(const source_shape& points);
 void check_centers(std::string_view name, matrix_view centers, index_t columns);
 void check_length(std::string_view name, std::size_t length, index_t rows);
 
 /// Returns k, which given centers may imply.
 int check_options(const kmeans_options& options, index_t rows, index_t columns);
 
-/// Throws if a value is out of the limits, or if `needs_direction` and the row has none.
-void check_row(std::string_view name, index_t row, std::span<const double> values, bool needs_direction);
+constexpr kernels::value_limits limits_of(metric measure) {
+  return measure == metric::minkowski ? kernels::cube_limits : kernels::point_limits;
+}
+
+/// Throws if a value is out of the metric's limits, or if the metric needs a direction and the row has none.
+void check_row(std::string_view name, index_t row, std::span<const double> values, metric measure);
+[[noreturn]] void refuse_changed_rows(index_t first, index_t count);
 [[noreturn]] void refuse_weight(index_t row, double weight);
 
 }  // namespace tessera

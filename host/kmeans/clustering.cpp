@@ -7,76 +7,110 @@ namespace {
 
 using kernels::limb_grid;
 
-kernels::cluster_sums layout_for(const dataset& data, int k) {
+kernels::cluster_sums layout_for(const dataset& data, int k, summing wanted) {
   const job_shape& shape = data.shape();
+  const kernels::bit_range points = data.point_range();
+  const index_t product_terms = 2 * shape.rows;  // an exact product is two doubles
   kernels::cluster_sums sums{.k = k, .pitch = kernels::pitch_of(shape.columns)};
-  if (!shape.weighted) {
-    sums.grid = limb_grid::covering(data.point_range(), shape.rows);
-  } else {  // an exact product is two terms
-    sums.grid = limb_grid::covering(data.point_range() * data.weight_range(), 2 * shape.rows);
-    sums.weight_grid = limb_grid::covering(data.weight_range(), shape.rows);
-  }
+  if (shape.weighted) sums.weight_grid = limb_grid::covering(data.weight_range(), shape.rows);
+  if (wanted >= summing::coordinates)
+    sums.grid = shape.weighted ? limb_grid::covering(points * data.weight_range(), product_terms)
+                               : limb_grid::covering(points, shape.rows);
+  if (wanted >= summing::squares) sums.square_grid = limb_grid::covering(points * points, product_terms);
   return sums;
+}
+
+/// The totals and counters of `sums` alone, laid out in `cells`.
+kernels::cluster_sums totals_in(std::int64_t* cells, const kernels::cluster_sums& sums) {
+  return {.cells = cells, .k = sums.k, .weight_grid = sums.weight_grid};
 }
 
 }  // namespace
 
-clustering::clustering(const job& work, row_source& source, const job_shape& shape, int k, metric measure)
-    : job_(work),
-      assigner_(work.steps.make_assigner(
-          work.on, {.k = k,
-                    .columns = shape.columns,
-                    .most_rows = static_cast<int>(std::min(shape.own_rows, source.batch_rows())),
-                    .single_pass = false,
-                    .bound = work.bound})),
-      data_(work, source, shape, measure, *assigner_),
-      centers_(work.on, k, shape.columns, center_type_for(shape.type), measure),
-      sums_(layout_for(data_, k)),
-      all_sums_(sums_),
-      cells_(work.on.allocate<std::int64_t>(sums_.cell_count())),
-      all_cells_(work.on.allocate<std::int64_t>(work.ranks.size() > 1 ? sums_.cell_count() : 0)),
-      gains_(work.on.allocate<double>(k)) {
-  sums_.cells = cells_.as<std::int64_t>();
-  all_sums_.cells = (work.ranks.size() > 1 ? all_cells_ : cells_).as<std::int64_t>();
+std::vector<int> clustering::pass_report::empty_clusters() const {
+  std::vector<int> empty;
+  for (int cluster = 0; cluster < std::ssize(weights); ++cluster)
+    if (weights[cluster] == 0) empty.push_back(cluster);
+  return empty;
 }
 
-void clustering::start_from(std::span<const double> centers) {
+clustering::clustering(dataset& data, std::span<const double> centers, dtype center_type, summing sums)
+    : data_(data),
+      job_(data.work()),
+      sums_(
+          layout_for(data, static_cast<int>(centers.size() / kernels::pitch_of(data.shape().columns)), sums)),
+      centers_(job_.on, k(), share() * job_.ranks.size(), data.shape().columns, center_type, data.measure()),
+      assigner_(data.make_assigner(k())),
+      gains_(job_.on.zeros<double>(index_t{share()} * job_.ranks.size())) {
+  const index_t share_cells = share() * sums_.coordinate_cells();
+  cells_ = job_.on.zeros<std::int64_t>(std::max(sums_.cell_count(), share_cells * job_.ranks.size()));
+  sums_.cells = cells_.as<std::int64_t>();
+  if (job_.ranks.size() > 1) {
+    share_cells_ = job_.on.allocate<std::int64_t>(share_cells);
+    total_cells_ = job_.on.allocate<std::int64_t>(totals_in(nullptr, sums_).cell_count());
+  }
   centers_.set(0, centers);
-  job_.on.fill(cells_.data(), 0, cells_.size());
-  labelled_ = false;
+}
+
+index_t clustering::bytes_for(const job_shape& shape, int k, summing sums) {
+  // The limbs are known only after the survey; these are what all but freak data needs.
+  const int limbs =
+      sums == summing::weights ? 0 : (shape.weighted ? 5 : 3) * (sums == summing::squares ? 3 : 1);
+  return (index_t{k} * (8 * limbs + 16) * kernels::pitch_of(shape.columns)) +
+         kernels::round_up<index_t>(k, 128) * (2 * index_t{shape.columns} + 128);
 }
 
 clustering::pass_report clustering::assign() {
   const queue& on = job_.on;
   error_.reset();
   on.fill(sums_.moved(), 0, kernels::cluster_sums::counter_count * sizeof(std::int64_t));
-  data_.for_each([&](const device_batch& batch, label_t* labels) {
-    static_assert(kernels::no_label == -1);
-    if (!labelled_) on.fill(labels, 0xff, batch.rows().count * sizeof(label_t));
-    assigner_->assign(batch.rows(), batch.rounded(), centers_.reference(), labels, sums_, !labelled_);
-  });
+  data_.for_each({.points = true, .rounded = true, .old_labels = labelled_, .new_labels = true},
+                 [&](const batch_view& view) {
+                   static_assert(kernels::no_label == -1);
+                   if (!labelled_) on.fill(view.labels, 0xff, view.rows.count * sizeof(label_t));
+                   assigner_->assign(view.rows, view.rounded, centers_.reference(), view.labels, sums_,
+                                     !labelled_);
+                 });
   labelled_ = true;
-  on.copy(all_cells_.data(), cells_.data(), all_cells_.size());
-  job_.ranks.sum(on, all_sums_.cells, all_sums_.cell_count());
 
-  // The host needs only the totals, and sees them as sums without coordinates.
-  kernels::cluster_sums totals{.k = k(), .weight_grid = sums_.weight_grid};
-  std::vector<std::int64_t> cells = on.download(all_sums_.totals(0), totals.cell_count());
-  totals.cells = cells.data();
-  pass_report report{*totals.moved(), *totals.rechecked(), std::vector<index_t>(k()), {}};
+  const index_t total_count = totals_in(nullptr, sums_).cell_count();
+  std::int64_t* all_totals = sums_.totals(0);
+  if (job_.ranks.size() > 1) {
+    all_totals = total_cells_.as<std::int64_t>();
+    on.copy(all_totals, sums_.totals(0), total_cells_.size());
+    job_.ranks.sum(on, all_totals, total_count);
+  }
+  std::vector<std::int64_t> cells = on.download(all_totals, total_count);
+  const kernels::cluster_sums totals = totals_in(cells.data(), sums_);
+  pass_report report{*totals.moved(), *totals.rechecked(), std::vector<index_t>(k()),
+                     std::vector<double>(k())};
   for (int cluster = 0; cluster < k(); ++cluster) {
     report.sizes[cluster] = *totals.totals(cluster);
-    if (totals.weight(cluster).high == 0) report.empty.push_back(cluster);
+    report.weights[cluster] = totals.weight(cluster).high;
   }
   return report;
 }
 
 void clustering::move_centers() {
+  const queue& on = job_.on;
+  const kernels::center_state& centers = centers_.state();
   error_.reset();
-  job_.steps.move_centers(job_.on, all_sums_, centers_.state(), gains_.as<double>());
+  if (job_.ranks.size() == 1)
+    return job_.steps.move_centers(on, {0, k(), sums_, sums_}, centers, gains_.as<double>());
+
+  const int first = std::min(job_.ranks.rank() * share(), k());
+  kernels::center_share own{first, std::min(share(), k() - first), sums_,
+                            totals_in(total_cells_.as<std::int64_t>(), sums_)};
+  own.coordinates.cells = share_cells_.as<std::int64_t>();
+  job_.ranks.sum_shares(on, sums_.cells, own.coordinates.cells, share() * sums_.coordinate_cells());
+  job_.steps.move_centers(on, own, centers, gains_.as<double>());
+  job_.ranks.gather_shares(on, centers.stored.values, index_t{share()} * sums_.pitch);
+  if (centers.spherical())
+    job_.ranks.gather_shares(on, centers.reference.values, index_t{share()} * sums_.pitch);
 }
 
-double clustering::gain() const {
+double clustering::gain() {
+  job_.ranks.gather_shares(job_.on, gains_.as<double>(), share());
   const std::vector<double> gains = job_.on.download(gains_.as<double>(), k());
   return std::accumulate(gains.begin(), gains.end(), 0.0);
 }
@@ -90,16 +124,17 @@ int clustering::refill(const std::vector<int>& empty) {
     for (std::size_t i = 0; i < offers.size(); ++i)
       if (offers[i].beats(farthest[i % k()])) farthest[i % k()] = offers[i];
   };
-  for_each_distance([&](const kernels::point_rows& rows, const label_t* labels, const double* distances) {
+  for_each_distance([&](const batch_view& view, const double* distances) {
     const buffer found = job_.on.upload(nothing);
-    job_.steps.find_farthest(job_.on, rows, labels, distances, k(), found.as<kernels::far_row>());
+    job_.steps.find_farthest(job_.on, view.rows, view.labels, distances, k(), found.as<kernels::far_row>());
     merge(job_.on.download(found.as<kernels::far_row>(), k()));
   });
   merge(job_.ranks.gather(farthest));
 
-  // A direction is stored rounded, so under cosine a row can be this far from a center made of itself.
+  // Under a cosine, rounding can put a row this far from a center made of itself.
   const kernels::center_state& state = centers_.state();
-  const double rounding = !state.spherical() ? 0 : state.single_precision ? 0x1p-44 : 0x1p-90;
+  const bool directions = state.spherical() || data_.measure() == metric::mahout_cosine;
+  const double rounding = !directions ? 0 : state.single_precision || !state.spherical() ? 0x1p-44 : 0x1p-90;
   std::erase_if(farthest, [&](const kernels::far_row& offer) { return offer.distance <= rounding; });
   std::ranges::sort(farthest, &kernels::far_row::beats);
   std::vector<index_t> rows(std::min(farthest.size(), empty.size()));
@@ -117,19 +152,30 @@ double clustering::error() {
   if (error_) return *error_;
   const limb_grid grid = limb_grid::covering(kernels::widest_range, data_.shape().rows);
   const buffer limbs = job_.on.zeros<std::int64_t>(grid.count);
-  for_each_distance([&](const kernels::point_rows& rows, const label_t*, const double* distances) {
-    job_.steps.add_distances(job_.on, rows, distances, grid, limbs.as<std::int64_t>());
+  for_each_distance([&](const batch_view& view, const double* distances) {
+    job_.steps.add_distances(job_.on, view.rows, distances, grid, limbs.as<std::int64_t>());
   });
   job_.ranks.sum(job_.on, limbs.as<std::int64_t>(), grid.count);
   return error_.emplace(grid.total(job_.on.download(limbs.as<std::int64_t>(), grid.count).data()).high);
 }
 
-void clustering::for_each_distance(const distance_visitor& visit) const {
-  data_.for_each([&](const device_batch& batch, label_t* labels) {
-    const buffer distances = job_.on.allocate<double>(batch.rows().count);
-    job_.steps.measure(job_.on, batch.rows(), labels, centers_.reference(), 1, distances.as<double>());
-    visit(batch.rows(), labels, distances.as<double>());
+void clustering::for_each_distance(const distance_visitor& visit) {
+  buffer distances;
+  data_.for_each({.points = true, .old_labels = true}, [&](const batch_view& view) {
+    job_.on.reserve<double>(distances, view.rows.count);
+    job_.steps.measure(job_.on, view.rows, view.labels, centers_.reference(), 1, distances.as<double>());
+    visit(view, distances.as<double>());
   });
+}
+
+kernels::cluster_sums clustering::download_sums(std::vector<std::int64_t>& cells) const {
+  const buffer all = job_.on.allocate<std::int64_t>(sums_.cell_count());
+  job_.on.copy(all.data(), sums_.cells, all.size());
+  job_.ranks.sum(job_.on, all.as<std::int64_t>(), sums_.cell_count());
+  cells = job_.on.download(all.as<std::int64_t>(), sums_.cell_count());
+  kernels::cluster_sums sums = sums_;
+  sums.cells = cells.data();
+  return sums;
 }
 
 }  // namespace tessera

@@ -12,29 +12,34 @@ constexpr dtype center_type_for(dtype points) { return points == dtype::float64 
 /// What is reported for a reference distance of 1: between unit vectors, 1 - cosine is half of it.
 constexpr double reported_unit(metric measure) { return measure == metric::cosine ? 0.5 : 1; }
 
-/// Rows, centers, labels and sums, and the operations on them that every method is made of.
-/// Each operation covers all batches and all ranks, and returns the same on every rank.
+/// What a pass adds up for each cluster. Each includes those before it.
+enum class summing { weights, coordinates, squares };
+
+/// Centers and sums for a dataset, and the operations that every method is made of. It owns the dataset's
+/// labels while it is used. Each operation covers all batches and ranks, and returns the same on every rank.
 class clustering {
  public:
   struct pass_report {
     index_t moved = 0;
     index_t rechecked = 0;
     std::vector<index_t> sizes;
-    std::vector<int> empty;  ///< the clusters without weight
+    std::vector<double> weights;
+
+    std::vector<int> empty_clusters() const;
   };
 
-  using distance_visitor =
-      std::function<void(const kernels::point_rows&, const label_t*, const double* distances)>;
+  using distance_visitor = std::function<void(const batch_view&, const double* distances)>;
 
-  clustering(const job& work, row_source& source, const job_shape& shape, int k, metric measure);
+  /// Starts from padded rows. The dataset must have been surveyed.
+  clustering(dataset& data, std::span<const double> centers, dtype center_type,
+             summing sums = summing::coordinates);
 
-  const job& work() const { return job_; }
-  const dataset& data() const { return data_; }
-  const center_store& centers() const { return centers_; }
+  /// About what it takes on the device.
+  static index_t bytes_for(const job_shape& shape, int k, summing sums);
+
+  dataset& data() const { return data_; }
+  center_store& centers() { return centers_; }
   int k() const { return sums_.k; }
-
-  /// Takes k padded rows as the centers, and forgets the labels.
-  void start_from(std::span<const double> centers);
 
   /// Gives each row the label of its nearest center, and brings the sums up to date.
   pass_report assign();
@@ -42,8 +47,8 @@ class clustering {
   /// Moves each center to the mean of its cluster.
   void move_centers();
 
-  /// How far the last `move_centers` lowered the error.
-  double gain() const;
+  /// How far the last `move_centers` lowered the sum of squared distances.
+  double gain();
 
   /// Moves centers of empty clusters onto far rows, and returns how many it could.
   int refill(const std::vector<int>& empty);
@@ -52,17 +57,24 @@ class clustering {
   double error();
 
   /// A pass over the reference distances from the rows to their own centers.
-  void for_each_distance(const distance_visitor& visit) const;
+  void for_each_distance(const distance_visitor& visit);
+
+  /// The sums of all ranks, in `cells` on the host.
+  kernels::cluster_sums download_sums(std::vector<std::int64_t>& cells) const;
 
  private:
+  /// The clusters that each rank moves. The last shares may be short or empty.
+  int share() const { return kernels::ceil_div(k(), job_.ranks.size()); }
+
+  dataset& data_;
   const job& job_;
-  std::unique_ptr<kernels::assigner> assigner_;
-  dataset data_;
+  kernels::cluster_sums sums_;  ///< of this rank's rows
   center_store centers_;
-  kernels::cluster_sums sums_;      ///< of this rank's rows
-  kernels::cluster_sums all_sums_;  ///< of all ranks'
+  std::unique_ptr<kernels::assigner> assigner_;
   buffer cells_;
-  buffer all_cells_;
+  // Of all ranks' rows. A rank that is alone needs neither.
+  buffer share_cells_;
+  buffer total_cells_;
   buffer gains_;
   bool labelled_ = false;
   std::optional<double> error_;

@@ -1,16 +1,21 @@
 #include "host/kmeans/dataset.hpp"
 
+#include <future>
+#include <numeric>
+
 #include <tessera/error.hpp>
 
 #include "host/kmeans/checks.hpp"
+#include "host/kmeans/download.hpp"
+#include "host/kmeans/frame.hpp"
 
 namespace tessera {
 
 job_shape agree_on_shape(const job& work, const row_source& source) {
-  const row_source::shape own = source.describe();
+  const source_shape own = source.shape();
   check_points(own);
   job_shape shape{own.type, static_cast<int>(own.columns), false, 0, 0, own.rows};
-  const std::vector<row_source::shape> all = work.ranks.gather(std::vector{own});
+  const std::vector<source_shape> all = work.ranks.gather(std::vector{own});
   for (int rank = 0; rank < work.ranks.size(); ++rank) {
     if (rank == work.ranks.rank()) shape.first_row = shape.rows;
     shape.rows += all[rank].rows;
@@ -19,37 +24,135 @@ job_shape agree_on_shape(const job& work, const row_source& source) {
   return shape;
 }
 
-dataset::dataset(const job& work, row_source& source, const job_shape& shape, metric measure,
-                 kernels::assigner& assigner)
-    : job_(work), shape_(shape), labels_(work.on.allocate<label_t>(shape.own_rows)) {
-  const auto merge = [&](const device_batch::survey_result& more) {
-    found_.points.merge(more.points);
-    found_.weights.merge(more.weights);
+dataset::dataset(const job& work, row_source& source, const job_shape& shape, const workload& load)
+    : job_(work),
+      shape_(shape),
+      load_(load),
+      screens_(work.steps.screens(plan_for(load.k))),
+      loader_(work, source, shape),
+      plan_(plan_memory(work, shape, load,
+                        {.loaded = loader_.bytes_per_row(),
+                         .norm = load.measure == metric::cosine ? 8 : 0,
+                         .copy = screens_ ? work.steps.copy_bytes(1024, shape.columns) / 1024 : 0})),
+      labels_(work.on, shape.own_rows, plan_.keeps_labels ? shape.own_rows : plan_.batch_rows) {
+  for (index_t first = 0; first < shape.own_rows; first += plan_.batch_rows)
+    batches_.push_back({first, static_cast<int>(std::min(plan_.batch_rows, shape.own_rows - first))});
+}
+
+kernels::assign_plan dataset::plan_for(int k) const {
+  return {k,         shape_.columns, shape_.own_rows, kernels::formula_of(load_.measure), load_.single_pass,
+          job_.bound};
+}
+
+std::unique_ptr<kernels::assigner> dataset::make_assigner(int k) const {
+  const kernels::assign_plan plan = plan_for(k);
+  return (job_.steps.screens(plan) ? job_.steps.make_screened : job_.steps.make_direct)(job_.on, plan);
+}
+
+void dataset::survey_all(bool will_fingerprint) {
+  will_fingerprint_ = will_fingerprint;
+  for_each({.points = true}, [](const batch_view&) {});
+  for (const survey_result& other : job_.ranks.gather(std::vector{found_})) found_.merge(other);
+  if (shape_.weighted && found_.weights.largest == 0) throw input_error("weights: every weight is 0");
+}
+
+void dataset::for_each(const pass_needs& needs, const std::function<void(const batch_view&)>& visit) {
+  const std::vector<batch*> wanted = batches_of(needs);
+  const auto must_load = [&](const batch* part) {
+    return needs.points && !part->resident && loader_.bytes_per_row() > 0;
   };
-  for (index_t first = 0; first < shape.own_rows; first += source.batch_rows()) {
-    const row_batch rows = source.read(first, std::min(source.batch_rows(), shape.own_rows - first));
-    device_batch& batch = batches_.emplace_back(work, rows, shape.first_row + first, measure);
-    merge(batch.survey());
-    batch.round_for(assigner);
+
+  int turn = 0;
+  const auto start_loading = [&](auto from, std::launch when) -> std::future<const row_room*> {
+    const auto next = std::find_if(from, wanted.end(), must_load);
+    if (next == wanted.end()) return {};
+    batch& part = **next;
+    const row_room& room = room_for(part, turn++);
+    batch_marks* marks = load_.single_pass || &room == &part.room ? nullptr : &part.marks;
+    return std::async(when, [this, &part, &room, marks] {
+      loader_.load(part.first, part.count, room, marks, will_fingerprint_);
+      return &room;
+    });
+  };
+
+  std::future<const row_room*> loading = start_loading(wanted.begin(), std::launch::deferred);
+  for (auto at = wanted.begin(); at != wanted.end(); ++at) {
+    batch& part = **at;
+    if (at != wanted.begin() && between_batches) between_batches();
+    const bool loads = must_load(&part);
+    const row_room* room = loads ? loading.get() : &part.room;
+    if (loads) loading = start_loading(at + 1, std::launch::async);
+
+    batch_view view{{nullptr, shape_.type, part.count, shape_.columns, 0, shape_.first_row + part.first}, {}};
+    if (needs.points) view.rows = arrive(part, *room);
+    if (needs.rounded && screens_) view.rounded = rounded_form(part, view.rows);
+    if (needs.old_labels || needs.new_labels)
+      view.labels = labels_.open(part.first, part.count, needs.old_labels);
+    visit(view);
+    if (needs.new_labels && !load_.single_pass) labels_.save(part.first, part.count);
+    if (loads && !part.resident) job_.on.wait();  // the load after next overwrites its room
   }
-  std::ranges::for_each(work.ranks.gather(std::vector{found_}), merge);
-  if (shape.weighted && found_.weights.largest == 0) throw input_error("weights: every weight is 0");
 }
 
-void dataset::for_each(const visitor& visit) const {
-  for (const device_batch& batch : batches_)
-    visit(batch, labels_.as<label_t>() + (batch.rows().first - shape_.first_row));
+std::vector<dataset::batch*> dataset::batches_of(const pass_needs& needs) {
+  std::vector<batch*> wanted;
+  for (batch& part : batches_) {
+    const index_t first = shape_.first_row + part.first;
+    if (needs.only == nullptr || std::ranges::lower_bound(*needs.only, first) !=
+                                     std::ranges::lower_bound(*needs.only, first + part.count))
+      wanted.push_back(&part);
+  }
+  return wanted;
 }
 
-buffer dataset::gather(const std::vector<index_t>& rows) const {
+const row_room& dataset::room_for(batch& next, int turn) {
+  if (next.first < plan_.loaded_rows) return next.room = loader_.make_room(next.count);
+  std::optional<row_room>& room = passing_rooms_[turn % 2];
+  return room ? *room : room.emplace(loader_.make_room(plan_.batch_rows));
+}
+
+kernels::point_rows dataset::arrive(batch& part, const row_room& room) {
+  const auto [points, weights] = loader_.locate(part.first, part.count, room);
+  kernels::point_rows rows{points.data(),  shape_.type,     part.count,
+                           shape_.columns, points.stride(), shape_.first_row + part.first,
+                           weights};
+  const bool stays = part.first < plan_.loaded_rows;
+  if (load_.measure == metric::cosine) {
+    buffer& norms = stays ? part.norms : passing_norms_;
+    if (!part.resident) {
+      job_.on.reserve<double>(norms, part.count);
+      job_.steps.measure_norms(job_.on, rows, norms.as<double>());
+    }
+    rows.norms = norms.as<double>();
+  }
+  part.resident = stays;
+  if (!std::exchange(part.surveyed, true)) found_.merge(survey(job_, rows, load_.measure));
+  return rows;
+}
+
+kernels::rounded_batch dataset::rounded_form(batch& part, const kernels::point_rows& rows) {
+  if (part.scale == 0) {
+    const frame_choice frame = choose_frame(job_, rows);
+    part.middle = job_.on.upload(frame.middle);
+    part.scale = frame.scale;
+  }
+  const bool ready = part.copy.size() > 0;
+  buffer& copy = part.first < plan_.copy_rows ? part.copy : passing_copy_;
+  job_.on.reserve<std::byte>(copy, job_.steps.copy_bytes(rows.count, rows.columns));
+  const kernels::rounded_batch rounded{copy.data(), {part.middle.as<double>(), part.scale}};
+  if (!ready) job_.steps.round_rows(job_.on, rows, rounded);
+  return rounded;
+}
+
+buffer dataset::gather(const std::vector<index_t>& rows) {
   const index_t size = kernels::point_panels::size_for(std::ssize(rows), shape_.columns);
   buffer panels = job_.on.zeros<double>(size);
   const buffer wanted = job_.on.upload(rows);
   const auto count_below = [&](index_t row) {
     return static_cast<int>(std::ranges::lower_bound(rows, row) - rows.begin());
   };
-  for_each([&](const device_batch& batch, label_t*) {
-    const kernels::point_rows& own = batch.rows();
+  for_each({.points = true, .only = &rows}, [&](const batch_view& view) {
+    const kernels::point_rows& own = view.rows;
     job_.steps.gather(job_.on, own, wanted.as<index_t>(), count_below(own.first),
                       count_below(own.first + own.count), {panels.as<double>(), shape_.columns});
   });
@@ -57,7 +160,7 @@ buffer dataset::gather(const std::vector<index_t>& rows) const {
   return panels;
 }
 
-std::vector<double> dataset::points(const std::vector<index_t>& rows) const {
+std::vector<double> dataset::points(const std::vector<index_t>& rows) {
   std::vector<index_t> ascending = rows;
   std::ranges::sort(ascending);
   const std::vector<double> found =
@@ -68,6 +171,21 @@ std::vector<double> dataset::points(const std::vector<index_t>& rows) const {
     std::copy_n(&found[(std::ranges::lower_bound(ascending, rows[i]) - ascending.begin()) * pitch], pitch,
                 &result[i * pitch]);
   return result;
+}
+
+std::uint64_t dataset::fingerprint() {
+  std::uint64_t own = 0;
+  for (batch& part : batches_) {
+    if (!part.marks.fingerprint) {
+      const std::optional<row_batch> callers = loader_.in_memory(part.first, part.count);
+      part.marks.fingerprint =
+          fingerprint_of(job_.on, callers ? *callers : loader_.locate(part.first, part.count, part.room),
+                         shape_.first_row + part.first);
+    }
+    own += *part.marks.fingerprint;
+  }
+  const std::vector<std::uint64_t> all = job_.ranks.gather(std::vector{own});
+  return std::accumulate(all.begin(), all.end(), std::uint64_t{0});
 }
 
 }  // namespace tessera

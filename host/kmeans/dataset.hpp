@@ -1,52 +1,101 @@
 #pragma once
+#include <array>
 #include <functional>
-#include <span>
 #include <vector>
 
-#include "host/kmeans/batch.hpp"
+#include "host/kmeans/label_store.hpp"
+#include "host/kmeans/loader.hpp"
+#include "host/kmeans/memory_plan.hpp"
+#include "host/kmeans/survey.hpp"
 
 namespace tessera {
 
-/// The rows of a whole job, as one rank knows them.
-struct job_shape {
-  dtype type;
-  int columns;
-  bool weighted;
-  index_t rows;       ///< of all ranks
-  index_t first_row;  ///< this rank's
-  index_t own_rows;
-};
-
 job_shape agree_on_shape(const job& work, const row_source& source);
 
-/// One rank's rows and their labels, batch by batch, on its device.
+/// One batch on the device, with the parts that a pass asked for.
+struct batch_view {
+  kernels::point_rows rows;
+  kernels::rounded_batch rounded;
+  label_t* labels = nullptr;
+};
+
+struct pass_needs {
+  bool points = false;   ///< and weights; without them `rows` has only the rows' numbers
+  bool rounded = false;  ///< if the workload screens
+  bool old_labels = false;
+  bool new_labels = false;
+  /// Unless null, only the batches that hold one of these ascending rows.
+  const std::vector<index_t>* only = nullptr;
+};
+
+/// One rank's rows and labels, as batches on its device. What fits stays there; the rest is read again for
+/// each pass, one batch ahead of the kernels. In-memory data is the case where everything stays.
 class dataset {
  public:
-  using visitor = std::function<void(const device_batch&, label_t* labels)>;
+  dataset(const job& work, row_source& source, const job_shape& shape, const workload& load);
 
-  /// Reads and checks every row, and gives it the form that the assigner wants.
-  dataset(const job& work, row_source& source, const job_shape& shape, metric measure,
-          kernels::assigner& assigner);
-
+  const job& work() const { return job_; }
   const job_shape& shape() const { return shape_; }
+  metric measure() const { return load_.measure; }
+
+  /// The plan of an assigner that the batches can serve.
+  kernels::assign_plan plan_for(int k) const;
+  std::unique_ptr<kernels::assigner> make_assigner(int k) const;
+
+  /// Runs between the batches of a pass, and may throw to end it.
+  std::function<void()> between_batches;
+
+  /// The first pass: checks every row, and finds the ranges of all ranks' values.
+  void survey_all(bool will_fingerprint = false);
   kernels::bit_range point_range() const { return found_.points.range(); }
   kernels::bit_range weight_range() const { return found_.weights.range(); }
 
-  /// One pass, in the order of the rows.
-  void for_each(const visitor& visit) const;
+  /// One pass, in the order of the rows. A batch is checked when it is first read.
+  void for_each(const pass_needs& needs, const std::function<void(const batch_view&)>& visit);
 
   /// Ascending rows of any ranks, as panels in the device's memory.
-  buffer gather(const std::vector<index_t>& rows) const;
+  buffer gather(const std::vector<index_t>& rows);
 
   /// Rows of any ranks in any order, as padded points on the host.
-  std::vector<double> points(const std::vector<index_t>& rows) const;
+  std::vector<double> points(const std::vector<index_t>& rows);
+
+  /// Of all ranks' values and weights. `survey_all` must have been told.
+  std::uint64_t fingerprint();
 
  private:
+  struct batch {
+    index_t first;  ///< among this rank's rows
+    int count;
+    bool surveyed = false;
+    bool resident = false;  ///< `room` and `norms` are filled, and stay
+    row_room room = {};
+    buffer norms = {};
+    buffer copy = {};  ///< empty unless it stays
+    buffer middle = {};
+    double scale = 0;
+    batch_marks marks = {};
+  };
+
+  std::vector<batch*> batches_of(const pass_needs& needs);
+  const row_room& room_for(batch& next, int turn);
+  kernels::point_rows arrive(batch& part, const row_room& room);
+  kernels::rounded_batch rounded_form(batch& part, const kernels::point_rows& rows);
+
   const job& job_;
   job_shape shape_;
-  device_batch::survey_result found_;
-  std::vector<device_batch> batches_;
-  buffer labels_;
+  workload load_;
+  bool screens_;
+  loader loader_;
+  memory_plan plan_;
+  label_store labels_;
+  std::vector<batch> batches_;
+  survey_result found_;
+  bool will_fingerprint_ = false;
+
+  // For the batches that do not stay.
+  std::array<std::optional<row_room>, 2> passing_rooms_;
+  buffer passing_norms_;
+  buffer passing_copy_;
 };
 
 }  // namespace tessera

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "host/kmeans/batch.hpp"
+#include "host/kmeans/download.hpp"
 
 namespace tessera {
 namespace {

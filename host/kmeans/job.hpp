@@ -1,4 +1,8 @@
 #pragma once
+#include <functional>
+
+#include <tessera/source.hpp>
+
 #include "host/comm/communicator.hpp"
 #include "host/runtime/queue.hpp"
 #include "kernels/backend.hpp"
@@ -13,8 +17,22 @@ struct job {
   queue on;
   const kernels::backend& steps;
   communicator& ranks;
+  /// Kernels number the rows of a batch with an int, and some of their scratch memory grows with it.
+  index_t max_batch_rows = index_t{1} << 26;
   /// See `screen_bound::enabled`.
   bool bound = true;
+};
+
+/// The rows of a whole job, as one rank knows them.
+struct job_shape {
+  dtype type;
+  int columns;
+  bool weighted;
+  index_t rows;       ///< of all ranks
+  index_t first_row;  ///< this rank's
+  index_t own_rows;
+
+  index_t row_bytes() const { return columns * static_cast<index_t>(size_of(type)); }
 };
 
 }  // namespace tessera

@@ -1,51 +1,41 @@
 #include "host/kmeans/lloyd.hpp"
 
 namespace tessera {
-namespace {
 
-/// Whether an iteration changed so little that the loop may stop.
-class convergence_test {
- public:
-  explicit convergence_test(double tolerance) : tolerance_(tolerance) {}
-
-  bool passed(clustering& state, index_t moved) {
-    if (moved == 0) return true;
-    if (static_cast<double>(moved) > tolerance_ * static_cast<double>(state.data().shape().rows))
-      return false;
-    // Measuring the error takes a pass. It only falls, so a gain too large for an older error needs none.
-    const double gain = state.gain();
-    if (gain >= tolerance_ / 10 * error_) return false;
-    error_ = state.error();
-    return gain < tolerance_ / 10 * error_;
-  }
-
- private:
-  double tolerance_;
-  double error_ = HUGE_VAL;
-};
-
-}  // namespace
-
-lloyd_report run_lloyd(clustering& state, const stop_rule& stop, const progress_reporter& report_progress) {
-  convergence_test convergence(stop.tolerance);
-  lloyd_report report{.last_pass = state.assign()};
-  clustering::pass_report& pass = report.last_pass;
-  while (!report.converged && report.iterations < stop.max_iterations) {
-    const std::vector<int> were_empty = std::move(pass.empty);
-    state.move_centers();
-    const int refilled = state.refill(were_empty);
-    pass = state.assign();
-
+lloyd_report run_lloyd(clustering& state, lloyd_rules& rules, int max_iterations, lloyd_report report,
+                       const std::function<void(const lloyd_report&)>& after_iteration) {
+  report.last_pass = state.assign();
+  while (!report.converged && report.iterations < max_iterations) {
     ++report.iterations;
-    report.converged =
-        refilled == 0 && pass.empty.size() <= were_empty.size() && convergence.passed(state, pass.moved);
-    report_progress({.at = kmeans_progress::stage::iterating,
-                     .done = report.iterations,
-                     .total = stop.max_iterations,
-                     .moved = pass.moved,
-                     .rechecked = pass.rechecked});
+    if (!rules.update(state, report.last_pass)) break;
+    report.last_pass = state.assign();
+    report.converged = rules.settled(state, report.last_pass);
+    if (after_iteration) after_iteration(report);
   }
   return report;
+}
+
+bool standard_rules::update(clustering& state, const clustering::pass_report& pass) {
+  const std::vector<int> empty = pass.empty_clusters();
+  state.move_centers();
+  were_empty_ = empty.size();
+  refilled_ = state.refill(empty);
+  return true;
+}
+
+bool standard_rules::settled(clustering& state, const clustering::pass_report& pass) {
+  if (refilled_ > 0 || pass.empty_clusters().size() > were_empty_) return false;
+  if (pass.moved == 0) return true;
+  if (static_cast<double>(pass.moved) > tolerance_ * static_cast<double>(state.data().shape().rows))
+    return false;
+  // A mean lowers only a sum of squares, so the other metrics have no gain to wait for.
+  if (kernels::formula_of(state.data().measure()) != kernels::formula::squares) return true;
+
+  // Measuring the error takes a pass. It only falls, so a gain too large for an older error needs none.
+  const double gain = state.gain();
+  if (gain >= tolerance_ / 10 * error_) return false;
+  error_ = state.error();
+  return gain < tolerance_ / 10 * error_;
 }
 
 }  // namespace tessera

@@ -1,62 +1,38 @@
 #include "host/kmeans/checks.hpp"
 #include "host/kmeans/clustering.hpp"
+#include "host/kmeans/fit.hpp"
 
 namespace tessera {
-namespace {
 
-/// On the CPU a batch that stays in cache is checked, rounded and labelled for one read from memory.
-index_t rows_at_once(const queue& on, matrix_view points, index_t k) {
-  if (on.where().is_cuda()) return max_batch_rows;
-  const index_t cached = (index_t{on.threads()} << 22) / (points.columns() * 6 + 16);
-  return std::min(std::max({cached, 8 * k, index_t{2048} * on.threads()}), max_batch_rows);
-}
-
-}  // namespace
-
-void predict(matrix_view points, matrix_view centers, std::span<label_t> labels,
-             const predict_options& options, const execution& how) {
-  check_points(memory_source(points).describe());
-  check_centers("centers", centers, points.columns());
-  check_length("labels", labels.size(), points.rows());
-  if (!options.distances_out.empty())
-    check_length("distances_out", options.distances_out.size(), points.rows());
-
-  alone ranks;
-  const job work(resolve(how, points.data()), ranks);
+void label_rows(const job& work, row_source& source, matrix_view centers,
+                const stream_predict_options& options, const prediction_sink& take) {
   const queue& on = work.on;
+  const job_shape shape = agree_on_shape(work, source);
+  check_centers("centers", centers, shape.columns);
   const auto k = static_cast<int>(centers.rows());
-  const auto columns = static_cast<int>(centers.columns());
-  center_store store(on, k, columns, dtype::float64, options.metric);
-  store.set(0, checked_centers(on, "centers", centers, dtype::float64, options.metric));
+  const std::vector<double> values = checked_centers(on, "centers", centers, dtype::float64, options.metric);
 
-  const auto most_rows = static_cast<int>(std::min(points.rows(), rows_at_once(on, points, k)));
-  const auto assigner =
-      work.steps.make_assigner(on, {.k = k, .columns = columns, .most_rows = most_rows, .single_pass = true});
+  dataset data(work, source, shape,
+               {options.metric, k, clustering::bytes_for(shape, k, summing::weights), true});
+  center_store store(on, k, k, shape.columns, dtype::float64, options.metric);
+  store.set(0, values);
+  const auto assigner = data.make_assigner(k);
   const buffer counters = on.zeros<std::int64_t>(kernels::cluster_sums::counter_count);
-  const buffer nearest = on.allocate<label_t>(most_rows);
-  const buffer distances = on.allocate<double>(options.distances_out.empty() ? 0 : most_rows);
+  buffer distances;
 
-  for (index_t first = 0; first < points.rows(); first += most_rows) {
-    const index_t count = std::min<index_t>(most_rows, points.rows() - first);
-    device_batch batch(work, {points.slice(first, count)}, first, options.metric);
-    batch.survey();
-    batch.round_for(*assigner);
-    on.fill(nearest.data(), 0xff, nearest.size());
-    assigner->assign(batch.rows(), batch.rounded(), store.reference(), nearest.as<label_t>(),
-                     {counters.as<std::int64_t>()}, true);
-    on.copy(&labels[first], nearest.data(), count * sizeof(label_t));
-    if (options.distances_out.empty()) continue;
-    work.steps.measure(on, batch.rows(), nearest.as<label_t>(), store.reference(),
-                       reported_unit(options.metric), distances.as<double>());
-    on.copy(&options.distances_out[first], distances.data(), count * sizeof(double));
-  }
+  data.for_each({.points = true, .rounded = true, .new_labels = true}, [&](const batch_view& view) {
+    const auto count = static_cast<std::size_t>(view.rows.count);
+    on.fill(view.labels, 0xff, count * sizeof(label_t));
+    assigner->assign(view.rows, view.rounded, store.reference(), view.labels, {counters.as<std::int64_t>()},
+                     true);
+    if (options.distances) {
+      on.reserve<double>(distances, view.rows.count);
+      work.steps.measure(on, view.rows, view.labels, store.reference(), reported_unit(options.metric),
+                         distances.as<double>());
+    }
+    take(view.rows.first, {view.labels, count}, {distances.as<double>(), options.distances ? count : 0});
+  });
   on.wait();
-}
-
-std::vector<label_t> predict(matrix_view points, const kmeans_model& model, const execution& how) {
-  std::vector<label_t> labels(points.rows());
-  predict(points, model.centers, labels, {.metric = model.metric}, how);
-  return labels;
 }
 
 }  // namespace tessera

@@ -1,18 +1,36 @@
 #pragma once
+#include <chrono>
+
 #include <tessera/error.hpp>
 #include <tessera/kmeans.hpp>
 
 namespace tessera {
 
-/// Tells the caller's callback how far one start has come, and throws if it asks to stop.
-struct progress_reporter {
-  const std::function<bool(const kmeans_progress&)>& callback;
-  int restart;
+/// Tells the caller's callback how far a fit has come, and throws `cancelled` if it asks to stop.
+class progress_reporter {
+ public:
+  explicit progress_reporter(const kmeans_options& options, int k)
+      : callback_(options.on_progress), latest_{.at = kmeans_progress::stage::seeding, .total = k} {}
 
-  void operator()(kmeans_progress progress) const {
-    progress.restart = restart;
-    if (callback && !callback(progress)) throw cancelled("k-means was cancelled");
+  bool wanted() const { return static_cast<bool>(callback_); }
+  void begin_restart(int restart) { latest_.restart = restart; }
+
+  void report(kmeans_progress progress) {
+    progress.restart = latest_.restart;
+    latest_ = progress;
+    told_ = std::chrono::steady_clock::now();
+    if (callback_ && !callback_(progress)) throw cancelled("k-means was cancelled");
   }
+
+  /// Repeats the last report if it is old, so that a long pass can be cancelled.
+  void remind() {
+    if (std::chrono::steady_clock::now() - told_ > std::chrono::milliseconds(500)) report(latest_);
+  }
+
+ private:
+  const std::function<bool(const kmeans_progress&)>& callback_;
+  kmeans_progress latest_;
+  std::chrono::steady_clock::time_point told_ = std::chrono::steady_clock::now();
 };
 
 }  // namespace tessera

@@ -5,15 +5,22 @@
 namespace tessera {
 namespace {
 
+/// A pass over the rows' weights, with or without their distances.
 using row_visitor = std::function<void(const kernels::point_rows&, const double* distances)>;
+using row_pass = std::function<void(const row_visitor&)>;
 
-void for_each(const clustering& state, bool with_distances, const row_visitor& visit) {
-  if (with_distances)
-    state.for_each_distance([&](const kernels::point_rows& rows, const label_t*, const double* distances) {
-      visit(rows, distances);
-    });
-  else
-    state.data().for_each([&](const device_batch& batch, label_t*) { visit(batch.rows(), nullptr); });
+row_pass over_weights(dataset& data) {
+  return [&](const row_visitor& visit) {
+    data.for_each({.points = data.shape().weighted},
+                  [&](const batch_view& view) { visit(view.rows, nullptr); });
+  };
+}
+
+row_pass over_distances(clustering& clusters) {
+  return [&](const row_visitor& visit) {
+    clusters.for_each_distance(
+        [&](const batch_view& view, const double* distances) { visit(view.rows, distances); });
+  };
 }
 
 struct threshold {
@@ -21,11 +28,10 @@ struct threshold {
   index_t rows;  ///< that reach it
 };
 
-threshold find_threshold(const clustering& state, kernels::random_stream random, index_t count,
-                         bool by_distance) {
-  const job& work = state.work();
+threshold find_threshold(const job& work, const row_pass& pass, kernels::random_stream random,
+                         index_t count) {
   const buffer bins = work.on.zeros<std::int64_t>(kernels::priority_bins);
-  for_each(state, by_distance, [&](const kernels::point_rows& rows, const double* distances) {
+  pass([&](const kernels::point_rows& rows, const double* distances) {
     work.steps.count_priorities(work.on, rows, distances, random, bins.as<std::int64_t>());
   });
   work.ranks.sum(work.on, bins.as<std::int64_t>(), kernels::priority_bins);
@@ -37,12 +43,11 @@ threshold find_threshold(const clustering& state, kernels::random_stream random,
   return {kernels::lowest_in_bin(bin), rows};
 }
 
-row_sample collect(const clustering& state, const kernels::sample_rule& rule, index_t capacity,
-                   bool with_distances) {
-  const job& work = state.work();
+row_sample collect(const job& work, const row_pass& pass, const kernels::sample_rule& rule,
+                   index_t capacity) {
   const buffer taken = work.on.allocate<kernels::sampled_row>(capacity);
   const buffer counter = work.on.zeros<std::int64_t>(1);
-  for_each(state, with_distances, [&](const kernels::point_rows& rows, const double* distances) {
+  pass([&](const kernels::point_rows& rows, const double* distances) {
     work.steps.collect_sample(work.on, rows, distances, rule, taken.as<kernels::sampled_row>(), capacity,
                               counter.as<std::int64_t>());
   });
@@ -55,16 +60,19 @@ row_sample collect(const clustering& state, const kernels::sample_rule& rule, in
 
 }  // namespace
 
-row_sample sample_by_weight(const clustering& state, kernels::random_stream random, index_t count) {
-  const threshold heavy = find_threshold(state, random, count, false);
-  return collect(state, {random, heavy.priority}, heavy.rows, false);
+row_sample sample_by_weight(dataset& data, kernels::random_stream random, index_t count) {
+  const threshold heavy = find_threshold(data.work(), over_weights(data), random, count);
+  return collect(data.work(), over_weights(data), {random, heavy.priority}, heavy.rows);
 }
 
-row_sample sample_by_weight_and_distance(const clustering& state, kernels::random_stream random,
-                                         index_t count) {
-  const threshold heavy = find_threshold(state, random, count, false);
-  const threshold far = find_threshold(state, random, count, true);
-  return collect(state, {random, heavy.priority, far.priority}, heavy.rows + far.rows, true);
+row_sample sample_by_distance(clustering& clusters, kernels::random_stream random, index_t count,
+                              bool also_by_weight) {
+  dataset& data = clusters.data();
+  const threshold heavy = also_by_weight ? find_threshold(data.work(), over_weights(data), random, count)
+                                         : threshold{HUGE_VAL, 0};
+  const threshold far = find_threshold(data.work(), over_distances(clusters), random, count);
+  return collect(data.work(), over_distances(clusters), {random, heavy.priority, far.priority},
+                 heavy.rows + far.rows);
 }
 
 }  // namespace tessera

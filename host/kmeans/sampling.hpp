@@ -4,14 +4,15 @@
 
 namespace tessera {
 
-/// In ascending order of row. Each function gives from `count` to about 1.25 times as many rows for each
-/// criterion, or all that have weight if there are fewer.
+/// In ascending order of row. Each criterion gives from `count` to about 1.25 times as many rows, or all that
+/// it can if there are fewer.
 using row_sample = std::vector<kernels::sampled_row>;
 
-row_sample sample_by_weight(const clustering& state, kernels::random_stream random, index_t count);
+row_sample sample_by_weight(dataset& data, kernels::random_stream random, index_t count);
 
-/// The same rows, and others by weight times the distance to their own center.
-row_sample sample_by_weight_and_distance(const clustering& state, kernels::random_stream random,
-                                         index_t count);
+/// By weight times the distance to the row's own center; with `also_by_weight`, `sample_by_weight`'s rows
+/// too.
+row_sample sample_by_distance(clustering& clusters, kernels::random_stream random, index_t count,
+                              bool also_by_weight);
 
 }  // namespace tessera

@@ -1,37 +1,37 @@
 #pragma once
 #include <optional>
 
+#include "host/kmeans/greedy.hpp"
 #include "host/kmeans/progress.hpp"
 #include "host/kmeans/sampling.hpp"
 
 namespace tessera {
 
-/// Chooses starting centers. It may overwrite the centers and labels of `state` as it does.
+/// Chooses starting centers. It overwrites the dataset's labels as it does.
 class seeder {
  public:
-  seeder(clustering& state, seeding method, std::uint64_t seed);
+  seeder(dataset& data, int k, const kmeans_options& options, progress_reporter& progress);
+
+  /// The most centers that it labels the rows by, and about what it takes on the device.
+  static int most_centers(const job_shape& shape, seeding method, int k);
+  static index_t bytes_for(const job_shape& shape, seeding method, int k);
 
   /// k padded rows.
-  std::vector<double> choose(int restart, const progress_reporter& report_progress);
+  std::vector<double> choose(int restart);
 
  private:
-  /// Sampled points and their weights, in the device's memory.
-  struct weighted_points {
-    std::vector<double> weights;
-    buffer panels;
-  };
+  void report(int chosen);
+  std::vector<double> random_rows(kernels::random_stream random, int count);
+  weighted_points gather(const row_sample& sample);
+  weighted_points draw_sample();
+  weighted_points draw_in_rounds(kernels::random_stream random);
 
-  std::vector<double> choose_at_random(kernels::random_stream random) const;
-  weighted_points gather(const row_sample& sample) const;
-  weighted_points draw_sample(const std::function<void(int)>& after_step);
-  std::vector<double> choose_greedily(const weighted_points& sample, int trials,
-                                      kernels::random_stream random,
-                                      const std::function<void(int)>& after_step) const;
-
-  clustering& state_;
+  dataset& data_;
+  int k_;
   seeding method_;
   kernels::random_stream random_;
-  std::optional<weighted_points> sample_;  ///< shared by all restarts
+  progress_reporter& progress_;
+  std::optional<weighted_points> sample_;  ///< greedy seeding's, shared by all restarts
 };
 
 }  // namespace tessera

@@ -1,4 +1,8 @@
-target_sources(tessera PRIVATE buffer.cpp device.cpp element.cpp matrix.cpp queue.cpp workers.cpp)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+target_include_directories(tessera SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+target_sources(tessera PRIVATE
+  buffer.cpp checksum.cpp device.cpp element.cpp free_memory.cpp matrix.cpp queue.cpp scratch_file.cpp
+  source.cpp uploader.cpp workers.cpp)
 target_compile_definitions(tessera PRIVATE TESSERA_VERSION="${PROJECT_VERSION}")
 
 # Highway 1.0 leaves out the target with VNNI unless asked. The kernels keep vectors in arrays, which

@@ -1,6 +1,7 @@
 // The CUDA runtime as host code needs it. gpu_absent.cpp stands in when the build has no CUDA.
 #pragma once
 #include <cstddef>
+#include <memory>
 #include <string>
 
 #include <tessera/device.hpp>
@@ -31,6 +32,11 @@ class scope {
 
 void* allocate(std::size_t bytes, int ordinal, CUstream_st* stream);
 void release(void* bytes, int ordinal, CUstream_st* stream) noexcept;
+
+std::shared_ptr<void> allocate_pinned(std::size_t bytes);
+
+/// A stream of the current GPU that does not wait for the default one. It is drained before it is destroyed.
+std::shared_ptr<CUstream_st> make_stream();
 
 // These queue work for the current GPU. Pitches and widths are in bytes.
 void copy_rows(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch, std::size_t width,

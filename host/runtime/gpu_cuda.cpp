@@ -94,6 +94,21 @@ void release(void* bytes, int ordinal, CUstream_st* stream) noexcept {
   }
 }
 
+std::shared_ptr<void> allocate_pinned(std::size_t bytes) {
+  void* memory = nullptr;
+  check(cudaMallocHost(&memory, bytes), "allocating pinned memory");
+  return {memory, cudaFreeHost};
+}
+
+std::shared_ptr<CUstream_st> make_stream() {
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
+  return {stream, [](cudaStream_t owned) {
+            cudaStreamSynchronize(owned);
+            cudaStreamDestroy(owned);
+          }};
+}
+
 void copy_rows(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch, std::size_t width,
                std::size_t rows, CUstream_st* stream) {
   const bool dense = rows == 1 || (to_pitch == width && from_pitch == width);

@@ -1,6 +1,6 @@
 #pragma once
 #include <cstddef>
-#include <span>
+#include <utility>
 #include <vector>
 
 #include <tessera/buffer.hpp>
@@ -23,8 +23,9 @@ execution resolve(const execution& how, const void* data);
 /// Memory and ordering on one device, alike for the CPU and a GPU. Its GPU is current while it lives.
 class queue {
  public:
-  explicit queue(const execution& resolved) : how_(resolved), scope_(resolved.device) {}
+  explicit queue(execution resolved) : how_(std::move(resolved)), scope_(how_.device) {}
 
+  const execution& how() const { return how_; }
   device where() const { return how_.device; }
   int threads() const { return how_.threads; }
   CUstream_st* stream() const { return how_.stream; }
@@ -32,6 +33,14 @@ class queue {
   template <class T>
   buffer allocate(index_t count) const {
     return buffer(count * sizeof(T), where(), stream());
+  }
+
+  /// Makes `room` hold at least `count` values. Its content is lost if it grows.
+  template <class T>
+  void reserve(buffer& room, index_t count) const {
+    if (room.size() >= count * sizeof(T)) return;
+    room = {};
+    room = allocate<T>(count);
   }
 
   template <class T>

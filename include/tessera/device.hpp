@@ -30,6 +30,11 @@ struct execution {
   int threads = 0;
   /// The `cudaStream_t` on which all GPU work is queued.
   CUstream_st* stream = nullptr;
+  /// The most bytes to take on the device, beyond the caller's own. What does not fit is streamed.
+  /// 0 is most of what is free, within the limits of the process and its cgroups.
+  std::size_t memory = 0;
+  /// The folder for what spills to disk; by default $TMPDIR, or else /var/tmp. Nothing is left there.
+  std::string scratch = {};
 };
 
 /// "auto", "cpu" or "cuda:N".

@@ -2,24 +2,52 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include <tessera/device.hpp>
 #include <tessera/matrix.hpp>
+#include <tessera/source.hpp>
 
 namespace tessera {
 
 using label_t = std::int32_t;
 
+/// Under every metric but `cosine`, a center is the plain mean of its rows.
 enum class metric {
-  euclidean,  ///< distances and inertia are squared Euclidean
-  cosine,     ///< spherical k-means; distances and inertia are 1 - cosine
+  euclidean,      ///< distances and inertia are squared Euclidean
+  cosine,         ///< spherical k-means; distances are 1 - cosine, and a zero row is refused
+  manhattan,      ///< the sum of absolute differences
+  chebyshev,      ///< the largest absolute difference
+  minkowski,      ///< the sum of cubed absolute differences, with no root
+  tanimoto,       ///< 1 - a.b / (a.a + b.b - a.b)
+  mahout_cosine,  ///< 1 - cosine, with a zero vector at distance 0 from everything
 };
 
+/// "euclidean", "mahout-cosine" and so on.
+std::string_view to_string(metric measure);
+
+/// The inverse of `to_string`; "squared-euclidean" is Euclidean too. Throws `input_error`, listing the names.
+metric parse_metric(std::string_view name);
+
 enum class seeding {
-  greedy,  ///< greedy k-means++
-  random,  ///< k different rows, heavier ones more often
+  greedy,    ///< greedy k-means++
+  parallel,  ///< k-means||: a few rounds of sampling by distance, then greedy k-means++ on the samples
+  random,    ///< k different rows, heavier ones more often
 };
+
+struct checkpoint_options {
+  /// The file to keep the state in, which is replaced atomically. Empty: no checkpoints.
+  std::string path = {};
+  /// Goes on from the file, if it exists. Throws `input_error` if it belongs to other data or options.
+  bool resume = false;
+  /// An iteration ends with a checkpoint unless the last is younger than this. Cancelling always leaves one.
+  double interval_seconds = 1;
+};
+
+/// Takes the labels of consecutive rows from `first_row` on. Calls ascend, and cover every row once.
+using label_sink = std::function<void(index_t first_row, std::span<const label_t> labels)>;
 
 /// What a progress callback is told.
 struct kmeans_progress {
@@ -52,8 +80,11 @@ struct kmeans_options {
   std::span<const double> weights = {};
   /// Host or device memory that receives the labels in place of `kmeans_model::labels`.
   std::span<label_t> labels_out = {};
-  /// Called on the calling thread during seeding and after each iteration. Returning false throws
-  /// `cancelled`.
+  /// Receives the labels at the end, batch by batch, in place of `kmeans_model::labels`.
+  label_sink on_labels = {};
+  checkpoint_options checkpoint = {};
+  /// Called on the calling thread during seeding, after each iteration, and now and then within a long pass.
+  /// Returning false throws `cancelled`.
   std::function<bool(const kmeans_progress&)> on_progress = {};
 };
 
@@ -83,6 +114,9 @@ struct kmeans_model {
 /// Throws `input_error`, naming the row and column, for a value that is not finite or is beyond 1e120.
 kmeans_model kmeans(matrix_view points, const kmeans_options& options, const execution& how = {});
 
+/// The same for rows that need not fit in memory. The weights are the source's.
+kmeans_model kmeans(row_source& points, const kmeans_options& options, const execution& how = {});
+
 struct predict_options {
   tessera::metric metric = metric::euclidean;
   /// Host or device memory that receives each row's distance to its center. Empty if not wanted.
@@ -93,6 +127,20 @@ struct predict_options {
 /// Each argument may lie in host or device memory. After an exception the outputs are unspecified.
 void predict(matrix_view points, matrix_view centers, std::span<label_t> labels,
              const predict_options& options = {}, const execution& how = {});
+
+/// Takes the results for consecutive rows from `first_row` on. `distances` is empty unless they were asked
+/// for.
+using prediction_sink = std::function<void(index_t first_row, std::span<const label_t> labels,
+                                           std::span<const double> distances)>;
+
+struct stream_predict_options {
+  tessera::metric metric = metric::euclidean;
+  bool distances = false;
+};
+
+/// Labels rows that need not fit in memory, in one pass.
+void predict(row_source& points, matrix_view centers, const prediction_sink& take,
+             const stream_predict_options& options = {}, const execution& how = {});
 
 /// Labels new rows with a model's centers and metric.
 std::vector<label_t> predict(matrix_view points, const kmeans_model& model, const execution& how = {});

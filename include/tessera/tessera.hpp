@@ -5,3 +5,4 @@
 #include <tessera/io.hpp>
 #include <tessera/kmeans.hpp>
 #include <tessera/matrix.hpp>
+#include <tessera/source.hpp>

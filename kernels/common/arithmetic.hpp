@@ -29,15 +29,19 @@ TESSERA_INLINE double power_of_two(int exponent) {
                                      : std::int64_t{1} << (exponent + 1074));
 }
 
-/// Adds the upper half of the values onto the lower until one is left: the order of a warp's butterfly.
-template <int Count>
-TESSERA_INLINE double fold(const double* values) {
+struct addition {
+  TESSERA_INLINE double operator()(double a, double b) const { return a + b; }
+};
+
+/// Joins the upper half of the values onto the lower until one is left: the order of a warp's butterfly.
+template <int Count, class Join = addition>
+TESSERA_INLINE double fold(const double* values, Join join = {}) {
   if constexpr (Count == 1) {
     return values[0];
   } else {
     double halved[Count / 2];
-    for (int i = 0; i < Count / 2; ++i) halved[i] = values[i] + values[i + Count / 2];
-    return fold<Count / 2>(halved);
+    for (int i = 0; i < Count / 2; ++i) halved[i] = join(values[i], values[i + Count / 2]);
+    return fold<Count / 2>(halved, join);
   }
 }
 

@@ -16,18 +16,27 @@ struct center_state {
   }
 };
 
+/// The clusters that one rank moves, and the sums of all ranks' rows for them.
+struct center_share {
+  int first;
+  int count;
+  cluster_sums coordinates;  ///< of the share alone
+  cluster_sums totals;       ///< of all clusters
+};
+
 /// Moves a center to the mean of its cluster, and returns how far that lowers the sum of squared distances.
 /// A center stays if its cluster has no weight or, under cosine, no direction.
 template <class Team>
-TESSERA_INLINE double move_center(Team team, const cluster_sums& sums, const center_state& centers,
+TESSERA_INLINE double move_center(Team team, const center_share& share, const center_state& centers,
                                   int cluster) {
-  const wide_float weight = sums.weight(cluster);
+  const cluster_sums& sums = share.coordinates;
+  const wide_float weight = share.totals.weight(cluster);
   if (weight.high == 0) return 0;
   const int columns = centers.stored.columns;
   double* stored = centers.stored[cluster];
   double* reference = centers.reference[cluster];
   const auto mean = [&](int j) {
-    return divide(sums.grid.total(sums.coordinates(cluster) + j, sums.pitch), weight);
+    return divide(sums.grid.total(sums.coordinates(cluster - share.first) + j, sums.pitch), weight);
   };
   const auto step_to = [&](int j, double value) {
     const double step = value - reference[j];
@@ -37,14 +46,14 @@ TESSERA_INLINE double move_center(Team team, const cluster_sums& sums, const cen
 
   if (!centers.spherical())
     return weight.high *
-           team.sum_of_squares(columns, [&](int j) { return step_to(j, centers.rounded(mean(j))); });
+           sum_of_squares(team, columns, [&](int j) { return step_to(j, centers.rounded(mean(j))); });
 
-  const double length = usable_norm(team.sum_of_squares(columns, [&](int j) { return mean(j).high; }));
+  const double length = usable_norm(sum_of_squares(team, columns, [&](int j) { return mean(j).high; }));
   if (length == 0) return 0;
-  const double norm = std::sqrt(team.sum_of_squares(
-      columns, [&](int j) { return stored[j] = centers.rounded({mean(j).high / length}); }));
+  const double norm = std::sqrt(sum_of_squares(
+      team, columns, [&](int j) { return stored[j] = centers.rounded({mean(j).high / length}); }));
   return weight.high * length *
-         team.sum_of_squares(columns, [&](int j) { return step_to(j, stored[j] / norm); });
+         sum_of_squares(team, columns, [&](int j) { return step_to(j, stored[j] / norm); });
 }
 
 }  // namespace tessera::kernels

@@ -15,17 +15,27 @@ TESSERA_INLINE constexpr int pitch_of(int columns) { return round_up(columns, st
 
 /// One thread that walks all strands. A GPU's `strand_team` does the same with a lane for each.
 struct serial_team {
-  /// The reference sum of `difference(j)` squared. It asks for each column once.
-  template <class Difference>
-  TESSERA_INLINE double sum_of_squares(int columns, Difference difference) const {
+  /// Each strand starts at 0, and becomes `step(strand, j)` for each of its columns in turn.
+  template <class Step, class Join>
+  TESSERA_INLINE double fold_strands(int columns, Step step, Join join) const {
     double sums[strands] = {};
-    for (int j = 0; j < columns; ++j) {
-      const double d = difference(j);
-      sums[j % strands] = std::fma(d, d, sums[j % strands]);
-    }
-    return fold<strands>(sums);
+    const int whole = columns / strands * strands;
+    for (int first = 0; first < whole; first += strands)
+      for (int s = 0; s < strands; ++s) sums[s] = step(sums[s], first + s);
+    for (int j = whole; j < columns; ++j) sums[j - whole] = step(sums[j - whole], j);
+    return fold<strands>(sums, join);
   }
 };
+
+/// The reference sum of `difference(j)` squared. It asks for each column once.
+template <class Team, class Difference>
+TESSERA_INLINE double sum_of_squares(Team team, int columns, Difference difference) {
+  const auto step = [&](double strand, int j) {
+    const double d = difference(j);
+    return std::fma(d, d, strand);
+  };
+  return team.fold_strands(columns, step, addition{});
+}
 
 /// What cosine divides a row by. It is 0 where float64 cannot tell the row's direction.
 TESSERA_INLINE double usable_norm(double squared_norm) {

@@ -15,6 +15,7 @@ struct value_limits {
 
 /// Within these no weighted sum of squared distances overflows.
 inline constexpr value_limits point_limits{-1e120, 1e120};
+inline constexpr value_limits cube_limits{-1e80, 1e80};
 inline constexpr value_limits weight_limits{0, 1e30};
 inline constexpr int max_columns = 1 << 24;
 

@@ -5,7 +5,7 @@
 #include <tessera/kmeans.hpp>
 
 #include "kernels/common/exact_sum.hpp"
-#include "kernels/common/reference.hpp"
+#include "kernels/common/formula.hpp"
 
 namespace tessera::kernels {
 
@@ -46,7 +46,9 @@ struct center_table {
   double* values;
   int k;
   int columns;
+  formula measure = formula::squares;
 
+  point_rows as_rows() const { return {values, dtype::float64, k, columns, pitch_of(columns)}; }
   TESSERA_INLINE double* operator[](int center) const { return values + index_t{center} * pitch_of(columns); }
 };
 
@@ -67,7 +69,8 @@ struct point_panels {
 
 /// What a pass adds up, as one array of integers so that one collective combines it:
 ///
-///   coordinates  [k][grid.count][pitch]       the weighted sum of each cluster's points
+///   coordinates  [k][limb_rows][pitch]        the weighted sum of each cluster's points; then, if
+///                                             `square_grid` has limbs, the plain sum of their squares
 ///   totals       [k][1 + weight_grid.count]   its number of rows, then its weight if rows are weighted
 ///   counters     [2]                          rows that changed label, and rows that were rechecked
 ///
@@ -80,14 +83,19 @@ struct cluster_sums {
   int pitch = 0;
   limb_grid grid = {};
   limb_grid weight_grid = {};
+  limb_grid square_grid = {};
 
-  TESSERA_INLINE index_t coordinate_cells() const { return index_t{grid.count} * pitch; }
+  TESSERA_INLINE int limb_rows() const { return grid.count + square_grid.count; }
+  TESSERA_INLINE index_t coordinate_cells() const { return index_t{limb_rows()} * pitch; }
   TESSERA_INLINE index_t total_cells() const { return 1 + weight_grid.count; }
   TESSERA_INLINE index_t cell_count() const {
     return k * (coordinate_cells() + total_cells()) + counter_count;
   }
 
   TESSERA_INLINE std::int64_t* coordinates(int cluster) const { return cells + cluster * coordinate_cells(); }
+  TESSERA_INLINE std::int64_t* squares(int cluster) const {
+    return coordinates(cluster) + index_t{grid.count} * pitch;
+  }
   TESSERA_INLINE std::int64_t* totals(int cluster) const { return coordinates(k) + cluster * total_cells(); }
   TESSERA_INLINE std::int64_t* moved() const { return totals(k); }
   TESSERA_INLINE std::int64_t* rechecked() const { return totals(k) + 1; }

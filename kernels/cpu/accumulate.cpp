@@ -76,20 +76,30 @@ class sum_updater final : public labeller {
     totals[0] += rows;
     sums.weight_grid.split(weight, [&](int limb, std::int64_t digit) { totals[1 + limb] += digit; });
 
-    std::int64_t* limbs = sums.coordinates(cluster);
+    const f64_vector factor = hn::Set(f64, weight);
+    add_products(sums.coordinates(cluster), sums.grid, point, sums.weight_grid.count > 0,
+                 [&](f64_vector) HWY_ATTR { return factor; });
+    if (sums.square_grid.count > 0)
+      add_products(sums.squares(cluster), sums.square_grid, point, true,
+                   [&](f64_vector values) HWY_ATTR { return values * hn::Set(f64, rows); });
+  }
+
+  /// Adds each value times `factor(value)`. `may_round` says that a product can need a second term.
+  template <class Factor>
+  HWY_INLINE void add_products(std::int64_t* limbs, limb_grid grid, const double* point, bool may_round,
+                               Factor factor) {
+    const int pitch = sums_.pitch;
     const auto add_digits = [&](f64_vector rest, int j) HWY_ATTR {
-      for (int limb = sums.grid.count - 1; limb >= 0; --limb) {
-        std::int64_t* cells = limbs + index_t{limb} * sums.pitch + j;
-        hn::Store(hn::Load(i64, cells) + take_digits(rest, hn::Set(f64, sums.grid.rounder(limb))), i64,
-                  cells);
+      for (int limb = grid.count - 1; limb >= 0; --limb) {
+        std::int64_t* cells = limbs + index_t{limb} * pitch + j;
+        hn::Store(hn::Load(i64, cells) + take_digits(rest, hn::Set(f64, grid.rounder(limb))), i64, cells);
       }
     };
-    const f64_vector factor = hn::Set(f64, weight);
-    for (int j = 0, columns = rows_.columns; j < columns; j += f64_lanes) {
+    for (int j = 0; j < pitch; j += f64_lanes) {
       const f64_vector values = hn::Load(f64, point + j);
-      const f64_vector product = values * factor;
+      const f64_vector product = values * factor(values);
       add_digits(product, j);
-      if (sums.weight_grid.count > 0) add_digits(fused(values, factor, hn::Neg(product)), j);
+      if (may_round) add_digits(fused(values, factor(values), hn::Neg(product)), j);
     }
   }
 

@@ -1,7 +1,10 @@
-// Labels rows by the reference distance to every center: for tiny k, narrow rows, or very few rows.
+// Labels rows by the reference distance to every center: for tiny k, very few rows, and the metrics that
+// the screen cannot serve.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/assign_direct.cpp"
 #include <hwy/foreach_target.h>
+
+#include <vector>
 
 #include "kernels/backend.hpp"
 #include "kernels/cpu/accumulate.hpp"
@@ -12,9 +15,18 @@ HWY_BEFORE_NAMESPACE();
 namespace tessera::kernels::cpu::HWY_NAMESPACE {
 namespace {
 
-/// A lane a center would need a reduction for each row, so narrow rows get a lane each.
-HWY_INLINE void label_panel(const point_panels& panel, const center_table& centers, label_t* nearest) {
-  for (int slice = 0; slice < point_panels::height; slice += panel_slice::points) {
+constexpr int height = point_panels::height;
+
+/// Squared norms, for the formulas that use them.
+struct norm_tables {
+  double rows[height];
+  std::vector<double> centers;
+};
+
+template <class Rule>
+HWY_INLINE void label_panel(const point_panels& panel, const center_table& centers, const norm_tables& norms,
+                            label_t* nearest) {
+  for (int slice = 0; slice < height; slice += panel_slice::points) {
     panel_slice best;
     panel_slice label;
     for (int v = 0; v < panel_slice::vectors; ++v) {
@@ -22,7 +34,14 @@ HWY_INLINE void label_panel(const point_panels& panel, const center_table& cente
       label.sums[v] = hn::Zero(f64);
     }
     for (int center = 0; center < centers.k; ++center) {
-      const panel_slice found = slice_distances(&panel(slice, 0), centers[center], centers.columns);
+      panel_slice found = fold_slice<Rule>(&panel(slice, 0), centers[center], centers.columns);
+      if constexpr (Rule::from_dot) {
+        double lanes[panel_slice::points];
+        for (int v = 0; v < panel_slice::vectors; ++v) hn::StoreU(found.sums[v], f64, lanes + v * f64_lanes);
+        for (int i = 0; i < panel_slice::points; ++i)
+          lanes[i] = Rule::finish(lanes[i], norms.rows[slice + i], norms.centers[center]);
+        for (int v = 0; v < panel_slice::vectors; ++v) found.sums[v] = hn::LoadU(f64, lanes + v * f64_lanes);
+      }
       for (int v = 0; v < panel_slice::vectors; ++v) {
         label.sums[v] = hn::IfThenElse(found.sums[v] < best.sums[v], hn::Set(f64, center), label.sums[v]);
         best.sums[v] = hn::Min(found.sums[v], best.sums[v]);
@@ -34,31 +53,42 @@ HWY_INLINE void label_panel(const point_panels& panel, const center_table& cente
   }
 }
 
-void label_narrow(work_share& work, labeller& out, const point_rows& rows, const center_table& centers) {
-  constexpr int height = point_panels::height;
+/// A lane a row: a panel stays in cache while the centers pass by, and nothing is reduced across lanes.
+template <class Rule>
+void label_panels(work_share& work, labeller& out, const point_rows& rows, const center_table& centers) {
   point_block block(rows, height);
+  const int pitch = block.pitch();
   const buffer transposed(sizeof(double) * height * rows.columns);
   auto* values = transposed.as<double>();
-  const point_panels panel{values, rows.columns};
+  norm_tables norms{{}, std::vector<double>(Rule::from_dot ? centers.k : 0)};
+  for (int center = 0; center < std::ssize(norms.centers); ++center)
+    norms.centers[center] = squared_norm(centers[center], pitch);
+
   while (const auto chunk = work.claim())
     for (auto first = static_cast<int>(chunk.begin); first < chunk.end; first += height) {
       const int count = block.load({first}, std::min<index_t>(height, chunk.end - first));
+      const double* points = block[0];
       for (int j = 0; j < rows.columns; ++j)
-        for (int i = 0; i < height; ++i) values[j * height + i] = block[0][i * strands + j];
+        for (int i = 0; i < height; ++i) values[j * height + i] = points[i * pitch + j];
+      for (int i = 0; Rule::from_dot && i < height; ++i) norms.rows[i] = squared_norm(block[i], pitch);
       label_t nearest[height];
-      label_panel(panel, centers, nearest);
+      label_panel<Rule>({values, rows.columns}, centers, norms, nearest);
       out.relabel(first, count, nearest);
     }
 }
 
 void label_chunks(work_share& work, labeller& out, const point_rows& rows, const center_table& centers) {
-  if (rows.columns <= strands) return label_narrow(work, out, rows, centers);
-  point_block block(rows);
-  while (const auto chunk = work.claim())
-    block.for_each(chunk.begin, chunk.end, [&](int row, const double* point) HWY_ATTR {
-      const label_t nearest = nearest_among(point, centers, centers.k, [](int center) { return center; });
-      out.relabel(row, 1, &nearest);
-    });
+  visit_formula(centers.measure, [&]<class Rule>(Rule) HWY_ATTR {
+    if (tuning::panels_win(rows.count, rows.columns, centers.k))
+      return label_panels<Rule>(work, out, rows, centers);
+    point_block block(rows);
+    while (const auto chunk = work.claim())
+      block.for_each(chunk.begin, chunk.end, [&](int row, const double* point) HWY_ATTR {
+        const label_t nearest =
+            nearest_among<Rule>(point, centers, centers.k, [](int center) { return center; });
+        out.relabel(row, 1, &nearest);
+      });
+  });
 }
 
 }  // namespace
@@ -91,7 +121,7 @@ class direct_assigner final : public assigner {
 
 bool prefers_direct(const assign_plan& plan) {
   const index_t most_work = plan.single_pass ? tuning::direct_work_one_pass : tuning::direct_work_many_passes;
-  return plan.k == 1 || plan.most_rows < tuning::fewest_screened_rows ||
+  return plan.k == 1 || plan.rows < tuning::fewest_screened_rows ||
          (plan.columns <= strands && index_t{plan.k} * (plan.columns + 1) <= most_work);
 }
 

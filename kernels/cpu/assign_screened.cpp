@@ -84,8 +84,6 @@ void screen_tiles(work_share& work, labeller& out, const point_rows& rows, row_t
   recheck.flush();
 }
 
-int rows_in_tile() { return tile_height; }
-
 }  // namespace
 }  // namespace tessera::kernels::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -94,7 +92,6 @@ HWY_AFTER_NAMESPACE();
 namespace tessera::kernels::cpu {
 
 HWY_EXPORT(screen_tiles);
-HWY_EXPORT(rows_in_tile);
 
 namespace {
 class screened_assigner final : public assigner {
@@ -102,19 +99,10 @@ class screened_assigner final : public assigner {
   screened_assigner(const queue& on, const assign_plan& plan)
       : on_(on), plan_(plan), rounded_(plan.k, plan.columns) {}
 
-  index_t copy_bytes(int rows) const override {
-    const row_tiles shape = tiles_in({});
-    return ceil_div(rows, shape.height) * shape.tile_size() * index_t{sizeof(std::int32_t)};
-  }
-
-  void round(const point_rows& rows, const rounded_batch& rounded) override {
-    round_rows(on_, rows, rounded.frame(), tiles_in(rounded.copy));
-  }
-
   void assign(const point_rows& rows, const rounded_batch& rounded, const center_table& centers,
               label_t* labels, const cluster_sums& sums, bool) override {
-    round_centers(on_, centers, rounded.frame(), rounded_);
-    const row_tiles tiles = tiles_in(rounded.copy);
+    round_centers(on_, centers, rounded.frame, rounded_);
+    const row_tiles tiles = tiles_in(rounded.copy, rows.columns);
     // Integer scores are exact, but for the two half norms that were rounded down.
     const screen_bound bound{.widest_residual = rounded_.widest_residual, .error = 1, .enabled = plan_.bound};
     const index_t tile_operations = tiles.tile_size() * (plan_.k + 8) / 64;
@@ -125,10 +113,6 @@ class screened_assigner final : public assigner {
   }
 
  private:
-  row_tiles tiles_in(const buffer& copy) const {
-    return {copy.as<std::int32_t>(), rounded_.pairs, HWY_DYNAMIC_DISPATCH(rows_in_tile)()};
-  }
-
   const queue& on_;
   assign_plan plan_;
 

@@ -12,29 +12,56 @@
 HWY_BEFORE_NAMESPACE();
 namespace tessera::kernels::cpu::HWY_NAMESPACE {
 
-/// Between two padded rows.
-HWY_INLINE double distance(const double* a, const double* b, int pitch) {
+using squares = distance_rule<formula::squares>;
+
+/// `Rule::join` and `Rule::step` in every lane.
+template <class Rule>
+HWY_INLINE f64_vector join(f64_vector a, f64_vector b) {
+  return Rule::kind == formula::largest ? hn::Max(a, b) : a + b;
+}
+
+template <class Rule>
+HWY_INLINE f64_vector step(f64_vector strand, f64_vector x, f64_vector center) {
+  const f64_vector d = x - center;
+  if constexpr (Rule::from_dot) return fused(x, center, strand);
+  if constexpr (Rule::kind == formula::squares) return fused(d, d, strand);
+  if constexpr (Rule::kind == formula::cubes) return fused(d * d, hn::Abs(d), strand);
+  return join<Rule>(strand, hn::Abs(d));
+}
+
+template <class Rule>
+HWY_INLINE double fold_strands(const double* a, const double* b, int pitch) {
   constexpr int vectors = strands / f64_lanes;
   f64_vector sums[vectors];
   for (f64_vector& sum : sums) sum = hn::Zero(f64);
   for (int j = 0; j < pitch; j += strands)
-    for (int v = 0; v < vectors; ++v) {
-      const f64_vector d = hn::LoadU(f64, a + j + v * f64_lanes) - hn::LoadU(f64, b + j + v * f64_lanes);
-      sums[v] = fused(d, d, sums[v]);
-    }
-  for (int half = vectors / 2; half > 0; half /= 2)
-    for (int v = 0; v < half; ++v) sums[v] = sums[v] + sums[v + half];
-  return sum_of_lanes(sums[0]);
+    for (int v = 0; v < vectors; ++v)
+      sums[v] =
+          step<Rule>(sums[v], hn::LoadU(f64, a + j + v * f64_lanes), hn::LoadU(f64, b + j + v * f64_lanes));
+  double lanes[strands];
+  for (int v = 0; v < vectors; ++v) hn::StoreU(sums[v], f64, lanes + v * f64_lanes);
+  return fold<strands>(lanes, Rule::join);
+}
+
+HWY_INLINE double squared_norm(const double* a, int pitch) {
+  return fold_strands<distance_rule<formula::cosine>>(a, a, pitch);
+}
+
+/// Between two padded rows.
+template <class Rule = squares>
+HWY_INLINE double distance(const double* a, const double* b, int pitch) {
+  const double folded = fold_strands<Rule>(a, b, pitch);
+  return Rule::from_dot ? Rule::finish(folded, squared_norm(a, pitch), squared_norm(b, pitch)) : folded;
 }
 
 /// The nearest of centers `candidate(0)` to `candidate(count - 1)`, which ascend so that a tie goes low.
-template <class Candidate>
+template <class Rule = squares, class Candidate>
 HWY_INLINE label_t nearest_among(const double* point, const center_table& centers, index_t count,
                                  Candidate candidate) {
   label_t nearest = 0;
   double best = HUGE_VAL;
   for (int i = 0; i < count; ++i) {
-    const double found = distance(point, centers[candidate(i)], pitch_of(centers.columns));
+    const double found = distance<Rule>(point, centers[candidate(i)], pitch_of(centers.columns));
     nearest = found < best ? candidate(i) : nearest;
     best = std::min(found, best);
   }
@@ -50,24 +77,23 @@ struct panel_slice {
 };
 
 /// The fold of strands First, First + Step and so on, which must hold a column. The rest would add zeros.
-template <int First = 0, int Step = 1>
-HWY_INLINE panel_slice slice_distances(const double* slice, const double* center, int columns) {
+template <class Rule = squares, int First = 0, int Step = 1>
+HWY_INLINE panel_slice fold_slice(const double* slice, const double* center, int columns) {
   panel_slice result;
   if constexpr (Step == strands) {
-    const auto difference = [&](int j, int v) HWY_ATTR {
-      return hn::Load(f64, slice + index_t{j} * point_panels::height + v * f64_lanes) -
-             hn::Set(f64, center[j]);
-    };
-    for (int v = 0; v < panel_slice::vectors; ++v)
-      result.sums[v] = difference(First, v) * difference(First, v);
-    for (int j = First + strands; j < columns; j += strands)
+    for (f64_vector& sum : result.sums) sum = hn::Zero(f64);
+    int j = First;
+    do {
       for (int v = 0; v < panel_slice::vectors; ++v)
-        result.sums[v] = fused(difference(j, v), difference(j, v), result.sums[v]);
+        result.sums[v] = step<Rule>(result.sums[v],
+                                    hn::Load(f64, slice + index_t{j} * point_panels::height + v * f64_lanes),
+                                    hn::Set(f64, center[j]));
+    } while ((j += strands) < columns);
   } else {
-    result = slice_distances<First, 2 * Step>(slice, center, columns);
+    result = fold_slice<Rule, First, 2 * Step>(slice, center, columns);
     if (First + Step >= columns) return result;
-    const panel_slice other = slice_distances<First + Step, 2 * Step>(slice, center, columns);
-    for (int v = 0; v < panel_slice::vectors; ++v) result.sums[v] = result.sums[v] + other.sums[v];
+    const panel_slice other = fold_slice<Rule, First + Step, 2 * Step>(slice, center, columns);
+    for (int v = 0; v < panel_slice::vectors; ++v) result.sums[v] = join<Rule>(result.sums[v], other.sums[v]);
   }
   return result;
 }

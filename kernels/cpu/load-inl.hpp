@@ -45,7 +45,7 @@ class point_block {
   explicit point_block(const point_rows& rows, int least_capacity = 1)
       : rows_(rows),
         pitch_(pitch_of(rows.columns)),
-        capacity_(std::max(tuning::block_values / pitch_, least_capacity)),
+        capacity_(std::max(std::min(tuning::block_values / pitch_, rows.count), least_capacity)),
         values_(sizeof(double) * capacity_ * pitch_) {
     std::fill_n(values_.as<double>(), index_t{capacity_} * pitch_, 0);
   }

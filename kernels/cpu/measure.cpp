@@ -18,10 +18,12 @@ namespace {
 void measure_chunks(work_share& work, const point_rows& rows, const label_t* labels,
                     const center_table& centers, double factor, double* distances) {
   point_block block(rows);
-  while (const auto chunk = work.claim())
-    block.for_each(chunk.begin, chunk.end, [&](int row, const double* point) HWY_ATTR {
-      distances[row] = factor * distance(point, centers[labels[row]], block.pitch());
-    });
+  visit_formula(centers.measure, [&]<class Rule>(Rule) HWY_ATTR {
+    while (const auto chunk = work.claim())
+      block.for_each(chunk.begin, chunk.end, [&](int row, const double* point) HWY_ATTR {
+        distances[row] = factor * distance<Rule>(point, centers[labels[row]], block.pitch());
+      });
+  });
 }
 
 /// Adds values from zero up, a whole number of vectors, limb by limb until nothing is left of them.

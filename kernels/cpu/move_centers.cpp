@@ -13,10 +13,11 @@ namespace tessera::kernels::cpu::HWY_NAMESPACE {
 namespace {
 
 // Compiled for each target so that its fused multiply-adds are instructions and not calls.
-HWY_FLATTEN void move_chunks(work_share& work, cluster_sums sums, center_state centers, double* gains) {
+HWY_FLATTEN void move_chunks(work_share& work, center_share share, center_state centers, double* gains) {
   while (const auto chunk = work.claim())
-    for (auto cluster = static_cast<int>(chunk.begin); cluster < chunk.end; ++cluster)
-      gains[cluster] = move_center(serial_team{}, sums, centers, cluster);
+    for (auto cluster = static_cast<int>(share.first + chunk.begin); cluster < share.first + chunk.end;
+         ++cluster)
+      gains[cluster] = move_center(serial_team{}, share, centers, cluster);
 }
 
 }  // namespace
@@ -28,11 +29,11 @@ namespace tessera::kernels::cpu {
 
 HWY_EXPORT(move_chunks);
 
-void move_centers(const queue& on, const cluster_sums& sums, const center_state& centers, double* gains) {
-  run_workers(on.threads(), sums.k, tuning::chunk_of(64 * index_t{centers.stored.columns}),
+void move_centers(const queue& on, const center_share& share, const center_state& centers, double* gains) {
+  run_workers(on.threads(), share.count, tuning::chunk_of(64 * index_t{centers.stored.columns}),
               [&](work_share& work) {
                 HWY_DYNAMIC_DISPATCH(move_chunks)
-                (work, sums, centers, gains);
+                (work, share, centers, gains);
               });
 }
 

@@ -7,9 +7,10 @@
 #include <mutex>
 
 #include "host/runtime/workers.hpp"
+#include "kernels/backend.hpp"
 #include "kernels/cpu/distance-inl.hpp"
 #include "kernels/cpu/load-inl.hpp"
-#include "kernels/cpu/round.hpp"
+#include "kernels/cpu/product-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tessera::kernels::cpu::HWY_NAMESPACE {
@@ -85,6 +86,8 @@ void round_tiles(work_share& work, const point_rows& rows, const screen_frame& f
     }
 }
 
+int rows_in_tile() { return tile_height; }
+
 /// Returns the widest residual that it met.
 float round_center_chunks(work_share& work, const center_table& centers, const screen_frame& frame,
                           rounded_centers& out) {
@@ -109,16 +112,27 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tessera::kernels::cpu {
 
+HWY_EXPORT(rows_in_tile);
 HWY_EXPORT(round_tiles);
 HWY_EXPORT(round_center_chunks);
 
-void round_rows(const queue& on, const point_rows& rows, const screen_frame& frame, const row_tiles& out) {
+row_tiles tiles_in(void* copy, int columns) {
+  return {static_cast<std::int32_t*>(copy), pairs_of(columns), HWY_DYNAMIC_DISPATCH(rows_in_tile)()};
+}
+
+index_t copy_bytes(int rows, int columns) {
+  const row_tiles shape = tiles_in(nullptr, columns);
+  return ceil_div(rows, shape.height) * shape.tile_size() * index_t{sizeof(std::int32_t)};
+}
+
+void round_rows(const queue& on, const point_rows& rows, const rounded_batch& rounded) {
+  const row_tiles out = tiles_in(rounded.copy, rows.columns);
   // Chunks of a huge page or more, so that threads do not wait for each other's page faults.
   const index_t tiles = ceil_div(rows.count, out.height);
   const index_t chunk = std::clamp<index_t>(tiles / (4 * on.threads()), tuning::chunk_of(8 * out.tile_size()),
                                             ceil_div<index_t>(1 << 20, out.tile_size()));
   run_workers(on.threads(), tiles, chunk, [&](work_share& work) {
-    HWY_DYNAMIC_DISPATCH(round_tiles)(work, rows, frame, out);
+    HWY_DYNAMIC_DISPATCH(round_tiles)(work, rows, rounded.frame, out);
   });
 }
 

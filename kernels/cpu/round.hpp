@@ -43,7 +43,9 @@ struct rounded_centers {
   float widest_residual = 0;
 };
 
-void round_rows(const queue& on, const point_rows& rows, const screen_frame& frame, const row_tiles& out);
+/// The height depends on the SIMD target.
+row_tiles tiles_in(void* copy, int columns);
+
 void round_centers(const queue& on, const center_table& centers, const screen_frame& frame,
                    rounded_centers& out);
 

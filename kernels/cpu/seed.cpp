@@ -26,7 +26,7 @@ void try_candidates(work_share& work, greedy_state state) {
         double masses[height];
         for (int slice = 0; slice < height; slice += panel_slice::points) {
           const panel_slice found =
-              slice_distances(&state.sample(first + slice, 0), state.candidates[trial], columns);
+              fold_slice(&state.sample(first + slice, 0), state.candidates[trial], columns);
           for (int v = 0, at = slice; v < panel_slice::vectors; ++v, at += f64_lanes) {
             const f64_vector nearest = hn::Min(found.sums[v], hn::LoadU(f64, before + at));
             hn::Store(nearest, f64, state.nearest_in(trial) + first + at);

@@ -4,7 +4,6 @@
 #include <hwy/foreach_target.h>
 
 #include <mutex>
-#include <vector>
 
 #include "host/runtime/workers.hpp"
 #include "kernels/backend.hpp"
@@ -17,10 +16,10 @@ namespace {
 
 void norms_of(work_share& work, const point_rows& rows, double* norms) {
   point_block block(rows);
-  const std::vector<double> origin(block.pitch());
+
   while (const auto chunk = work.claim())
     block.for_each(chunk.begin, chunk.end, [&](int row, const double* point) HWY_ATTR {
-      norms[row] = usable_norm(distance(point, origin.data(), block.pitch()));
+      norms[row] = usable_norm(squared_norm(point, block.pitch()));
     });
 }
 

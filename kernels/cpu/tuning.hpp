@@ -23,6 +23,12 @@ inline constexpr index_t private_sum_bytes = 256 << 10;
 inline constexpr index_t direct_work_many_passes = 16;
 inline constexpr index_t direct_work_one_pass = 160;
 
+/// Transposing rows into panels pays if there are enough of them, a panel fits L2, and centers share the
+/// cost.
+constexpr bool panels_win(int rows, int columns, int k) {
+  return rows >= 8 && columns <= 2048 && (columns <= 8 || k >= 4);
+}
+
 /// Fewer rows than this do not repay rounding the centers.
 inline constexpr int fewest_screened_rows = 8;
 

@@ -52,15 +52,19 @@ __device__ void add_run(sorted_rows sorted, int begin, int end, limb_grid grid, 
 
 // A thread owns one column of one run, so neighbouring threads read neighbouring elements.
 template <class T>
-__global__ void add_coordinates_kernel(point_rows rows, sorted_rows sorted, cluster_sums sums) {
+__global__ void add_coordinates_kernel(point_rows rows, sorted_rows sorted, cluster_sums sums, bool squares) {
+  const limb_grid grid = squares ? limb_grid(sums.square_grid) : limb_grid(sums.grid);
   const index_t items = index_t{ceil_div(rows.count, tuning::run_length)} * rows.columns;
   for (index_t item = grid_thread(); item < items; item += grid_threads()) {
     const auto begin = static_cast<int>(item / rows.columns) * tuning::run_length;
     const auto column = static_cast<int>(item % rows.columns);
     add_run(
-        sorted, begin, min(begin + tuning::run_length, rows.count), sums.grid, sums.pitch,
-        [&](int row) { return two_product(point<T>(rows, row)[column], rows.weight(row)); },
-        [&](label_t label) { return sums.coordinates(label) + column; });
+        sorted, begin, min(begin + tuning::run_length, rows.count), grid, sums.pitch,
+        [&](int row) {
+          const double value = point<T>(rows, row)[column];
+          return two_product(value, squares ? value : rows.weight(row));
+        },
+        [&](label_t label) { return (squares ? sums.squares(label) : sums.coordinates(label)) + column; });
   }
 }
 
@@ -94,11 +98,11 @@ __global__ void apply_moves_kernel(point_rows rows, lane_team team, labeller cha
 
 }  // namespace
 
-void add_all_rows(const queue& on, const point_rows& rows, const label_t* labels, const cluster_sums& sums) {
-  const buffer numbers = on.allocate<int>(rows.count);
-  const buffer sorted_numbers = on.allocate<int>(rows.count);
-  const buffer sorted_labels = on.allocate<label_t>(rows.count);
-  launch(on, striding(on, rows.count), number_rows_kernel, numbers.as<int>(), rows.count, sums.moved());
+void sum_keeper::add_all_rows(const point_rows& rows, const label_t* labels, const cluster_sums& sums) const {
+  const buffer numbers = on_.allocate<int>(rows.count);
+  const buffer sorted_numbers = on_.allocate<int>(rows.count);
+  const buffer sorted_labels = on_.allocate<label_t>(rows.count);
+  launch(on_, striding(on_, rows.count), number_rows_kernel, numbers.as<int>(), rows.count, sums.moved());
 
   const auto label_bits = static_cast<int>(std::bit_width<unsigned>(sums.k));
   std::size_t scratch_bytes = 0;
@@ -106,28 +110,32 @@ void add_all_rows(const queue& on, const point_rows& rows, const label_t* labels
     gpu::check(
         cub::DeviceRadixSort::SortPairs(scratch, scratch_bytes, reinterpret_cast<const unsigned*>(labels),
                                         sorted_labels.as<unsigned>(), numbers.as<const int>(),
-                                        sorted_numbers.as<int>(), rows.count, 0, label_bits, on.stream()),
+                                        sorted_numbers.as<int>(), rows.count, 0, label_bits, on_.stream()),
         "sorting rows by label");
   };
   sort(nullptr);
-  sort(on.allocate<std::byte>(static_cast<index_t>(scratch_bytes)).data());
+  sort(on_.allocate<std::byte>(static_cast<index_t>(scratch_bytes)).data());
 
   const sorted_rows sorted{sorted_labels.as<label_t>(), sorted_numbers.as<int>()};
   const index_t runs = ceil_div(rows.count, tuning::run_length);
   visit_point_type(rows.type, [&]<class T>(T) {
-    launch(on, striding(on, runs * rows.columns), add_coordinates_kernel<T>, rows, sorted, sums);
+    for (const bool squares : {false, true})
+      if (!squares || sums.square_grid.count > 0)
+        launch(on_, striding(on_, runs * rows.columns), add_coordinates_kernel<T>, rows, sorted, sums,
+               squares);
   });
-  launch(on, striding(on, runs), add_totals_kernel, rows, sorted, sums);
+  launch(on_, striding(on_, runs), add_totals_kernel, rows, sorted, sums);
 }
 
-void apply_moves(const queue& on, const point_rows& rows, const labeller& changes, const cluster_sums& sums) {
+void sum_keeper::apply_moves(const point_rows& rows, const labeller& changes,
+                             const cluster_sums& sums) const {
   const lane_team team{lanes_for(rows.columns)};
   const block_sums target(sums, rows.columns);
   // The number of moves stays on the device, so the grid is sized for one row in sixteen.
   const launch_shape shape =
-      striding(on, index_t{ceil_div(rows.count, 16)} * team.size, target.shared_bytes());
+      striding(on_, index_t{ceil_div(rows.count, 16)} * team.size, target.shared_bytes());
   visit_point_type(
-      rows.type, [&]<class T>(T) { launch(on, shape, apply_moves_kernel<T>, rows, team, changes, target); });
+      rows.type, [&]<class T>(T) { launch(on_, shape, apply_moves_kernel<T>, rows, team, changes, target); });
 }
 
 }  // namespace tessera::kernels::cuda

@@ -26,11 +26,37 @@ struct labeller {
   }
 };
 
-/// Adds every row to the sums of its label: a sort by label, then a sum for each run of equal labels.
-void add_all_rows(const queue& on, const point_rows& rows, const label_t* labels, const cluster_sums& sums);
+/// Follows a kernel that labels rows with the update of the sums.
+class sum_keeper {
+ public:
+  explicit sum_keeper(const queue& on) : on_(on), move_count_(on.allocate<int>(1)) {}
 
-/// Takes each listed row from its old cluster and gives it to its new one.
-void apply_moves(const queue& on, const point_rows& rows, const labeller& changes, const cluster_sums& sums);
+  /// `label(labeller)` queues the kernels that label every row.
+  template <class Label>
+  void keep_in_step(const point_rows& rows, label_t* labels, const cluster_sums& sums, bool first_pass,
+                    Label label) {
+    if (sums.k == 0 || first_pass) {
+      label(labeller{labels, nullptr, nullptr});
+      if (sums.k > 0) add_all_rows(rows, labels, sums);
+    } else {
+      on_.reserve<moved_row>(moves_, rows.count);
+      on_.fill(move_count_.data(), 0, move_count_.size());
+      const labeller changes{labels, moves_.as<moved_row>(), move_count_.as<int>()};
+      label(changes);
+      apply_moves(rows, changes, sums);
+    }
+  }
+
+ private:
+  /// A sort by label, then a sum for each run of equal labels.
+  void add_all_rows(const point_rows& rows, const label_t* labels, const cluster_sums& sums) const;
+  /// Takes each listed row from its old cluster and gives it to its new one.
+  void apply_moves(const point_rows& rows, const labeller& changes, const cluster_sums& sums) const;
+
+  const queue& on_;
+  buffer move_count_;
+  buffer moves_;
+};
 
 /// Where a block adds: to copies in shared memory if the sums are small, and otherwise to the sums
 /// themselves. With several copies, neighbouring lanes use different ones and do not collide.
@@ -64,12 +90,17 @@ class block_sums {
     const point<T> x(rows, row);
 #pragma unroll 1
     for (int j = team.lane(); j < rows.columns; j += team.size) {
-      const auto transfer_digit = [&](int limb, std::int64_t digit) {
-        transfer(own_.coordinates(0) + index_t{limb} * own_.pitch + j, own_.coordinate_cells(), digit);
-      };
-      const wide_float product = two_product(x[j], weight);
-      own_.grid.split(product.high, transfer_digit);
-      own_.grid.split(product.low, transfer_digit);
+      const double value = x[j];
+#pragma unroll 1
+      for (int term = 0; term < (own_.square_grid.count > 0 ? 4 : 2); ++term) {  // two for each exact product
+        const bool square = term >= 2;
+        const wide_float product = two_product(value, square ? value : weight);
+        std::int64_t* limbs = (square ? own_.squares(0) : own_.coordinates(0)) + j;
+        const limb_grid grid = square ? limb_grid(own_.square_grid) : limb_grid(own_.grid);
+        grid.split(term % 2 == 0 ? product.high : product.low, [&](int limb, std::int64_t digit) {
+          transfer(limbs + index_t{limb} * own_.pitch, own_.coordinate_cells(), digit);
+        });
+      }
     }
     if (team.lane() != 0) return;
     transfer(own_.totals(0), own_.total_cells(), 1);

@@ -1,6 +1,7 @@
 // Labels narrow rows by the reference distance to every center, and updates the sums in the same pass.
 #include "kernels/backend.hpp"
 #include "kernels/cuda/accumulate.cuh"
+#include "kernels/cuda/assign_tiled.cuh"
 #include "kernels/cuda/launch.cuh"
 #include "kernels/cuda/load.cuh"
 
@@ -112,7 +113,8 @@ class direct_assigner final : public assigner {
 
 bool prefers_direct(const assign_plan& plan) { return tuning::direct_wins(plan.k, plan.columns); }
 
-std::unique_ptr<assigner> make_direct(const queue& on, const assign_plan&) {
+std::unique_ptr<assigner> make_direct(const queue& on, const assign_plan& plan) {
+  if (plan.measure != formula::squares) return make_tiled(on);
   return std::make_unique<direct_assigner>(on);
 }
 

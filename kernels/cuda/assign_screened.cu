@@ -70,42 +70,28 @@ class screened_assigner final : public assigner {
         rows_resident_(plan.columns <= tuning::resident_columns(compute_capability(on))),
         center_memory_(on.allocate<std::byte>(rounded_vectors::bytes_for(plan.k, width_, plan.columns))),
         extremes_(on.allocate<center_extremes>(1)),
-        counts_(on.allocate<int>(2)),
-        undecided_(on.allocate<undecided_row>(plan.most_rows)),
-        moves_(on.allocate<moved_row>(plan.single_pass ? 0 : plan.most_rows)) {}
-
-  index_t copy_bytes(int rows) const override {
-    return rounded_vectors::bytes_for(rows, tile_rows, plan_.columns);
-  }
-
-  void round(const point_rows& rows, const rounded_batch& rounded) override {
-    round_rows(on_, rows, rounded.frame(), rounded_rows(rows, rounded.copy));
-  }
+        undecided_count_(on.allocate<int>(1)),
+        keeper_(on) {}
 
   void assign(const point_rows& rows, const rounded_batch& rounded, const center_table& centers,
               label_t* labels, const cluster_sums& sums, bool first_pass) override {
-    const bool updates = sums.k > 0 && !first_pass;
-    const product_operands operands{rounded_rows(rows, rounded.copy), rounded_centers(), rows_resident_};
-    const labeller out{labels, updates ? moves_.as<moved_row>() : nullptr, counts_.as<int>()};
-    const undecided_list undecided{undecided_.as<undecided_row>(), counts_.as<int>() + 1};
+    const product_operands operands{
+        {rounded.copy, rows.count, tile_rows, rows.columns}, rounded_centers(), rows_resident_};
+    round_centers(on_, centers, rounded.frame, operands.centers, extremes_.as<center_extremes>());
+    on_.reserve<undecided_row>(undecided_, rows.count);
+    on_.fill(undecided_count_.data(), 0, undecided_count_.size());
+    const undecided_list undecided{undecided_.as<undecided_row>(), undecided_count_.as<int>()};
 
-    round_centers(on_, centers, rounded.frame(), operands.centers, extremes_.as<center_extremes>());
-    on_.fill(counts_.data(), 0, counts_.size());
-    if (width_ == 64)
-      screen<64>(operands, rows.count, out, undecided);
-    else
-      screen<128>(operands, rows.count, out, undecided);
-    recheck(on_, rows, centers, operands, undecided, out, sums.rechecked());
-    if (updates)
-      apply_moves(on_, rows, out, sums);
-    else if (sums.k > 0)
-      add_all_rows(on_, rows, labels, sums);
+    keeper_.keep_in_step(rows, labels, sums, first_pass, [&](const labeller& out) {
+      if (width_ == 64)
+        screen<64>(operands, rows.count, out, undecided);
+      else
+        screen<128>(operands, rows.count, out, undecided);
+      recheck(on_, rows, centers, operands, undecided, out, sums.rechecked());
+    });
   }
 
  private:
-  static rounded_vectors rounded_rows(const point_rows& rows, const buffer& copy) {
-    return {copy.data(), rows.count, tile_rows, rows.columns};
-  }
   rounded_vectors rounded_centers() const { return {center_memory_.data(), plan_.k, width_, plan_.columns}; }
 
   template <int Width>
@@ -124,9 +110,9 @@ class screened_assigner final : public assigner {
 
   buffer center_memory_;
   buffer extremes_;
-  buffer counts_;
+  buffer undecided_count_;
   buffer undecided_;
-  buffer moves_;
+  sum_keeper keeper_;
 };
 
 }  // namespace

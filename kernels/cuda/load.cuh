@@ -38,8 +38,10 @@ class point {
     for (int i = 0; i < Count; ++i) out[i] = widen(raw.values[i]);
   }
 
+  template <class Rule = distance_rule<formula::squares>>
   __device__ double distance(strand_team team, const double* center) const {
-    return team.sum_of_squares(columns_, [&](int j) { return (*this)[j] - center[j]; });
+    return Rule::distance(
+        team, columns_, [&](int j) { return (*this)[j]; }, center);
   }
 
  private:
@@ -60,5 +62,13 @@ class point {
   bool divides_;
   double norm_;
 };
+
+/// Calls `f(point)` for a row of any element type, where one kernel serves them all.
+template <class F>
+__device__ void visit_point(const point_rows& rows, int row, F f) {
+  visit(rows.type, [&]<class T>(T) {
+    if constexpr (is_point_type(dtype_of<T>)) f(point<T>(rows, row));
+  });
+}
 
 }  // namespace tessera::kernels::cuda

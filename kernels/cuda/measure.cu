@@ -6,12 +6,14 @@
 namespace tessera::kernels::cuda {
 namespace {
 
-template <class T>
+template <class Rule>
 __global__ void measure_kernel(point_rows rows, strand_team team, const label_t* labels, center_table centers,
                                double factor, double* distances) {
   team.for_items(rows.count, [&](int row) {
-    const double distance = point<T>(rows, row).distance(team, centers[labels[row]]);
-    if (team.lane() == 0) distances[row] = factor * distance;
+    visit_point(rows, row, [&](const auto& x) {
+      const double distance = x.template distance<Rule>(team, centers[labels[row]]);
+      if (team.lane() == 0) distances[row] = factor * distance;
+    });
   });
 }
 
@@ -57,9 +59,9 @@ __global__ void first_at_longest_kernel(point_rows rows, const label_t* labels, 
 void measure(const queue& on, const point_rows& rows, const label_t* labels, const center_table& centers,
              double factor, double* distances) {
   const strand_team team(rows.columns);
-  visit_point_type(rows.type, [&]<class T>(T) {
-    launch(on, striding(on, index_t{rows.count} * team.size), measure_kernel<T>, rows, team, labels, centers,
-           factor, distances);
+  visit_formula(centers.measure, [&]<class Rule>(Rule) {
+    launch(on, striding(on, index_t{rows.count} * team.size), measure_kernel<Rule>, rows, team, labels,
+           centers, factor, distances);
   });
 }
 

@@ -14,7 +14,6 @@
 
 namespace tessera::kernels::cuda {
 
-inline constexpr int tile_rows = 128;
 inline constexpr int product_threads = tile_rows;
 inline constexpr int stages = 3;
 inline constexpr int rows_per_lane = 4;

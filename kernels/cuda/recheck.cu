@@ -36,11 +36,9 @@ class candidate_queue {
       const int i = first + lane_id() / strands;
       const int row = __shfl_sync(whole_warp, own_row_, i < count_ ? entries_[i].owner : 0);
       if (i >= count_) continue;
-      visit(rows_.type, [&]<class T>(T) {
-        if constexpr (is_point_type(dtype_of<T>)) {
-          const double distance = point<T>(rows_, row).distance(team, centers_[entries_[i].center]);
-          if (team.lane() == 0) entries_[i].distance = distance;
-        }
+      visit_point(rows_, row, [&](const auto& x) {
+        const double distance = x.distance(team, centers_[entries_[i].center]);
+        if (team.lane() == 0) entries_[i].distance = distance;
       });
     }
     __syncwarp();

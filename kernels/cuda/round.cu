@@ -1,4 +1,5 @@
 // Moves rows and centers into the frame, and rounds them to float16.
+#include "kernels/backend.hpp"
 #include "kernels/cuda/launch.cuh"
 #include "kernels/cuda/load.cuh"
 #include "kernels/cuda/round.cuh"
@@ -83,17 +84,16 @@ void round_vectors(const queue& on, const point_rows& rows, const screen_frame& 
 
 }  // namespace
 
-void round_rows(const queue& on, const point_rows& rows, const screen_frame& frame,
-                const rounded_vectors& out) {
-  round_vectors(on, rows, frame, 1, out, nullptr);
+index_t copy_bytes(int rows, int columns) { return rounded_vectors::bytes_for(rows, tile_rows, columns); }
+
+void round_rows(const queue& on, const point_rows& rows, const rounded_batch& out) {
+  round_vectors(on, rows, out.frame, 1, {out.copy, rows.count, tile_rows, rows.columns}, nullptr);
 }
 
 void round_centers(const queue& on, const center_table& centers, const screen_frame& frame,
                    const rounded_vectors& out, center_extremes* extremes) {
   on.fill(extremes, 0, sizeof *extremes);
-  const point_rows as_rows{centers.values, dtype::float64, centers.k, centers.columns,
-                           pitch_of(centers.columns)};
-  round_vectors(on, as_rows, frame, -1, out, extremes);
+  round_vectors(on, centers.as_rows(), frame, -1, out, extremes);
 }
 
 }  // namespace tessera::kernels::cuda

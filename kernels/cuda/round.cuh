@@ -8,7 +8,8 @@
 
 namespace tessera::kernels::cuda {
 
-/// The product takes this many columns at a time.
+/// The product takes this many rows and columns at a time.
+inline constexpr int tile_rows = 128;
 inline constexpr int slab_columns = 32;
 
 /// Vectors in one block of memory, padded to whole tiles and slabs. A padding vector has an infinite norm.
@@ -37,9 +38,6 @@ struct center_extremes {
   float residual;
   float upper_residual;
 };
-
-void round_rows(const queue& on, const point_rows& rows, const screen_frame& frame,
-                const rounded_vectors& out);
 
 /// Negates the centers, so that a product adds up to a score.
 void round_centers(const queue& on, const center_table& centers, const screen_frame& frame,

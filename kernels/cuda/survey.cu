@@ -11,7 +11,7 @@ __global__ void norms_kernel(point_rows rows, double* norms) {
   const strand_team team;
   team.for_items(rows.count, [&](int row) {
     const point<T> x(rows, row);
-    const double squared = team.sum_of_squares(rows.columns, [&](int j) { return x[j]; });
+    const double squared = sum_of_squares(team, rows.columns, [&](int j) { return x[j]; });
     if (team.lane() == 0) norms[row] = usable_norm(squared);
   });
 }

@@ -62,15 +62,12 @@ struct strand_team : lane_team {
   /// With no lanes for the strands that narrow rows leave empty, which would only add zeros.
   explicit strand_team(int columns) : lane_team{std::min(lanes_for(columns), int{strands})} {}
 
-  template <class Difference>
-  __device__ double sum_of_squares(int columns, Difference difference) const {
+  template <class Step, class Join>
+  __device__ double fold_strands(int columns, Step step, Join join) const {
     double strand = 0;
 #pragma unroll 4
-    for (int j = lane(); j < columns; j += strands) {
-      const double d = difference(j);
-      strand = fma(d, d, strand);
-    }
-    return sum(strand);
+    for (int j = lane(); j < columns; j += strands) strand = step(strand, j);
+    return reduce(strand, join);
   }
 };
 

@@ -107,7 +107,7 @@ TEST_P(HardInputs, SumsLeaveNarrowTypes) {
 }
 
 TEST_P(HardInputs, KAboveTheDistinctCount) {
-  for (const seeding method : {seeding::greedy, seeding::random})
+  for (const seeding method : {seeding::greedy, seeding::parallel, seeding::random})
     for (const metric measure : {metric::euclidean, metric::cosine})
       for (const auto& [rows, distinct, k] : {std::array{300, 3, 5}, std::array{50, 1, 2}}) {
         const auto value = [n = distinct](index_t i, index_t j) { return j == 0 ? 1 + 4 * (i % n) : 3; };
@@ -128,7 +128,7 @@ TEST_P(HardInputs, AnEmptyCenterMovesToAFarthestRow) {
 
 TEST_P(HardInputs, TheExtremesOfK) {
   const matrix points = rows_of({{1, 2}, {3, 6}, {8, 1}});
-  for (const seeding method : {seeding::greedy, seeding::random}) {
+  for (const seeding method : {seeding::greedy, seeding::parallel, seeding::random}) {
     expect_result(run(points, {.k = 1, .init = method}), {3, 4}, 40);
     expect_result(run(points, {.k = 3, .init = method}), {1, 1, 2, 3, 6, 8}, 0);
   }
@@ -141,7 +141,7 @@ TEST_P(HardInputs, ARowWithoutWeightIsNeverACenter) {
     const kmeans_model model = run(points, {.k = 2, .seed = seed, .weights = weights});
     expect_result(model, {0.5, 10.5}, 1);
     EXPECT_EQ(model.labels[4], model.labels[3]);
-    for (const seeding method : {seeding::greedy, seeding::random})
+    for (const seeding method : {seeding::greedy, seeding::parallel, seeding::random})
       EXPECT_EQ(
           sorted_values_of(
               run(points, {.k = 5, .init = method, .seed = seed, .max_iterations = 0, .weights = weights})

@@ -161,6 +161,19 @@ TEST_P(Labels, EveryElementTypeWithAStride) {
       }
 }
 
+TEST_P(Labels, EveryOtherMetricAroundItsTileEdges) {
+  for (const metric measure :
+       {metric::manhattan, metric::chebyshev, metric::minkowski, metric::tanimoto, metric::mahout_cosine})
+    for (const auto& [rows, columns, k] :
+         {std::array{5, 1, 3}, {63, 3, 31}, {64, 32, 32}, {65, 33, 33}, {130, 70, 2}, {9, 2050, 5}})
+      for (const dtype type : {dtype::float32, dtype::int8}) {  // small integers give ties and zero vectors
+        SCOPED_TRACE(::testing::Message()
+                     << to_string(measure) << ", " << rows << " x " << columns << ", k " << k);
+        expect_oracles_labels(make_blobs({rows, columns, type}),
+                              make_blobs({.rows = k, .columns = columns, .type = type, .seed = 2}), measure);
+      }
+}
+
 TEST_P(Labels, HoldForRandomShapes) {
   EXPECT_TRUE(rc::check([] {
     const auto size = [](int most) { return *rc::gen::resize(100, rc::gen::inRange(1, most)); };

@@ -1,6 +1,7 @@
 #include "tests/kmeans/oracle.hpp"
 
 #include <cmath>
+#include <numeric>
 
 namespace tessera::oracle {
 namespace {
@@ -13,16 +14,42 @@ using quad = long double;
 
 using point = std::vector<double>;
 
-double squared_distance(const point& a, const point& b) {
+template <class Step>
+double folded(const point& a, const point& b, Step step) {
   double s[8] = {};
-  for (std::size_t j = 0; j < a.size(); ++j) s[j % 8] = std::fma(a[j] - b[j], a[j] - b[j], s[j % 8]);
+  for (std::size_t j = 0; j < a.size(); ++j) s[j % 8] = step(s[j % 8], a[j], b[j]);
   return ((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7]));
+}
+
+double dot(const point& a, const point& b) {
+  return folded(a, b, [](double s, double x, double c) { return std::fma(x, c, s); });
+}
+
+double one_minus(double product, double whole) {
+  return std::max(whole, product) == 0 ? 0 : 1 - product / std::max(whole, product);
+}
+
+double distance(const point& a, const point& b, metric measure) {
+  switch (measure) {
+    case metric::manhattan:
+      return folded(a, b, [](double s, double x, double c) { return s + std::abs(x - c); });
+    case metric::minkowski:
+      return folded(
+          a, b, [](double s, double x, double c) { return std::fma((x - c) * (x - c), std::abs(x - c), s); });
+    case metric::chebyshev:
+      return std::inner_product(
+          a.begin(), a.end(), b.begin(), 0.0, [](double s, double d) { return std::max(s, std::abs(d)); },
+          std::minus());
+    case metric::tanimoto: return one_minus(dot(a, b), dot(a, a) + dot(b, b) - dot(a, b));
+    case metric::mahout_cosine: return one_minus(dot(a, b), std::sqrt(dot(a, a)) * std::sqrt(dot(b, b)));
+    default: return folded(a, b, [](double s, double x, double c) { return std::fma(x - c, x - c, s); });
+  }
 }
 
 point point_at(const matrix& rows, index_t row, metric measure) {
   point x(rows.columns());
   for (index_t j = 0; j < rows.columns(); ++j) x[j] = rows(row, j);
-  const double norm = measure == metric::cosine ? std::sqrt(squared_distance(x, point(x.size()))) : 1;
+  const double norm = measure == metric::cosine ? std::sqrt(dot(x, x)) : 1;
   for (double& value : x) value /= norm;
   return x;
 }
@@ -36,7 +63,7 @@ labelling label(const matrix& points, const matrix& centers, metric measure) {
   for (index_t i = 0; i < points.rows(); ++i) {
     const point x = point_at(points, i, measure);
     for (label_t c = 0; c < centers.rows(); ++c)
-      if (const double d = squared_distance(x, targets[c]); d < result.distances[i]) {
+      if (const double d = distance(x, targets[c], measure); d < result.distances[i]) {
         result.distances[i] = d;
         result.labels[i] = c;
       }

@@ -1,7 +1,6 @@
 // Bad arguments are refused with their place and cause.
 #include <cmath>
 
-#include "host/kmeans/fit.hpp"
 #include "tests/kmeans/rows.hpp"
 
 namespace tessera::testing {
@@ -21,10 +20,14 @@ TEST_P(Refusals, ValuesThatAreNotFiniteEvenInTheLastBatch) {
     for (const metric measure : {metric::euclidean, metric::cosine}) {
       matrix points = make_blobs({10'000, 3});
       points.values<float>().back() = bad;
-      alone ranks;
-      memory_source batches(points, {}, 1000);
-      expect_refusal([&] { fit(job(resolve(how(), nullptr), ranks), batches, {.k = 2, .metric = measure}); },
-                     "points: row 9999, column 2");
+      memory_source rows(points);
+      callback_source batches(rows.shape(), [&](auto... wanted) { rows.read(wanted...); });
+      expect_refusal(
+          [&] {
+            kmeans(batches, {.k = 2, .init = seeding::random, .metric = measure},
+                   {.device = GetParam(), .memory = 200'000});
+          },
+          "points: row 9999, column 2");
       expect_refusal([&] { labels_of(points, good, how(), measure); }, "points: row 9999, column 2");
       expect_refusal([&] { labels_of(good, points, how(), measure); }, "centers: row 9999, column 2");
       expect_refused(good, {.initial_centers = points.view().slice(9998, 2), .metric = measure},

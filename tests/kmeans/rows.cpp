@@ -68,6 +68,19 @@ std::vector<label_t> labels_of(const matrix& points, const matrix& centers, cons
   return labels;
 }
 
+std::size_t least_memory(row_source& source, const kmeans_options& options, execution how) {
+  how.memory = 1;
+  try {
+    kmeans(source, options, how);
+  } catch (const memory_error& refusal) {
+    const std::string message = refusal.what();
+    constexpr std::string_view before = "needs at least ";
+    return std::stoull(message.substr(message.find(before) + before.size()));
+  }
+  ADD_FAILURE() << "one byte was enough";
+  return 0;
+}
+
 void expect_same_bits(const kmeans_model& a, const kmeans_model& b) {
   ASSERT_EQ(a.centers.type(), b.centers.type());
   ASSERT_EQ(values_of(a.centers), values_of(b.centers));

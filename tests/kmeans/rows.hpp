@@ -36,6 +36,9 @@ std::vector<double> sorted_values_of(const matrix& values);
 std::vector<label_t> labels_of(const matrix& points, const matrix& centers, const execution& how,
                                metric measure = metric::euclidean);
 
+/// The bytes that the refusal of a one-byte budget asks for.
+std::size_t least_memory(row_source& source, const kmeans_options& options, execution how);
+
 void expect_same_bits(const kmeans_model& a, const kmeans_model& b);
 
 /// The labels are the oracle's for the model's centers, and the sizes and the inertia follow from them.

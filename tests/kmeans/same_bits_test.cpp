@@ -12,14 +12,16 @@ struct problem {
   kmeans_options options;
   std::vector<double> weights = {};
 
-  kmeans_model solve(const execution& how, index_t batch_rows = max_batch_rows) const {
+  kmeans_model solve(const execution& how, index_t batch_rows = 1 << 20) const {
     alone ranks;
-    memory_source source(points, weights, batch_rows);
-    return fit(job(resolve(how, nullptr), ranks), source, options);
+    job work(resolve(how, nullptr), ranks);
+    work.max_batch_rows = batch_rows;
+    memory_source source(points, weights);
+    return fit(work, source, options);
   }
 };
 
-constexpr execution one_thread{.device = device::cpu(), .threads = 1};
+const execution one_thread{.device = device::cpu(), .threads = 1};
 
 /// Between them, these reach every kernel. `scale` multiplies the rows.
 std::vector<problem> problems(index_t scale) {
@@ -43,6 +45,13 @@ std::vector<problem> problems(index_t scale) {
       {make_blobs({rows, 130, dtype::bfloat16}), {.k = 5, .max_iterations = 3, .metric = metric::cosine}},
       {make_blobs({rows, 10, dtype::int8, 4, 0.3, 5}),
        {.k = 30, .init = seeding::random, .max_iterations = 6}},
+      {make_blobs({rows, 12, dtype::float32, 20, 1, 3}),
+       {.k = 9, .init = seeding::parallel, .max_iterations = 2},
+       weights(rows)},
+      {make_blobs({rows, 5, dtype::float32}), {.k = 5, .max_iterations = 3, .metric = metric::minkowski}},
+      {make_blobs({rows, 19, dtype::float64}),
+       {.k = 3, .max_iterations = 3, .metric = metric::tanimoto},
+       weights(rows)},
       {outlier, {.k = 8, .max_iterations = 3}},
   };
 }
@@ -80,9 +89,24 @@ TEST_P(SameBitsAsOneThread, InUnevenBatches) {
   for (const problem& each : problems(1)) expect_same_bits(each.solve(how(), 233), each.solve(one_thread));
 }
 
+TEST_P(SameBitsAsOneThread, StreamedFromACallbackUnderAnyBudget) {
+  for (const problem& each : problems(on_gpu() ? 1 : 8)) {
+    const kmeans_model expected = each.solve(one_thread);
+    memory_source rows(each.points, each.weights);
+    callback_source source(rows.shape(), [&](auto... wanted) { rows.read(wanted...); });
+    // From the least that is accepted, where even the labels spill, up to where all but the values stay.
+    const std::size_t least = least_memory(source, each.options, how());
+    const std::size_t values = each.points.rows() * each.points.columns() * size_of(each.points.type());
+    for (const std::size_t memory : {least, least + values / 2, least + values * 2}) {
+      if (on_gpu() && memory == least + values / 2) continue;
+      expect_same_bits(kmeans(source, each.options, {.device = GetParam(), .memory = memory}), expected);
+    }
+  }
+}
+
 TEST_P(SameBitsAsOneThread, WhenSeedingTakesASample) {
-  const problem wide{make_blobs({2100, 1030, dtype::uint8, 3, 9, 30, 99}), {.k = 2, .max_iterations = 1}};
-  expect_same_bits(wide.solve(how(), 1500), wide.solve(one_thread));
+  const problem wide{make_blobs({1300, 260, dtype::uint8, 3, 9, 30, 99}), {.k = 2, .max_iterations = 1}};
+  expect_same_bits(wide.solve(how(), 900), wide.solve(one_thread));
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 namespace tessera::testing {
 namespace {
 
-constexpr execution on_cpu{.device = device::cpu()};
+const execution on_cpu{.device = device::cpu()};
 
 std::vector<double> seeds_of(const matrix& points, kmeans_options options) {
   options.max_iterations = 0;
@@ -40,8 +40,10 @@ TEST(Seeding, TheFirstGreedySeedIsDrawnByWeight) {
 
 TEST(Seeding, GreedyGivesEachSeparateBlobACenter) {
   const matrix points = make_blobs({6000, 16, dtype::float32, 60, 0.01, 1});
-  for (std::uint64_t seed = 0; seed < 5; ++seed)
-    EXPECT_THAT(kmeans(points, {.k = 60, .seed = seed}, on_cpu).sizes, ::testing::Each(100));
+  for (const seeding method : {seeding::greedy, seeding::parallel})
+    for (std::uint64_t seed = 0; seed < 5; ++seed)
+      EXPECT_THAT(kmeans(points, {.k = 60, .init = method, .seed = seed}, on_cpu).sizes,
+                  ::testing::Each(100));
 }
 
 TEST(Seeding, SmallFarClustersGetCentersThoughASampleWouldMissThem) {

@@ -1,0 +1,50 @@
+// The state of a fit between two iterations, and its file. Labels and sums are not part of it: they follow
+// exactly from the centers, on any device and any number of ranks.
+#pragma once
+#include <chrono>
+#include <optional>
+#include <vector>
+
+#include "host/kmeans/dataset.hpp"
+
+namespace tessera {
+
+/// Where one start stands.
+struct start_state {
+  std::vector<double> centers;  ///< padded rows; empty before seeding
+  int iterations = 0;
+  bool converged = false;
+  double error = HUGE_VAL;  ///< when it was last measured
+};
+
+struct fit_state {
+  int restart = 0;
+  start_state current;
+  start_state best;  ///< of the starts before `restart`
+};
+
+/// Keeps the checkpoint file of one fit. It does nothing if the options name none.
+class checkpointer {
+ public:
+  /// `given` is the initial centers, if there are any.
+  checkpointer(dataset& data, const kmeans_options& options, int k, const std::vector<double>& given);
+
+  /// The state to go on from, which is the beginning unless the options resume from a file that exists.
+  fit_state restore();
+
+  /// Whether the last checkpoint is older than the interval.
+  bool due() const;
+  void save(const fit_state& state);
+
+ private:
+  std::uint64_t data_fingerprint();
+
+  dataset& data_;
+  checkpoint_options options_;
+  int k_;
+  std::uint64_t options_fingerprint_;
+  std::optional<std::uint64_t> data_fingerprint_;
+  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace tessera

@@ -1,0 +1,68 @@
+#include "host/kmeans/memory_plan.hpp"
+
+#include <fmt/core.h>
+#include <tessera/error.hpp>
+
+#include "host/runtime/free_memory.hpp"
+
+namespace tessera {
+namespace {
+
+constexpr index_t megabyte = 1 << 20;
+constexpr index_t smallest_batch = 64;
+
+/// On the host, this much for centers and samples counts as part of the program and not against a budget.
+constexpr index_t host_allowance = 16 * megabyte;
+
+/// Distances; on a GPU also the lists of moved and undecided rows, and the sort's arrays.
+index_t scratch_per_row(device where) { return where.is_cuda() ? 48 : 8; }
+
+/// A CPU batch stays in cache from reading to labelling, and a GPU's hides its launches.
+/// Either has enough rows to repay rounding the centers for it.
+index_t preferred_batch(const queue& on, const job_shape& shape, int k) {
+  const index_t bytes = on.where().is_cuda() ? 256 * megabyte : std::min(on.threads(), 64) * 4 * megabyte;
+  return std::max({bytes / (shape.row_bytes() + 16), index_t{8} * k, index_t{512} * on.threads()});
+}
+
+}  // namespace
+
+memory_plan plan_memory(const job& work, const job_shape& shape, const workload& load,
+                        const row_costs& costs) {
+  const queue& on = work.on;
+  const index_t rows = std::max<index_t>(shape.own_rows, 1);
+  const index_t most = std::min(rows, work.max_batch_rows);
+  const index_t label = sizeof(label_t);
+  const index_t scratch = scratch_per_row(on.where());
+  const index_t fixed =
+      on.where().is_cuda() ? load.other_bytes : std::max<index_t>(load.other_bytes - host_allowance, 0);
+  const index_t everything = fixed + rows * (costs.loaded + costs.norm + costs.copy + label) + most * scratch;
+
+  // Asking the system takes longer than a tiny job does.
+  const bool tiny = everything < host_allowance && on.how().memory == 0 && !on.where().is_cuda();
+  const index_t budget = tiny ? everything : memory_budget(on.where(), on.how().memory);
+  if (everything <= budget && !load.single_pass) return {most, true, rows, rows};
+
+  const index_t in_flight =
+      2 * costs.loaded + costs.norm + costs.copy + label + scratch;  // one batch loads ahead
+  const index_t fewest = std::min(most, smallest_batch);
+  if (const index_t needed = fixed + fewest * in_flight; needed > budget && everything > budget)
+    throw memory_error(
+        fmt::format("{}: k = {} with {} columns needs at least {} bytes of memory, but {} can be used",
+                    to_string(on.where()), load.k, shape.columns, std::min(needed, everything), budget));
+  const index_t batch = std::clamp(
+      std::min(preferred_batch(on, shape, load.k), (budget - fixed) / in_flight / 2), fewest, most);
+  if (load.single_pass)
+    return {everything <= budget ? std::min(preferred_batch(on, shape, load.k), most) : batch, false, 0, 0};
+
+  index_t spare = budget - fixed - batch * in_flight;
+  const auto afford = [&](index_t each) {
+    const index_t kept = each * rows <= spare ? rows : spare / each / batch * batch;
+    spare -= kept * each;
+    return kept;
+  };
+  const bool keeps_labels = label * rows <= spare && afford(label) == rows;
+  const index_t copy_rows = afford(costs.copy);
+  return {batch, keeps_labels, copy_rows, afford(costs.loaded + costs.norm)};
+}
+
+}  // namespace tessera

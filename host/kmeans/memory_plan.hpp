@@ -1,0 +1,33 @@
+// How a job's rows are cut into batches, and what stays in memory between passes.
+#pragma once
+#include "host/kmeans/job.hpp"
+
+namespace tessera {
+
+/// What a job will ask of its rows.
+struct workload {
+  metric measure;
+  int k;                ///< the most centers at any time
+  index_t other_bytes;  ///< of centers, sums and samples
+  bool single_pass = false;
+};
+
+/// The bytes that a row takes on the device, by use.
+struct row_costs {
+  index_t loaded;  ///< its values and weight, unless they are the caller's
+  index_t norm;
+  index_t copy;
+};
+
+struct memory_plan {
+  index_t batch_rows;
+  bool keeps_labels;
+  index_t copy_rows;    ///< so many rows from the first on keep their 16-bit copy,
+  index_t loaded_rows;  ///< and so many their values
+};
+
+/// Throws `memory_error`, with the bytes needed, if not even the smallest batch fits.
+memory_plan plan_memory(const job& work, const job_shape& shape, const workload& load,
+                        const row_costs& costs);
+
+}  // namespace tessera

@@ -1,0 +1,34 @@
+#include "host/kmeans/survey.hpp"
+
+#include "host/kmeans/checks.hpp"
+#include "host/kmeans/download.hpp"
+
+namespace tessera {
+
+survey_result survey(const job& work, const kernels::point_rows& rows, metric measure) {
+  const queue& on = work.on;
+  std::vector<kernels::findings> found(2);
+  const bool bytes = size_of(rows.type) == 1 && rows.norms == nullptr;
+  if (bytes) {  // every byte is usable, and lies between these
+    found[0].note(1);
+    found[0].note(128);
+  }
+  const buffer on_device = on.upload(found);
+  auto* findings = on_device.as<kernels::findings>();
+  if (!bytes) work.steps.survey(on, rows, limits_of(measure), findings);
+  if (rows.weights != nullptr)
+    work.steps.survey(on, {rows.weights, dtype::float64, rows.count, 1, 1, rows.first},
+                      kernels::weight_limits, findings + 1);
+  found = on.download(findings, 2);
+
+  if (const index_t row = found[0].first_bad_row; row != kernels::findings::none) {
+    const matrix_view all(rows.data, rows.type, rows.count, rows.columns, rows.stride);
+    check_row("points", row, widened(on, all.slice(row - rows.first, 1), rows.columns), measure);
+    refuse_changed_rows(rows.first, rows.count);
+  }
+  if (const index_t row = found[1].first_bad_row; row != kernels::findings::none)
+    refuse_weight(row, on.download(rows.weights + (row - rows.first), 1).front());
+  return {found[0], found[1]};
+}
+
+}  // namespace tessera

@@ -1,0 +1,16 @@
+#pragma once
+#include <filesystem>
+
+#include <tessera/device.hpp>
+#include <tessera/element.hpp>
+
+namespace tessera {
+
+/// What this process can still take: the least that the machine, its cgroups and its resource limits allow.
+/// `root` is where /proc and /sys are found.
+index_t free_host_bytes(const std::filesystem::path& root = "/");
+
+/// What a call may take on `where`: `memory` if that is given and fits, and otherwise most of what is free.
+index_t memory_budget(device where, std::size_t memory);
+
+}  // namespace tessera
