@@ -1,5 +1,9 @@
 #include "host/cli/outputs.hpp"
 
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
 #include <set>
 
 #include <fmt/core.h>
@@ -11,27 +15,49 @@ namespace tessera::cli {
 
 namespace fs = std::filesystem;
 
-outputs::outputs(const std::vector<fs::path>& targets, std::span<const std::string> inputs, fs::path folder)
-    : folder_(std::move(folder)) {
-  std::set<fs::path> seen;
-  std::error_code absent;
-  try {
-    for (const fs::path& target : targets) {
-      for (const std::string& input : inputs)
-        if (fs::equivalent(target, input, absent))
-          throw input_error(fmt::format("{}: this is also an input; choose another output", target.string()));
-      if (io::is_stream(target)) continue;
-      if (!seen.insert(open(target).destination()).second)
-        throw input_error(fmt::format("{}: two outputs have this name", target.string()));
-    }
-  } catch (...) {
-    discard();
-    throw;
-  }
-  discard();  // it was a trial: a run that is killed outright should leave nothing either
+namespace {
+
+[[noreturn]] void refuse_folder(const fs::path& folder, int cause) {
+  throw file_error(fmt::format("{}: cannot create the folder: {}", folder.string(), std::strerror(cause)));
 }
 
-outputs::~outputs() { discard(); }
+/// Creates nothing, since runs side by side may be about to share a parent.
+void check_creatable(const fs::path& folder) {
+  std::error_code absent;
+  fs::path parent = fs::absolute(folder);
+  while (parent.has_relative_path() && !fs::exists(parent, absent)) parent = parent.parent_path();
+  if (access((parent / ".").c_str(), W_OK) != 0) refuse_folder(folder, errno);
+}
+
+}  // namespace
+
+outputs::outputs(const std::vector<fs::path>& targets, std::span<const std::string> inputs, fs::path folder)
+    : folder_(std::move(folder)) {
+  std::error_code absent;
+  if (!folder_.empty() && !fs::is_directory(folder_, absent)) {
+    check_creatable(folder_);
+    return;
+  }
+  std::set<fs::path> seen;
+  for (const fs::path& target : targets) {
+    for (const std::string& input : inputs)
+      if (fs::equivalent(target, input, absent))
+        throw input_error(fmt::format("{}: this is also an input; choose another output", target.string()));
+    if (io::is_stream(target)) continue;
+    const uninterrupted step;
+    const io::output_file trial(target);
+    if (!seen.insert(trial.destination()).second)
+      throw input_error(fmt::format("{}: two outputs have this name", target.string()));
+  }
+}
+
+outputs::~outputs() {
+  files_.clear();
+  const uninterrupted step;
+  std::error_code not_empty;
+  for (; !created_.empty(); created_.pop_back()) fs::remove(created_.back(), not_empty);
+  step.leftovers().clear();
+}
 
 io::output_file& outputs::open(const fs::path& target) {
   if (io::is_stream(target)) return files_.emplace_back(target);  // may wait for a reader
@@ -60,17 +86,8 @@ void outputs::create_folder() {
       created_.push_back(prefix);
       step.leftovers().push_back(prefix);
     }
-    if (problem)
-      throw file_error(fmt::format("{}: cannot create the folder: {}", prefix.string(), problem.message()));
+    if (problem) refuse_folder(prefix, problem.value());
   }
-}
-
-void outputs::discard() {
-  files_.clear();
-  const uninterrupted step;
-  std::error_code not_empty;
-  for (; !created_.empty(); created_.pop_back()) fs::remove(created_.back(), not_empty);
-  step.leftovers().clear();
 }
 
 }  // namespace tessera::cli

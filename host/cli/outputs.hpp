@@ -26,7 +26,6 @@ class outputs {
 
  private:
   void create_folder();
-  void discard();
 
   std::filesystem::path folder_;
   std::vector<std::filesystem::path> created_;  // the parts of `folder_` that did not exist, outermost first

@@ -77,7 +77,9 @@ TEST_F(Command, AnInputIsNeverOverwritten) {
 
 TEST_F(Command, AnUnwritableOutputIsFoundBeforeTheInputIsRead) {
   save("file", "");
-  refused("tessera kmeans absent.csv -k 1 -o file/out", "file: cannot create the folder");
+  refused("tessera kmeans absent.csv -k 1 -o file/out",
+          "file/out: cannot create the folder: Not a directory");
+  refused("tessera kmeans absent.csv -k 1 -o file", "file: cannot create the folder");
   refused("tessera convert absent.csv nowhere/y.npy", "nowhere/y.npy: cannot write");
   refused("tessera predict absent absent.csv -o labels.xlsx", "tells no format");
 }

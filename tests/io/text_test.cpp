@@ -64,6 +64,7 @@ TEST_F(Text, EachWayOfSavingGivesTheSameRows) {
              "note,x,y\nRoom 101 A,1.5,-2\nRoom 102 B,3,40.25\n",
              "\"x\" \"y\"\n\"7\" 1.5 -2\n\"9\" 3 40.25\n",
              ",0,1\n0,1.5,-2\n1,3,40.25\n",
+             "who,x,y\nNaN,1.5,-2\nb,3,40.25\n",
              "ID,x,y\n17,1.5,-2\n4,3,40.25\n",
              "country,2020,2021\nPeru,1.5,-2\nChad,3,40.25\n",
              "\"7\",\"8\"\n1.5,-2\n3,40.25\n",

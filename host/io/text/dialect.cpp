@@ -15,15 +15,8 @@ constexpr std::size_t most_records = 1000;
 constexpr std::size_t fewest_records = 24;
 constexpr std::ptrdiff_t enough_bytes = 1 << 16;
 
-/// A delimiter, and how many bytes it turns into numbers in records of one width.
-struct trial {
-  text_sample sample;
-  index_t number_bytes = 0;
-};
-
-trial try_delimiter(std::string_view text, char delimiter, std::optional<char> decimal) {
-  trial result = {.sample = {.dialect = {.delimiter = delimiter}}};
-  auto& records = result.sample.records;
+std::vector<record> first_records(std::string_view text, char delimiter) {
+  std::vector<record> records;
   scanner input(text, delimiter);
   while (!input.finished() && records.size() < most_records &&
          (records.size() < fewest_records || input.position() - text.data() < enough_bytes)) {
@@ -32,39 +25,54 @@ trial try_delimiter(std::string_view text, char delimiter, std::optional<char> d
     std::vector<cell> cells = input.remaining_cells();
     records.push_back({start, input.position(), std::move(cells)});
   }
-
-  struct tally {
-    index_t records = 0;
-    index_t bytes = 0;
-  };
-  std::map<index_t, tally> by_width;
-  for (const record& row : records) {
-    // Alone on its line, "1,5" is two numbers unless the user says otherwise.
-    const bool comma_allowed = decimal ? decimal == ',' : row.cells.size() > 1;
-    index_t bytes = 0;
-    for (const cell& c : row.cells)
-      if (parse_number(c.text, '.') || (comma_allowed && parse_number(c.text, ',')))
-        bytes += std::ssize(c.text);
-    if (bytes == 0) continue;
-    tally& same = by_width[std::ssize(row.cells)];
-    same = {same.records + 1, same.bytes + bytes};
-    if (same.records > by_width[result.sample.width].records) result.sample.width = std::ssize(row.cells);
-  }
-  result.number_bytes = by_width[result.sample.width].bytes;
-  return result;
+  return records;
 }
 
-/// The delimiter that explains the most. Spaces also occur within text, so they must explain twice as much.
+/// How much of a record its delimiter explains, by the bytes that it turns into numbers.
+index_t score(const record& row, char delimiter, std::optional<char> decimal) {
+  // Alone on its line, "1,5" is two numbers unless the user says otherwise.
+  const bool comma_allowed = decimal ? decimal == ',' : row.cells.size() > 1;
+  index_t bytes = 0;
+  bool has_words = false;
+  for (const cell& c : row.cells) {
+    const bool is_number = parse_number(c.text, '.') || (comma_allowed && parse_number(c.text, ','));
+    bytes += is_number ? std::ssize(c.text) : 0;
+    has_words |= !is_number;
+  }
+  // Spaces also occur within text, as in "Room 101", so there they count for half.
+  return delimiter == ' ' && has_words ? bytes : 2 * bytes;
+}
+
+struct trial {
+  text_sample sample;
+  index_t score = 0;  // of the records of the commonest width
+};
+
+trial try_delimiter(std::string_view text, char delimiter, std::optional<char> decimal) {
+  text_sample sample = {.dialect = {.delimiter = delimiter}, .records = first_records(text, delimiter)};
+  std::map<index_t, index_t> records_by_width;
+  std::map<index_t, index_t> score_by_width;
+  for (const record& row : sample.records) {
+    const index_t width = std::ssize(row.cells);
+    const index_t explained = score(row, delimiter, decimal);
+    if (explained == 0) continue;
+    score_by_width[width] += explained;
+    ++records_by_width[width];
+    if (records_by_width[width] > records_by_width[sample.width]) sample.width = width;
+  }
+  const index_t total = score_by_width[sample.width];
+  return {std::move(sample), total};
+}
+
 text_sample split_best(std::string_view text, const read_options& options) {
   if (options.delimiter) return try_delimiter(text, *options.delimiter, options.decimal).sample;
   trial best;
-  for (const char delimiter : {'\t', ';', '|', ','}) {
+  for (const char delimiter : {'\t', ';', '|', ',', ' '}) {
     if (delimiter == options.decimal) continue;
     trial next = try_delimiter(text, delimiter, options.decimal);
-    if (next.sample.width > 1 && next.number_bytes > best.number_bytes) best = std::move(next);
+    if ((next.sample.width > 1 || delimiter == ' ') && next.score > best.score) best = std::move(next);
   }
-  trial spaces = try_delimiter(text, ' ', options.decimal);
-  return std::move(spaces.number_bytes > 2 * best.number_bytes ? spaces.sample : best.sample);
+  return std::move(best.sample);
 }
 
 /// The cells that are numbers with one decimal mark and not with the other.

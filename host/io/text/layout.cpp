@@ -109,18 +109,26 @@ class layout_finder {
 
   /// A column holds numbers unless words are the clear majority, so that a stray word cannot hide a column.
   void judge_columns() {
-    std::vector<index_t> numbers(sample_.width);
-    std::vector<index_t> words(sample_.width);
+    struct tally {
+      index_t words = 0;
+      index_t numbers = 0;
+      index_t nans = 0;  // which may as well stand for missing text
+    };
+    std::vector<tally> tallies(sample_.width);
     for (const record& row : sample_.records) {
       if (!has_full_width(row) || numbers_in(row).empty()) continue;
-      for (index_t column = 0; column < sample_.width; ++column)
-        if (const cell_kind kind = kind_of(row.cells[column]); kind != cell_kind::missing)
-          ++(kind == cell_kind::word ? words : numbers)[column];
+      for (auto seen = tallies.begin(); const cell& c : row.cells) {
+        if (const auto value = parse_number(c.text, layout_.dialect.decimal))
+          ++(std::isnan(*value) ? seen->nans : seen->numbers);
+        else if (const cell_kind kind = kind_of(c); kind != cell_kind::missing)
+          ++(kind == cell_kind::word ? seen->words : seen->numbers);
+        ++seen;
+      }
     }
-    for (index_t column = 0; column < sample_.width; ++column)
-      layout_.kinds.push_back(words[column] > 2 * numbers[column] ? column_kind::text
-                              : numbers[column] > 0               ? column_kind::numbers
-                                                                  : column_kind::empty);
+    for (const tally& seen : tallies)
+      layout_.kinds.push_back(seen.words > 2 * seen.numbers  ? column_kind::text
+                              : seen.numbers + seen.nans > 0 ? column_kind::numbers
+                                                             : column_kind::empty);
   }
 
   /// A column may fill only after the sample, and then its first value decides.
@@ -200,7 +208,9 @@ class layout_finder {
 
   bool is_title(const record& row) const {
     const cell& first = row.cells.front();
-    if (kind_of(first) != cell_kind::word) return false;
+    const bool has_letter =
+        std::ranges::any_of(first.text, [](unsigned char c) { return std::isalpha(c) != 0 || c >= 0x80; });
+    if (kind_of(first) != cell_kind::word || !(has_letter || first.text.starts_with('#'))) return false;
     if (has_full_width(row) && layout_.kinds[0] != column_kind::numbers) return false;
     if (first.text.starts_with('#')) return !has_full_width(row);
     return layout_.dialect.delimiter == ' ' ? numbers_in(row).empty() : filled_cells(row) == 1;
