@@ -29,7 +29,7 @@ std::optional<index_t> find_name(const table& file, const std::string& name) {
 std::optional<std::pair<index_t, index_t>> parse_range(std::string_view text) {
   const char* end = text.data() + text.size();
   index_t first = -1;
-  const char* at = std::from_chars(text.data(), end, first).ptr;
+  const char* at = std::from_chars(text.data(), text.data() + text.size(), first).ptr;
   index_t last = first;
   if (end - at > 1 && *at == '-') {
     last = -1;

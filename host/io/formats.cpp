@@ -1,7 +1,6 @@
 #include "host/io/formats.hpp"
 
 #include <algorithm>
-#include <vector>
 
 #include <fmt/format.h>
 #include <tessera/error.hpp>
@@ -73,8 +72,8 @@ const format& format_to_read(const std::filesystem::path& path, std::string_view
 const format& format_to_write(const std::filesystem::path& path) {
   if (const format* named = find_by_name(path)) return *named;
   if (is_stream(path)) return formats.front();
-  std::vector<std::string_view> endings;
-  for (const format& known : formats) endings.push_back(known.endings.front());
+  std::array<std::string_view, formats.size()> endings;
+  std::ranges::transform(formats, endings.begin(), [](const format& known) { return known.endings.front(); });
   throw file_error(fmt::format("{}: the name tells no format; end it in one of {}, with or without .gz",
                                path.string(), fmt::join(endings, " ")));
 }

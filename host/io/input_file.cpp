@@ -94,7 +94,7 @@ void input_file::inflate() {
   collect([&](char* to, std::size_t room) {
     stream.next_out = reinterpret_cast<Bytef*>(to);
     stream.avail_out = room;
-    while (stream.avail_out > 0 && !(status == Z_STREAM_END && packed.empty())) {
+    while (stream.avail_out > 0 && (status != Z_STREAM_END || !packed.empty())) {
       if (status == Z_STREAM_END) inflateReset(&stream);  // another member follows, as after `cat`
       const std::size_t offered = std::min(packed.size(), largest_transfer);
       stream.next_in = reinterpret_cast<const Bytef*>(packed.data());

@@ -28,14 +28,14 @@ void for_each_sample(std::string_view folder, void (*check)(const std::filesyste
 
 void check_text(const std::filesystem::path& file, const json& expected) {
   const table result = read_table(file, {.keep_ids = true, .drop_missing = true});
-  EXPECT_EQ(std::string(1, result.dialect->delimiter), expected["delimiter"]);
-  EXPECT_EQ(std::string(1, result.dialect->decimal), expected["decimal"]);
+  EXPECT_EQ(std::string(1, result.dialect->delimiter), expected["delimiter"].get<std::string>());
+  EXPECT_EQ(std::string(1, result.dialect->decimal), expected["decimal"].get<std::string>());
   EXPECT_EQ(result.dialect->header_line,
             expected["header_line"].is_null() ? 0 : expected["header_line"].get<int>());
   EXPECT_EQ(result.shape, (std::vector<index_t>{expected["rows"], expected["columns"]}));
   ASSERT_EQ(result.columns.used, expected["numeric_columns"].get<std::vector<index_t>>());
   for (std::size_t i = 0; i < expected.value("numeric_names", json()).size(); ++i)
-    EXPECT_EQ(result.columns.names[result.columns.used[i]], expected["numeric_names"][i]);
+    EXPECT_EQ(result.columns.names[result.columns.used[i]], expected["numeric_names"][i].get<std::string>());
 
   EXPECT_EQ(result.values.rows(), expected.value("complete_rows", expected["rows"]).get<index_t>());
   const std::vector<double> values = flat(result.values);

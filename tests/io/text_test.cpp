@@ -42,8 +42,7 @@ TEST_F(Text, EachWayOfSavingGivesTheSameRows) {
              "1.5,-2\n3,40.25\n",
              "x,y\r\n1.5,-2\r\n3,40.25\r\n",
              "x,y\r1.5,-2\r3,40.25\r",
-             "\xef\xbb\xbf"
-             "1.5,-2\n3,40.25",
+             "\ufeff1.5,-2\n3,40.25",
              "x;y\n1,5;-2\n3;40,25\n",
              "sep=;\nx;y\n1.5;-2\n3;40.25\n",
              "x\ty\n1.5\t-2\n3\t40.25\n",

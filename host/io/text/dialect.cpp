@@ -101,7 +101,7 @@ char infer_decimal(const input_file& file, const text_sample& sample, std::vecto
 
   const auto doubt = [&](const cell& c) {
     return fmt::format("line {}: {} may be a fraction or hold a separator of thousands",
-                       line_of(c.text.data(), file.bytes()), quote(c.text));
+                       line_of(c.text, file.bytes()), quote(c.text));
   };
   if (comma.doubtful != nullptr)
     file.refuse(doubt(*comma.doubtful) + "; give --decimal , or remove the separators");

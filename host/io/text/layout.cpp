@@ -22,14 +22,12 @@ bool is_binary(std::string_view bytes) {
 
 /// The file after its byte-order mark, the lines to skip, and Excel's "sep=;", which sets the delimiter.
 std::string_view table_text(std::string_view text, read_options& options) {
-  const char* const end = text.data() + text.size();
   if (constexpr std::string_view mark = "\xef\xbb\xbf"; text.starts_with(mark))
     text.remove_prefix(mark.size());
-  for (index_t line = 0; line < options.skip_lines && !text.empty(); ++line)
-    text = {next_line(text.data(), end), end};
+  for (index_t line = 0; line < options.skip_lines && !text.empty(); ++line) drop_line(text);
   if (text.starts_with("sep=") && text.size() > 5 && is_line_end(text[5])) {
     options.delimiter = options.delimiter.value_or(text[4]);
-    text = {next_line(text.data(), end), end};
+    drop_line(text);
   }
   return text;
 }
@@ -71,7 +69,7 @@ class layout_finder {
   }
 
  private:
-  index_t line(const record& row) const { return line_of(row.start, file_.bytes()); }
+  index_t line(const record& row) const { return line_of({row.start, row.end}, file_.bytes()); }
   cell_kind kind_of(const cell& c) const { return classify(c.text, layout_.dialect.decimal); }
   bool has_full_width(const record& row) const { return std::ssize(row.cells) == sample_.width; }
 
@@ -231,10 +229,11 @@ class layout_finder {
 
   /// NumPy's savetxt writes its header as a comment.
   void take_names_from_comment(const record& first) {
-    const std::string_view above(text_.data(), first.start);
+    const std::string_view above = text_.substr(0, first.start - text_.data());
     const std::size_t line_start = above.find_last_of("\r\n", above.find_last_not_of("\r\n")) + 1;
     if (!above.substr(line_start).starts_with('#')) return;
     const record comment = {.start = &above[line_start],
+                            .end = first.start,
                             .cells = scanner::split(above.substr(line_start + 1), layout_.dialect.delimiter)};
     if (has_full_width(comment) && numbers_in(comment).empty()) take_names(comment);
   }

@@ -72,7 +72,7 @@ void leave_out_totals(const input_file& file, std::string_view last_row, table& 
     if (std::abs(sum - values(last, column)) >= 1e-4 * std::abs(sum) || std::isnan(values(last, column)))
       continue;
     result.notes.push_back(
-        fmt::format("line {} is skipped, as it holds totals", line_of(last_row.data(), file.bytes())));
+        fmt::format("line {} is skipped, as it holds totals", line_of(last_row, file.bytes())));
     result.values = reshaped(values, last, values.columns());
     return;
   }

@@ -136,9 +136,9 @@ std::string advice(std::string_view text, char decimal, index_t row) {
 
 [[noreturn]] void refuse(const input_file& file, const text_dialect& dialect, const column_choice& columns,
                          const fault& problem, index_t row) {
-  const index_t line = line_of(problem.row_start, file.bytes());
-  const index_t cells =
-      scanner::split(file.bytes().substr(problem.row_start - file.bytes().data()), dialect.delimiter).size();
+  const std::string_view from_row = file.bytes().substr(problem.row_start - file.bytes().data());
+  const index_t line = line_of(from_row, file.bytes());
+  const index_t cells = scanner::split(from_row, dialect.delimiter).size();
   if (problem.column == unused || cells < columns.count)
     file.refuse(fmt::format("line {}: the row has {} cell{}, but the table has {} column{}{}", line, cells,
                             cells == 1 ? "" : "s", columns.count, columns.count == 1 ? "" : "s",

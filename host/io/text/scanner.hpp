@@ -20,6 +20,11 @@ inline const char* next_line(const char* at, const char* end) {
   return at == end ? end : at + (at[0] == '\r' && at + 1 != end && at[1] == '\n' ? 2 : 1);
 }
 
+inline void drop_line(std::string_view& text) {
+  const char* start = text.data();
+  text.remove_prefix(next_line(start, start + text.size()) - start);
+}
+
 /// A last line counts even if nothing ends it.
 inline index_t count_lines(std::string_view text) {
   if (text.empty()) return 0;
@@ -36,9 +41,9 @@ inline index_t count_lines(std::string_view text) {
   return lines;
 }
 
-/// The line, from 1, that holds `at`.
-inline index_t line_of(const char* at, std::string_view text) {
-  return count_lines(text.substr(0, at - text.data() + 1));
+/// The line of `text`, from 1, on which `part` of it begins.
+inline index_t line_of(std::string_view part, std::string_view text) {
+  return count_lines(text.substr(0, part.data() - text.data() + 1));
 }
 
 class scanner {

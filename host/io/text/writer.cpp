@@ -4,7 +4,6 @@
 #include <exception>
 
 #include <fmt/core.h>
-#include <omp.h>
 #include <tessera/error.hpp>
 
 #include "host/io/text/cell.hpp"
@@ -70,7 +69,7 @@ void write_text(output_file& file, matrix_view values, char delimiter, const wri
   // Threads take the blocks in turn, so that one writes while the others format.
 #pragma omp parallel for ordered schedule(static, 1) num_threads(threads)
   for (index_t first = 0; first < cells; first += block_cells) {
-    char* room = static_cast<char*>(scratch.data()) + omp_get_thread_num() * scratch.columns();
+    char* room = static_cast<char*>(scratch.data()) + first / block_cells % threads * scratch.columns();
     const std::string_view text =
         format_cells(values, first, std::min(block_cells, cells - first), delimiter, room);
 #pragma omp ordered
