@@ -42,8 +42,7 @@ TEST_F(Text, EachWayOfSavingGivesTheSameRows) {
              "1.5,-2\n3,40.25\n",
              "x,y\r\n1.5,-2\r\n3,40.25\r\n",
              "x,y\r1.5,-2\r3,40.25\r",
-             "\xef\xbb\xbf"
-             "1.5,-2\n3,40.25",
+             "\ufeff1.5,-2\n3,40.25",
              "x;y\n1,5;-2\n3;40,25\n",
              "sep=;\nx;y\n1.5;-2\n3;40.25\n",
              "x\ty\n1.5\t-2\n3\t40.25\n",
@@ -64,6 +63,7 @@ TEST_F(Text, EachWayOfSavingGivesTheSameRows) {
              "note,x,y\nRoom 101 A,1.5,-2\nRoom 102 B,3,40.25\n",
              "\"x\" \"y\"\n\"7\" 1.5 -2\n\"9\" 3 40.25\n",
              ",0,1\n0,1.5,-2\n1,3,40.25\n",
+             "who,x,y\nNaN,1.5,-2\nb,3,40.25\n",
              "ID,x,y\n17,1.5,-2\n4,3,40.25\n",
              "country,2020,2021\nPeru,1.5,-2\nChad,3,40.25\n",
              "\"7\",\"8\"\n1.5,-2\n3,40.25\n",

@@ -22,14 +22,12 @@ bool is_binary(std::string_view bytes) {
 
 /// The file after its byte-order mark, the lines to skip, and Excel's "sep=;", which sets the delimiter.
 std::string_view table_text(std::string_view text, read_options& options) {
-  const char* const end = text.data() + text.size();
   if (constexpr std::string_view mark = "\xef\xbb\xbf"; text.starts_with(mark))
     text.remove_prefix(mark.size());
-  for (index_t line = 0; line < options.skip_lines && !text.empty(); ++line)
-    text = {next_line(text.data(), end), end};
+  for (index_t line = 0; line < options.skip_lines && !text.empty(); ++line) drop_line(text);
   if (text.starts_with("sep=") && text.size() > 5 && is_line_end(text[5])) {
     options.delimiter = options.delimiter.value_or(text[4]);
-    text = {next_line(text.data(), end), end};
+    drop_line(text);
   }
   return text;
 }
@@ -71,7 +69,7 @@ class layout_finder {
   }
 
  private:
-  index_t line(const record& row) const { return line_of(row.start, file_.bytes()); }
+  index_t line(const record& row) const { return line_of({row.start, row.end}, file_.bytes()); }
   cell_kind kind_of(const cell& c) const { return classify(c.text, layout_.dialect.decimal); }
   bool has_full_width(const record& row) const { return std::ssize(row.cells) == sample_.width; }
 
@@ -109,18 +107,26 @@ class layout_finder {
 
   /// A column holds numbers unless words are the clear majority, so that a stray word cannot hide a column.
   void judge_columns() {
-    std::vector<index_t> numbers(sample_.width);
-    std::vector<index_t> words(sample_.width);
+    struct tally {
+      index_t words = 0;
+      index_t numbers = 0;
+      index_t nans = 0;  // which may as well stand for missing text
+    };
+    std::vector<tally> tallies(sample_.width);
     for (const record& row : sample_.records) {
       if (!has_full_width(row) || numbers_in(row).empty()) continue;
-      for (index_t column = 0; column < sample_.width; ++column)
-        if (const cell_kind kind = kind_of(row.cells[column]); kind != cell_kind::missing)
-          ++(kind == cell_kind::word ? words : numbers)[column];
+      for (auto seen = tallies.begin(); const cell& c : row.cells) {
+        if (const auto value = parse_number(c.text, layout_.dialect.decimal))
+          ++(std::isnan(*value) ? seen->nans : seen->numbers);
+        else if (const cell_kind kind = kind_of(c); kind != cell_kind::missing)
+          ++(kind == cell_kind::word ? seen->words : seen->numbers);
+        ++seen;
+      }
     }
-    for (index_t column = 0; column < sample_.width; ++column)
-      layout_.kinds.push_back(words[column] > 2 * numbers[column] ? column_kind::text
-                              : numbers[column] > 0               ? column_kind::numbers
-                                                                  : column_kind::empty);
+    for (const tally& seen : tallies)
+      layout_.kinds.push_back(seen.words > 2 * seen.numbers  ? column_kind::text
+                              : seen.numbers + seen.nans > 0 ? column_kind::numbers
+                                                             : column_kind::empty);
   }
 
   /// A column may fill only after the sample, and then its first value decides.
@@ -200,7 +206,9 @@ class layout_finder {
 
   bool is_title(const record& row) const {
     const cell& first = row.cells.front();
-    if (kind_of(first) != cell_kind::word) return false;
+    const bool has_letter =
+        std::ranges::any_of(first.text, [](unsigned char c) { return std::isalpha(c) != 0 || c >= 0x80; });
+    if (kind_of(first) != cell_kind::word || !(has_letter || first.text.starts_with('#'))) return false;
     if (has_full_width(row) && layout_.kinds[0] != column_kind::numbers) return false;
     if (first.text.starts_with('#')) return !has_full_width(row);
     return layout_.dialect.delimiter == ' ' ? numbers_in(row).empty() : filled_cells(row) == 1;
@@ -221,10 +229,11 @@ class layout_finder {
 
   /// NumPy's savetxt writes its header as a comment.
   void take_names_from_comment(const record& first) {
-    const std::string_view above(text_.data(), first.start);
+    const std::string_view above = text_.substr(0, first.start - text_.data());
     const std::size_t line_start = above.find_last_of("\r\n", above.find_last_not_of("\r\n")) + 1;
     if (!above.substr(line_start).starts_with('#')) return;
     const record comment = {.start = &above[line_start],
+                            .end = first.start,
                             .cells = scanner::split(above.substr(line_start + 1), layout_.dialect.delimiter)};
     if (has_full_width(comment) && numbers_in(comment).empty()) take_names(comment);
   }
