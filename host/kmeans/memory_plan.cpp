@@ -50,7 +50,7 @@ memory_plan plan_memory(const job& work, const job_shape& shape, const workload&
         fmt::format("{}: k = {} with {} columns needs at least {} bytes of memory, but {} can be used",
                     to_string(on.where()), load.k, shape.columns, std::min(needed, everything), budget));
   const index_t batch = std::clamp(
-      std::min(preferred_batch(on, shape, load.k), (budget - fixed) / in_flight / 2), fewest, most);
+      std::min(preferred_batch(on, shape, load.k), (budget - fixed) / in_flight / 6), fewest, most);
   if (load.single_pass)
     return {everything <= budget ? std::min(preferred_batch(on, shape, load.k), most) : batch, false, 0, 0};
 
