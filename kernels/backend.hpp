@@ -18,14 +18,21 @@ struct assign_plan {
   int columns;
   index_t rows;
   formula measure;
-  bool single_pass;   ///< so a 16-bit copy would be used once
+  int most_passes;    ///< how often a 16-bit copy, or an order of the rows, could be used
   bool bound = true;  ///< see `screen_bound::enabled`
+};
+
+/// Whatever a back end wants to remember of a batch from one pass to the next.
+struct batch_notes {
+  virtual ~batch_notes() = default;
 };
 
 /// A batch's 16-bit copy, and the frame that it is in.
 struct rounded_batch {
   void* copy = nullptr;
   screen_frame frame = {};
+  std::unique_ptr<batch_notes>* notes = nullptr;  ///< null unless the copy stays
+  index_t note_bytes_per_row = 0;                 ///< what the budget leaves for them
 };
 
 /// Finds each row's nearest center, and keeps the clusters' sums in step with the labels.

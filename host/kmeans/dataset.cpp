@@ -40,7 +40,7 @@ dataset::dataset(const job& work, row_source& source, const job_shape& shape, co
 }
 
 kernels::assign_plan dataset::plan_for(int k) const {
-  return {k,         shape_.columns, shape_.own_rows, kernels::formula_of(load_.measure), load_.single_pass,
+  return {k,         shape_.columns, shape_.own_rows, kernels::formula_of(load_.measure), load_.most_passes,
           job_.bound};
 }
 
@@ -139,7 +139,10 @@ kernels::rounded_batch dataset::rounded_form(batch& part, const kernels::point_r
   const bool ready = part.copy.size() > 0;
   buffer& copy = part.first < plan_.copy_rows ? part.copy : passing_copy_;
   job_.on.reserve<std::byte>(copy, job_.steps.copy_bytes(rows.count, rows.columns));
-  const kernels::rounded_batch rounded{copy.data(), {part.middle.as<double>(), part.scale}};
+  const kernels::rounded_batch rounded{copy.data(),
+                                       {part.middle.as<double>(), part.scale},
+                                       &copy == &part.copy ? &part.notes : nullptr,
+                                       plan_.spare_per_row};
   if (!ready) job_.steps.round_rows(job_.on, rows, rounded);
   return rounded;
 }

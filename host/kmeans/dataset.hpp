@@ -73,6 +73,7 @@ class dataset {
     buffer copy = {};  ///< empty unless it stays
     buffer middle = {};
     double scale = 0;
+    std::unique_ptr<kernels::batch_notes> notes = {};
     batch_marks marks = {};
   };
 

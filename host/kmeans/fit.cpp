@@ -16,9 +16,10 @@ double seconds_since(std::chrono::steady_clock::time_point start) {
 
 workload workload_of(const job_shape& shape, const kmeans_options& options, int k, bool seeds) {
   const index_t loop = clustering::bytes_for(shape, k, summing::coordinates);
-  if (!seeds) return {options.metric, k, loop};
+  const int passes = std::clamp(options.max_iterations, 1, INT32_MAX - 1) + 1;
+  if (!seeds) return {options.metric, k, loop, passes};
   return {options.metric, seeder::most_centers(shape, options.init, k),
-          loop + seeder::bytes_for(shape, options.init, k)};
+          loop + seeder::bytes_for(shape, options.init, k), passes};
 }
 
 /// All the starts of one call.

@@ -39,8 +39,9 @@ memory_plan plan_memory(const job& work, const job_shape& shape, const workload&
 
   // Asking the system takes longer than a tiny job does.
   const bool tiny = everything < host_allowance && on.how().memory == 0 && !on.where().is_cuda();
-  const index_t budget = tiny ? everything : memory_budget(on.where(), on.how().memory);
-  if (everything <= budget && !load.single_pass) return {most, true, rows, rows};
+  const index_t budget = tiny ? 2 * host_allowance : memory_budget(on.where(), on.how().memory);
+  if (everything <= budget && !load.single_pass)
+    return {most, true, rows, rows, (budget - everything) / rows};
 
   const index_t in_flight =
       2 * costs.loaded + costs.norm + costs.copy + label + scratch;  // one batch loads ahead

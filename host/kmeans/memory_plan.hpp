@@ -9,7 +9,9 @@ struct workload {
   metric measure;
   int k;                ///< the most centers at any time
   index_t other_bytes;  ///< of centers, sums and samples
-  bool single_pass = false;
+  int most_passes =
+      std::numeric_limits<int>::max();  ///< that label the rows, for one set of starting centers
+  bool single_pass = false;             ///< the rows are read once in all
 };
 
 /// The bytes that a row takes on the device, by use.
@@ -22,8 +24,9 @@ struct row_costs {
 struct memory_plan {
   index_t batch_rows;
   bool keeps_labels;
-  index_t copy_rows;    ///< so many rows from the first on keep their 16-bit copy,
-  index_t loaded_rows;  ///< and so many their values
+  index_t copy_rows;          ///< so many rows from the first on keep their 16-bit copy,
+  index_t loaded_rows;        ///< and so many their values
+  index_t spare_per_row = 0;  ///< what is left when everything stays
 };
 
 /// Throws `memory_error`, with the bytes needed, if not even the smallest batch fits.

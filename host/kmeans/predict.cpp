@@ -13,7 +13,7 @@ void label_rows(const job& work, row_source& source, matrix_view centers,
   const std::vector<double> values = checked_centers(on, "centers", centers, dtype::float64, options.metric);
 
   dataset data(work, source, shape,
-               {options.metric, k, clustering::bytes_for(shape, k, summing::weights), true});
+               {options.metric, k, clustering::bytes_for(shape, k, summing::weights), 1, true});
   center_store store(on, k, k, shape.columns, dtype::float64, options.metric);
   store.set(0, values);
   const auto assigner = data.make_assigner(k);

@@ -51,7 +51,7 @@ TESSERA_INLINE wide_float divide(wide_float a, wide_float b) {
 TESSERA_INLINE float to_float(wide_float value) {
   const std::int64_t bits = bits_of(value.high);
   const std::int64_t towards_low = (value.low > 0) == (value.high > 0) ? 1 : -1;
-  return static_cast<float>(from_bits(bits + (value.low != 0 && bits % 2 == 0 ? towards_low : 0)));
+  return static_cast<float>(from_bits(bits + ((value.low != 0 ? towards_low : 0) & ((bits & 1) - 1))));
 }
 
 /// Limb i counts units of 2^(low + i * width).

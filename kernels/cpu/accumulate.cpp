@@ -23,19 +23,18 @@ class sum_updater final : public labeller {
   void relabel(int first, int count, const label_t* nearest) override {
     for (int i = 0; i < count; i += i32_lanes) {
       if (i + i32_lanes > count) {
-        for (int last = i; last < count; ++last)
-          if (nearest[last] != no_label && nearest[last] != labels_[first + last])
-            move(first + last, nearest[last]);
+        for (int last = i; last < count; ++last) offer(first + last, nearest[last]);
         break;
       }
       const i32_vector next = hn::LoadU(i32, nearest + i);
       const auto changed =
           hn::And(next != hn::LoadU(i32, labels_ + first + i), next != hn::Set(i32, no_label));
-      for (unsigned lanes = lane_bits(changed); lanes != 0; lanes &= lanes - 1) {
-        const int lane = i + std::countr_zero(lanes);
-        move(first + lane, nearest[lane]);
-      }
+      for_each_bit(lane_bits(changed), [&](int lane) HWY_ATTR { move(first + i + lane, nearest[i + lane]); });
     }
+  }
+
+  void relabel(const int* rows, int count, const label_t* nearest) override {
+    for (int i = 0; i < count; ++i) offer(rows[i], nearest[i]);
   }
 
   void count_rechecked(int rows) override { rechecked_ += rows; }
@@ -50,6 +49,10 @@ class sum_updater final : public labeller {
   /// Moves wait until their rows have had time to arrive from memory.
   static constexpr int most_waiting = 64;
 
+  HWY_INLINE void offer(int row, label_t nearest) {
+    if (nearest != labels_[row] && nearest != no_label) move(row, nearest);
+  }
+
   HWY_INLINE void move(int row, label_t to) {
     ++moved_;
     const label_t from = std::exchange(labels_[row], to);
@@ -60,7 +63,7 @@ class sum_updater final : public labeller {
     if (++waiting_ == most_waiting) apply_moves();
   }
 
-  void apply_moves() {
+  HWY_NOINLINE HWY_FLATTEN void apply_moves() {
     block_.for_each({.list = waiting_rows_}, std::exchange(waiting_, 0),
                     [&](int i, const double* point) HWY_ATTR {
                       const int row = waiting_rows_[i];
@@ -71,7 +74,7 @@ class sum_updater final : public labeller {
 
   HWY_INLINE void add(label_t cluster, const double* point, double weight, int rows) {
     const auto lock = locks_ != nullptr ? std::unique_lock(locks_[cluster]) : std::unique_lock<std::mutex>();
-    const cluster_sums sums = sums_;  // a copy, which the stores below cannot alias
+    const cluster_sums& sums = sums_;
     std::int64_t* totals = sums.totals(cluster);
     totals[0] += rows;
     sums.weight_grid.split(weight, [&](int limb, std::int64_t digit) { totals[1 + limb] += digit; });
@@ -89,18 +92,21 @@ class sum_updater final : public labeller {
   HWY_INLINE void add_products(std::int64_t* limbs, limb_grid grid, const double* point, bool may_round,
                                Factor factor) {
     const int pitch = sums_.pitch;
-    const auto add_digits = [&](f64_vector rest, int j) HWY_ATTR {
-      for (int limb = grid.count - 1; limb >= 0; --limb) {
-        std::int64_t* cells = limbs + index_t{limb} * pitch + j;
-        hn::Store(hn::Load(i64, cells) + take_digits(rest, hn::Set(f64, grid.rounder(limb))), i64, cells);
+    const auto add_with = [&](int count) HWY_ATTR {
+      const auto add_digits = [&](f64_vector rest, int j) HWY_ATTR {
+        for (int limb = count - 1; limb >= 0; --limb) {
+          std::int64_t* cells = limbs + index_t{limb} * pitch + j;
+          hn::Store(hn::Load(i64, cells) + take_digits(rest, hn::Set(f64, grid.rounder(limb))), i64, cells);
+        }
+      };
+      for (int j = 0; j < pitch; j += f64_lanes) {
+        const f64_vector values = hn::Load(f64, point + j);
+        const f64_vector product = values * factor(values);
+        add_digits(product, j);
+        if (may_round) add_digits(fused(values, factor(values), hn::Neg(product)), j);
       }
     };
-    for (int j = 0; j < pitch; j += f64_lanes) {
-      const f64_vector values = hn::Load(f64, point + j);
-      const f64_vector product = values * factor(values);
-      add_digits(product, j);
-      if (may_round) add_digits(fused(values, factor(values), hn::Neg(product)), j);
-    }
+    with_limb_count(grid.count, add_with);
   }
 
   point_rows rows_;

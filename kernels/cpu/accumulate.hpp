@@ -15,6 +15,8 @@ class labeller {
 
   /// Rows `first` to `first + count` are nearest to `nearest[0]` and so on, but for those given `no_label`.
   virtual void relabel(int first, int count, const label_t* nearest) = 0;
+  /// The same for a list of rows.
+  virtual void relabel(const int* rows, int count, const label_t* nearest) = 0;
   virtual void count_rechecked(int rows) = 0;
 };
 

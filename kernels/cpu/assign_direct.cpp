@@ -120,7 +120,8 @@ class direct_assigner final : public assigner {
 }  // namespace
 
 bool prefers_direct(const assign_plan& plan) {
-  const index_t most_work = plan.single_pass ? tuning::direct_work_one_pass : tuning::direct_work_many_passes;
+  const index_t most_work =
+      plan.most_passes == 1 ? tuning::direct_work_one_pass : tuning::direct_work_many_passes;
   return plan.k == 1 || plan.rows < tuning::fewest_screened_rows ||
          (plan.columns <= strands && index_t{plan.k} * (plan.columns + 1) <= most_work);
 }

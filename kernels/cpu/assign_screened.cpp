@@ -1,87 +1,79 @@
 // Labels rows by the int16 screen: the two lowest scores of a row either prove its label or send it to
-// the recheck. Scores live in registers only.
+// the recheck.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/assign_screened.cpp"
 #include <hwy/foreach_target.h>
 
 #include "kernels/backend.hpp"
+#include "kernels/cpu/gaps-inl.hpp"
 #include "kernels/cpu/recheck-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tessera::kernels::cpu::HWY_NAMESPACE {
 namespace {
 
-struct two_lowest {
-  HWY_ALIGN std::int32_t best[tile_height];
-  HWY_ALIGN std::int32_t second[tile_height];
-  HWY_ALIGN label_t label[tile_height];
-};
-
-HWY_INLINE void find_two_lowest(const std::int32_t* words, const rounded_centers& centers,
-                                const std::int32_t* next, two_lowest& found) {
-  for (int i = 0; i < tile_height; ++i) found.best[i] = found.second[i] = found.label[i] = INT32_MAX;
-  score_tile(words, centers, next,
-             [&]<int Centers>(int v, int first, const i32_vector(&scores)[Centers]) HWY_ATTR {
-               const int at = v * i32_lanes;
-               i32_vector best = hn::Load(i32, found.best + at);
-               i32_vector second = hn::Load(i32, found.second + at);
-               i32_vector label = hn::Load(i32, found.label + at);
-#pragma GCC unroll 8
-               for (int c = 0; c < Centers; ++c) {
-                 second = hn::Min(second, hn::Max(best, scores[c]));
-                 label = hn::IfThenElse(scores[c] < best, hn::Set(i32, first + c), label);
-                 best = hn::Min(best, scores[c]);
-               }
-               hn::Store(best, i32, found.best + at);
-               hn::Store(second, i32, found.second + at);
-               hn::Store(label, i32, found.label + at);
-             });
-}
-
-/// The highest score that a rival of each row's best center can have. The compiler vectorises this.
-HWY_INLINE void find_limits(const two_lowest& found, const std::int32_t* HWY_RESTRICT half_norms,
-                            const std::int32_t* HWY_RESTRICT residuals, const float* center_residuals,
-                            screen_bound bound, std::int32_t* HWY_RESTRICT limits) {
-  HWY_ALIGN float best_residuals[tile_height];
-  const hn::RebindToFloat<decltype(i32)> f32;
-  for (int i = 0; i < tile_height; i += i32_lanes)
-    hn::Store(hn::GatherIndex(f32, center_residuals, hn::Load(i32, found.label + i)), f32,
-              best_residuals + i);
-  for (int i = 0; i < tile_height; ++i) {
-    constexpr float above_all = 0x1p31F - 128;  // and below the padding center
-    const float limit = bound.limit(static_cast<float>(half_norms[i] + found.best[i]),
-                                    std::bit_cast<float>(residuals[i]), best_residuals[i]);
-    limits[i] = std::max(static_cast<std::int32_t>(limit < above_all ? limit : above_all) - half_norms[i],
-                         found.best[i]);
+HWY_INLINE void relabel_in_order(labeller& out, const int* rows, int count, const label_t* nearest,
+                                 label_t* known) {
+  int changed_rows[tile_height];
+  label_t changed_labels[tile_height];
+  int changes = 0;
+  for (int i = 0; i < count; i += i32_lanes) {
+    const i32_vector next = hn::Load(i32, nearest + i);
+    for_each_bit(lane_bits(next != hn::Load(i32, known + i)), [&](int lane) {
+      if (i + lane >= count) return;
+      changed_rows[changes] = rows[i + lane];
+      changed_labels[changes++] = nearest[i + lane];
+    });
+    hn::Store(next, i32, known + i);
   }
+  if (changes > 0) out.relabel(changed_rows, changes, changed_labels);
 }
 
-void screen_tiles(work_share& work, labeller& out, const point_rows& rows, row_tiles tiles,
-                  const center_table& centers, const rounded_centers& rounded, screen_bound bound) {
-  rechecker recheck(rows, centers, rounded, out);
+/// Returns how many pairs of tile and center it scored.
+index_t screen_tiles(work_share& work, labeller& out, const skip_state::pass& now,
+                     const center_table& centers, screen_bound bound, const skip_state& skipping,
+                     const tile_gaps& gaps) {
+  const int* order = skipping.order();
+  const row_tiles tiles = tiles_in(now.rounded.copy, now.rows.columns);
+  const bool skips = gaps.gaps != nullptr;
+  screened_tile screened(now.centers, bound, skips || tuning::keeps_scores(centers.k, tiles.pairs));
+  rechecker recheck(now.rows, centers, now.centers, !screened.keeps_scores(), out);
+  center_list list(centers.k);
+  index_t scored = 0;
+
   while (const auto chunk = work.claim())
     for (index_t tile = chunk.begin; tile < chunk.end; ++tile) {
-      two_lowest found;
-      HWY_ALIGN std::int32_t limits[tile_height];
-      find_two_lowest(tiles.words(tile), rounded, tiles.words(std::min(tile + 1, chunk.end - 1)), found);
-      find_limits(found, tiles.half_norms(tile), tiles.residuals(tile), rounded.residuals.data(), bound,
-                  limits);
+      if (skips && gaps.drift != nullptr) {
+        list_rivals(gaps, tile, centers.k, list);
+        if (list.size() == 1) continue;  // the anchor of every row, which has no rival
+      }
+      screened.screen(tiles, tile, std::min(tile + 1, chunk.end - 1), list);
+      scored += list.size();
+      if (skips) renew_gaps(gaps, tiles, tile, list, screened);
 
       const auto first = static_cast<int>(tile * tile_height);
-      const int count = std::min(tile_height, rows.count - first);
-      std::uint64_t undecided = 0;
-      for (int i = 0; i < tile_height; i += i32_lanes)
-        undecided |=
-            std::uint64_t{lane_bits(hn::Not(hn::Load(i32, found.second + i) > hn::Load(i32, limits + i)))}
-            << i;
-      for (undecided &= ~std::uint64_t{0} >> (64 - count); undecided != 0; undecided &= undecided - 1) {
-        const int lane = std::countr_zero(undecided);
-        found.label[lane] = no_label;
-        recheck.add(first + lane, tiles.words(tile) + lane, limits[lane]);
+      const int count = std::min(tile_height, now.rows.count - first);
+      if (const std::uint64_t undecided =
+              screened.within_limits(screened.second) & ~std::uint64_t{0} >> (64 - count)) {
+        recheck.add(undecided, {first, order}, tiles.words(tile), list, screened);
+        for_each_bit(undecided, [&](int lane) { screened.label[lane] = no_label; });
       }
-      out.relabel(first, count, found.label);
+      if (order != nullptr)
+        relabel_in_order(out, order + first, count, screened.label, skipping.known_labels() + first);
+      else
+        out.relabel(first, count, screened.label);
     }
-  recheck.flush();
+  recheck.flush(list);
+  return scored;
+}
+
+void find_gaps(const row_tiles& tiles, int count, const rounded_centers& centers, const tile_gaps& gaps) {
+  screened_tile screened(centers, {}, true);
+  const center_list all(centers.k);
+  for (int tile = 0; tile < count; ++tile) {
+    screened.screen(tiles, tile, tile, all);
+    renew_gaps(gaps, tiles, tile, all, screened);
+  }
 }
 
 }  // namespace
@@ -92,6 +84,7 @@ HWY_AFTER_NAMESPACE();
 namespace tessera::kernels::cpu {
 
 HWY_EXPORT(screen_tiles);
+HWY_EXPORT(find_gaps);
 
 namespace {
 class screened_assigner final : public assigner {
@@ -100,22 +93,33 @@ class screened_assigner final : public assigner {
       : on_(on), plan_(plan), rounded_(plan.k, plan.columns) {}
 
   void assign(const point_rows& rows, const rounded_batch& rounded, const center_table& centers,
-              label_t* labels, const cluster_sums& sums, bool) override {
+              label_t* labels, const cluster_sums& sums, bool first_pass) override {
     round_centers(on_, centers, rounded.frame, rounded_);
-    const row_tiles tiles = tiles_in(rounded.copy, rows.columns);
+    const skip_state::pass now{on_, rows, rounded, rounded_, labels, plan_.most_passes};
+    skip_state forgetful;
+    if (rounded.notes != nullptr && !*rounded.notes) *rounded.notes = std::make_unique<skip_state>();
+    skip_state& skipping = rounded.notes != nullptr ? static_cast<skip_state&>(**rounded.notes) : forgetful;
+    if (first_pass) skipping.restart();
+    const tile_gaps gaps = skipping.begin(now, [&](const row_tiles& tiles, int count, const tile_gaps& out) {
+      HWY_DYNAMIC_DISPATCH(find_gaps)(tiles, count, rounded_, out);
+    });
+
     // Integer scores are exact, but for the two half norms that were rounded down.
     const screen_bound bound{.widest_residual = rounded_.widest_residual, .error = 1, .enabled = plan_.bound};
-    const index_t tile_operations = tiles.tile_size() * (plan_.k + 8) / 64;
-    run_pass(on_, rows, labels, sums, ceil_div(rows.count, tiles.height),
-             tuning::chunk_of(tile_operations + 1), [&](work_share& work, labeller& out) {
-               HWY_DYNAMIC_DISPATCH(screen_tiles)(work, out, rows, tiles, centers, rounded_, bound);
+    const row_tiles tiles = tiles_in(rounded.copy, rows.columns);
+    const index_t tile_count = ceil_div(rows.count, tiles.height);
+    std::atomic<index_t> scored = 0;
+    run_pass(on_, rows, labels, sums, tile_count,
+             tuning::tiles_in_chunk(tile_count, tiles.tile_size() * (plan_.k + 8), on_.threads()),
+             [&](work_share& work, labeller& out) {
+               scored += HWY_DYNAMIC_DISPATCH(screen_tiles)(work, out, now, centers, bound, skipping, gaps);
              });
+    skipping.end(now, static_cast<double>(scored) / static_cast<double>(tile_count * plan_.k));
   }
 
  private:
   const queue& on_;
   assign_plan plan_;
-
   rounded_centers rounded_;
 };
 }  // namespace

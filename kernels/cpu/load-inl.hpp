@@ -15,12 +15,13 @@
 HWY_BEFORE_NAMESPACE();
 namespace tessera::kernels::cpu::HWY_NAMESPACE {
 
-/// Rows from `first` on, or those of a list.
+/// The rows, or the entries of a list of rows, from `first` on.
 struct row_choice {
   int first = 0;
   const int* list = nullptr;
 
-  int operator[](int i) const { return list != nullptr ? list[i] : first + i; }
+  int operator[](int i) const { return list != nullptr ? list[first + i] : first + i; }
+  row_choice from(int i) const { return {first + i, list}; }
 };
 
 template <class T>
@@ -44,6 +45,8 @@ class point_block {
  public:
   explicit point_block(const point_rows& rows, int least_capacity = 1)
       : rows_(rows),
+        row_bytes_(rows.columns * static_cast<index_t>(size_of(rows.type))),
+        stride_bytes_(rows.stride * static_cast<index_t>(size_of(rows.type))),
         pitch_(pitch_of(rows.columns)),
         capacity_(std::max(std::min(tuning::block_values / pitch_, rows.count), least_capacity)),
         values_(sizeof(double) * capacity_ * pitch_) {
@@ -66,9 +69,14 @@ class point_block {
   template <class F>
   HWY_INLINE void for_each(row_choice chosen, index_t count, F f) {
     for (int done = 0; done < count;) {
-      const int loaded =
-          load({chosen.first + done, chosen.list != nullptr ? chosen.list + done : nullptr}, count - done);
-      for (int i = 0; i < loaded; ++i) f(done + i, (*this)[i]);
+      const int loaded = load(chosen.from(done), count - done);
+      for (int i = 0; i < loaded; ++i) {
+        // The next block arrives while this one is worked on. Short rows in sequence need no help.
+        const int ahead = done + loaded + i;
+        if (chosen.list != nullptr ? ahead < count : row_bytes_ >= 256 && chosen[ahead] < rows_.count)
+          prefetch(chosen[ahead], 4096);
+        f(done + i, (*this)[i]);
+      }
       done += loaded;
     }
   }
@@ -81,16 +89,17 @@ class point_block {
              [&](int i, const double* point) HWY_ATTR { f(first + i, point); });
   }
 
-  /// Starts to fetch a row that will be loaded soon. The hardware follows a long row by itself.
-  void prefetch(int row) const {
-    const index_t element = size_of(rows_.type);
-    const char* start = static_cast<const char*>(rows_.data) + row * rows_.stride * element;
-    for (index_t at = 0; at < std::min<index_t>(rows_.columns * element, 1024); at += 64)
+  /// Starts to fetch the beginning of a row that will be loaded soon.
+  HWY_INLINE void prefetch(int row, index_t most_bytes = 1024) const {
+    const char* start = static_cast<const char*>(rows_.data) + row * stride_bytes_;
+    for (index_t at = 0; at < std::min(row_bytes_, most_bytes); at += 64)
       __builtin_prefetch(start + at, 0, 2);
   }
 
  private:
   point_rows rows_;
+  index_t row_bytes_;
+  index_t stride_bytes_;
   int pitch_;
   int capacity_;
   buffer values_;

@@ -12,12 +12,17 @@ HWY_BEFORE_NAMESPACE();
 namespace tessera::kernels::cpu::HWY_NAMESPACE {
 namespace {
 
-// Compiled for each target so that its fused multiply-adds are instructions and not calls.
-HWY_FLATTEN void move_chunks(work_share& work, center_share share, center_state centers, double* gains) {
-  while (const auto chunk = work.claim())
-    for (auto cluster = static_cast<int>(share.first + chunk.begin); cluster < share.first + chunk.end;
-         ++cluster)
-      gains[cluster] = move_center(serial_team{}, share, centers, cluster);
+// With a constant count of limbs, the compiler vectorises the shared code across the strands.
+HWY_FLATTEN void move_chunks(work_share& work, const center_share& given, center_state centers,
+                             double* gains) {
+  with_limb_count(given.coordinates.grid.count, [&](int limbs) HWY_ATTR {
+    center_share share = given;
+    share.coordinates.grid.count = limbs;
+    while (const auto chunk = work.claim())
+      for (auto cluster = static_cast<int>(share.first + chunk.begin); cluster < share.first + chunk.end;
+           ++cluster)
+        gains[cluster] = move_center(serial_team{}, share, centers, cluster);
+  });
 }
 
 }  // namespace

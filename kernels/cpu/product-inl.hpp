@@ -6,6 +6,8 @@
 #define TESSERA_CPU_PRODUCT_INL
 #endif
 
+#include <numeric>
+
 #include "kernels/cpu/round.hpp"
 #include "kernels/cpu/simd-inl.hpp"
 
@@ -18,18 +20,42 @@ inline constexpr int tile_vectors = has_32_registers ? 4 : 2;
 inline constexpr int group_centers = has_32_registers ? 6 : 4;
 inline constexpr int tile_height = tile_vectors * i32_lanes;
 
-/// Scores `Centers` centers from `first` on.
-/// Fetches one line from `ahead` on with each pair of columns.
+/// Ascending centers. The padding center follows the last, so that they can be taken two at a time.
+class center_list {
+ public:
+  /// Starts with all of them.
+  explicit center_list(int k) : centers_(k + 1), count_(k) { std::iota(centers_.begin(), centers_.end(), 0); }
+
+  int size() const { return count_; }
+  const int* data() const { return centers_.data(); }
+  int operator[](int i) const { return centers_[i]; }
+
+  /// `fill(out)` writes the new centers, and returns their number.
+  template <class Fill>
+  HWY_INLINE void replace(Fill fill) {
+    count_ = fill(centers_.data());
+    centers_[count_] = static_cast<int>(centers_.size()) - 1;
+  }
+
+ private:
+  std::vector<int> centers_;
+  int count_;
+};
+
+/// Scores `Centers` centers from place `first` of a list on. Fetches a line of `ahead` with each pair of
+/// columns.
 template <int Centers, class Take>
-HWY_INLINE void score_group(const std::int32_t* words, const rounded_centers& centers, int first,
-                            const std::int32_t* ahead, Take take) {
+HWY_INLINE void score_group(const std::int32_t* words, const rounded_centers& centers, const int* list,
+                            int first, const std::int32_t* ahead, Take take) {
   const index_t pairs = centers.pairs;
-  const std::int32_t* center_words = centers.words.data() + first * pairs;
+  const std::int32_t* center_words[Centers];
   i32_vector scores[tile_vectors][Centers];
 #pragma GCC unroll 8
-  for (int c = 0; c < Centers; ++c)
+  for (int c = 0; c < Centers; ++c) {
+    center_words[c] = centers[list[first + c]];
 #pragma GCC unroll 8
-    for (auto& row_scores : scores) row_scores[c] = hn::Set(i32, centers.half_norms[first + c]);
+    for (auto& row_scores : scores) row_scores[c] = hn::Set(i32, centers.half_norms[list[first + c]]);
+  }
 
   index_t pair = 0;
   do {
@@ -40,7 +66,7 @@ HWY_INLINE void score_group(const std::int32_t* words, const rounded_centers& ce
       rows[v] = hn::Load(i32, words + pair * tile_height + v * i32_lanes);
 #pragma GCC unroll 8
     for (int c = 0; c < Centers; ++c) {
-      const i32_vector center = hn::Set(i32, center_words[c * pairs + pair]);
+      const i32_vector center = hn::Set(i32, center_words[c][pair]);
 #pragma GCC unroll 8
       for (int v = 0; v < tile_vectors; ++v) scores[v][c] = add_pair_products(scores[v][c], rows[v], center);
     }
@@ -50,19 +76,19 @@ HWY_INLINE void score_group(const std::int32_t* words, const rounded_centers& ce
   for (int v = 0; v < tile_vectors; ++v) take(v, first, scores[v]);
 }
 
-/// Calls `take(v, first, scores)` for each row vector and each group of centers, in ascending order.
-/// Meanwhile it fetches the tile at `next`, a part with each of the first groups.
+/// Calls `take(v, first, scores)` for each row vector and each group of the list, which starts at place
+/// `first`. Meanwhile it fetches the tile at `next`, a part with each of the first groups.
 template <class Take>
-HWY_INLINE void score_tile(const std::int32_t* words, const rounded_centers& centers,
+HWY_INLINE void score_tile(const std::int32_t* words, const rounded_centers& centers, const center_list& list,
                            const std::int32_t* next, Take take) {
   const index_t part = index_t{centers.pairs} * 16;
-  const auto ahead = [&](int first) {
-    return next + std::min(first / group_centers, (tile_height - 1) / 16) * part;
-  };
+  const std::int32_t* last_part = next + (tile_height - 1) / 16 * part;
+  const int count = round_up(list.size(), 2);
   int first = 0;
-  for (; first + group_centers <= centers.count; first += group_centers)
-    score_group<group_centers>(words, centers, first, ahead(first), take);
-  for (; first < centers.count; first += 2) score_group<2>(words, centers, first, ahead(first), take);
+  for (; first + group_centers <= count; first += group_centers, next = std::min(next + part, last_part))
+    score_group<group_centers>(words, centers, list.data(), first, next, take);
+  for (; first < count; first += 2, next = std::min(next + part, last_part))
+    score_group<2>(words, centers, list.data(), first, next, take);
 }
 
 }  // namespace tessera::kernels::cpu::HWY_NAMESPACE

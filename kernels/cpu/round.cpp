@@ -67,7 +67,8 @@ class rounder {
   bool outside_ = false;
 };
 
-void round_tiles(work_share& work, const point_rows& rows, const screen_frame& frame, row_tiles out) {
+void round_tiles(work_share& work, const point_rows& rows, const int* order, const screen_frame& frame,
+                 row_tiles out) {
   point_block block(rows);
   rounder vector(frame, rows.columns);
   while (const auto chunk = work.claim())
@@ -76,7 +77,7 @@ void round_tiles(work_share& work, const point_rows& rows, const screen_frame& f
       const int count = std::min(out.height, rows.count - first);
       std::int32_t* words = out.words(tile);
       if (count < out.height) std::fill_n(words, out.tile_size(), 0);
-      block.for_each(row_choice{first}, count, [&](int lane, const double* point) HWY_ATTR {
+      block.for_each(row_choice{0, order}.from(first), count, [&](int lane, const double* point) HWY_ATTR {
         vector.round(point, 1);
         for (int pair = 0; pair < out.pairs; ++pair)
           words[index_t{pair} * out.height + lane] = vector.word(pair);
@@ -84,6 +85,18 @@ void round_tiles(work_share& work, const point_rows& rows, const screen_frame& f
         out.residuals(tile)[lane] = std::bit_cast<std::int32_t>(vector.upper_residual());
       });
     }
+}
+
+// Each norm is below 2^15, so the squared distance fits 32 bits and wrapping sums give it exactly.
+std::int64_t rounded_distance(const std::int32_t* a, const std::int32_t* b, int pairs) {
+  std::uint32_t sum = 0;
+  for (int pair = 0; pair < pairs; ++pair) {
+    const auto low =
+        static_cast<std::uint32_t>(static_cast<std::int16_t>(a[pair]) - static_cast<std::int16_t>(b[pair]));
+    const auto high = static_cast<std::uint32_t>((a[pair] >> 16) - (b[pair] >> 16));
+    sum += low * low + high * high;
+  }
+  return sum;
 }
 
 int rows_in_tile() { return tile_height; }
@@ -112,6 +125,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tessera::kernels::cpu {
 
+HWY_EXPORT(rounded_distance);
 HWY_EXPORT(rows_in_tile);
 HWY_EXPORT(round_tiles);
 HWY_EXPORT(round_center_chunks);
@@ -125,14 +139,22 @@ index_t copy_bytes(int rows, int columns) {
   return ceil_div(rows, shape.height) * shape.tile_size() * index_t{sizeof(std::int32_t)};
 }
 
+std::int64_t squared_distance(const std::int32_t* a, const std::int32_t* b, int pairs) {
+  return HWY_DYNAMIC_DISPATCH(rounded_distance)(a, b, pairs);
+}
+
 void round_rows(const queue& on, const point_rows& rows, const rounded_batch& rounded) {
+  round_in_order(on, rows, nullptr, rounded);
+}
+
+void round_in_order(const queue& on, const point_rows& rows, const int* order, const rounded_batch& rounded) {
   const row_tiles out = tiles_in(rounded.copy, rows.columns);
   // Chunks of a huge page or more, so that threads do not wait for each other's page faults.
   const index_t tiles = ceil_div(rows.count, out.height);
   const index_t chunk = std::clamp<index_t>(tiles / (4 * on.threads()), tuning::chunk_of(8 * out.tile_size()),
                                             ceil_div<index_t>(1 << 20, out.tile_size()));
   run_workers(on.threads(), tiles, chunk, [&](work_share& work) {
-    HWY_DYNAMIC_DISPATCH(round_tiles)(work, rows, rounded.frame, out);
+    HWY_DYNAMIC_DISPATCH(round_tiles)(work, rows, order, rounded.frame, out);
   });
 }
 
@@ -146,6 +168,7 @@ void round_centers(const queue& on, const center_table& centers, const screen_fr
                 const std::scoped_lock lock(merging);
                 out.widest_residual = std::max(out.widest_residual, widest);
               });
+  out.any_outside = std::ranges::count(out.residuals, HUGE_VALF) > 0;
 }
 
 }  // namespace tessera::kernels::cpu

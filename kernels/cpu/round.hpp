@@ -2,9 +2,7 @@
 #pragma once
 #include <vector>
 
-#include "host/runtime/queue.hpp"
-#include "kernels/common/screen.hpp"
-#include "kernels/common/views.hpp"
+#include "kernels/backend.hpp"
 
 namespace tessera::kernels::cpu {
 
@@ -26,22 +24,31 @@ struct row_tiles {
   std::int32_t* residuals(index_t tile) const { return half_norms(tile) + height; }
 };
 
-/// Negated, so that a product adds up to a score. An odd count is padded with a center that never wins.
+/// Negated, so that a product adds up to a score. Center k is padding, which never wins.
 struct rounded_centers {
   rounded_centers(int k, int columns)
-      : pairs(pairs_of(columns)),
-        count(round_up(k, 2)),
-        words(index_t{count} * pairs),
-        half_norms(count, INT32_MAX),
-        residuals(count) {}
+      : k(k),
+        pairs(pairs_of(columns)),
+        words(index_t{k + 1} * pairs),
+        half_norms(k + 1, INT32_MAX),
+        residuals(k + 1) {}
 
+  const std::int32_t* operator[](int center) const { return &words[index_t{center} * pairs]; }
+
+  int k;
   int pairs;
-  int count;
   std::vector<std::int32_t> words;
   std::vector<std::int32_t> half_norms;
   std::vector<float> residuals;
   float widest_residual = 0;
+  bool any_outside = false;  ///< of the ball
 };
+
+/// Between two rounded vectors, exactly.
+std::int64_t squared_distance(const std::int32_t* a, const std::int32_t* b, int pairs);
+
+/// Place i of the copy gets row `order[i]`, or row i if `order` is null.
+void round_in_order(const queue& on, const point_rows& rows, const int* order, const rounded_batch& rounded);
 
 /// The height depends on the SIMD target.
 row_tiles tiles_in(void* copy, int columns);

@@ -6,6 +6,8 @@
 #define TESSERA_CPU_SIMD_INL
 #endif
 
+#include <bit>
+
 #include <hwy/highway.h>
 
 #include "kernels/common/reference.hpp"
@@ -49,6 +51,19 @@ HWY_INLINE unsigned lane_bits(hn::Mask<decltype(i32)> mask) {
   std::uint8_t bytes[8] = {};
   hn::StoreMaskBits(i32, mask, bytes);
   return bytes[0] | bytes[1] << 8;
+}
+
+template <class F>
+HWY_INLINE void for_each_bit(std::uint64_t bits, F f) {
+  for (; bits != 0; bits &= bits - 1) f(std::countr_zero(bits));
+}
+
+/// Calls `f(count)`, with the usual counts of limbs as constants so that the loops over them unroll.
+template <class F>
+HWY_INLINE void with_limb_count(int count, F f) {
+  if (count == 1) return f(1);
+  if (count == 2) return f(2);
+  f(count);
 }
 
 /// `limb_grid::take_digit` in every lane.

@@ -23,43 +23,36 @@ void norms_of(work_share& work, const point_rows& rows, double* norms) {
     });
 }
 
-/// Notes `count` values, and tells whether all are within the limits.
-HWY_INLINE bool note_values(const double* values, index_t count, value_limits limits, findings& found) {
+findings survey_chunks(work_share& work, const point_rows& rows, value_limits limits) {
   const f64_vector zero = hn::Zero(f64);
+  const f64_vector lowest = hn::Set(f64, limits.lowest);
+  const f64_vector highest = hn::Set(f64, limits.highest);
   f64_vector smallest = hn::Set(f64, HUGE_VAL);
   f64_vector largest = zero;
   f64_vector used = zero;
-  auto admitted = zero == zero;  // NOLINT(misc-redundant-expression): all lanes true
-  for (index_t i = 0; i < count; i += f64_lanes) {
-    const f64_vector value = hn::Load(f64, values + i);
-    const f64_vector magnitude = hn::Abs(value);
-    admitted = hn::And(admitted,
-                       hn::And(value >= hn::Set(f64, limits.lowest), value <= hn::Set(f64, limits.highest)));
-    smallest = hn::IfThenElse(magnitude == zero, smallest, hn::Min(smallest, magnitude));
-    largest = hn::Max(largest, magnitude);
-    used = hn::Or(used, magnitude);
-  }
+  findings found;
+  point_block block(rows);
+  const int pitch = block.pitch();
+  for (auto chunk = work.claim(); chunk && found.first_bad_row == findings::none; chunk = work.claim())
+    block.for_each(chunk.begin, chunk.end, [&](int row, const double* point) HWY_ATTR {
+      auto admitted = hn::FirstN(f64, f64_lanes);
+      for (int j = 0; j < pitch; j += f64_lanes) {
+        const f64_vector value = hn::Load(f64, point + j);
+        const f64_vector magnitude = hn::Abs(value);
+        admitted = hn::And(admitted, hn::And(value >= lowest, value <= highest));
+        smallest = hn::Min(smallest, hn::IfThenElse(magnitude == zero, hn::Set(f64, HUGE_VAL), magnitude));
+        largest = hn::Max(largest, magnitude);
+        used = hn::Or(used, magnitude);
+      }
+      if (!hn::AllTrue(f64, admitted)) found.merge({.first_bad_row = rows.first + row});
+    });
+
   double lanes[3][f64_lanes];
   hn::StoreU(smallest, f64, lanes[0]);
   hn::StoreU(largest, f64, lanes[1]);
   hn::StoreU(used, f64, lanes[2]);
   for (int i = 0; i < f64_lanes; ++i)
     found.merge({findings::none, bits_of(lanes[0][i]), bits_of(lanes[1][i]), bits_of(lanes[2][i])});
-  return hn::AllTrue(f64, admitted);
-}
-
-findings survey_chunks(work_share& work, const point_rows& rows, value_limits limits) {
-  findings found;
-  point_block block(rows);
-  while (const auto chunk = work.claim())
-    for (auto first = static_cast<int>(chunk.begin); first < chunk.end; first += block.capacity()) {
-      const int count = block.load({first}, chunk.end - first);
-      if (note_values(block[0], index_t{count} * block.pitch(), limits, found)) continue;
-      int bad = 0;
-      while (note_values(block[bad], block.pitch(), limits, found)) ++bad;
-      found.first_bad_row = rows.first + first + bad;
-      return found;  // the chunks that this thread could still claim lie later
-    }
   return found;
 }
 

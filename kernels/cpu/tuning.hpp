@@ -16,6 +16,11 @@ constexpr index_t chunk_of(index_t operations_each) {
   return std::max<index_t>(chunk_operations / operations_each, 1);
 }
 
+/// Consecutive tiles are fetched ahead and meet the same centers, so a chunk is as long as balance allows.
+constexpr index_t tiles_in_chunk(index_t tiles, index_t products_each, int threads) {
+  return std::max(chunk_of(products_each / 16 + 1), tiles / (64 * threads));
+}
+
 /// A thread adds to a copy of its own of sums up to this size, and locks a cluster at a time in larger ones.
 inline constexpr index_t private_sum_bytes = 256 << 10;
 
@@ -31,5 +36,36 @@ constexpr bool panels_win(int rows, int columns, int k) {
 
 /// Fewer rows than this do not repay rounding the centers.
 inline constexpr int fewest_screened_rows = 8;
+
+/// A tile's scores are kept, to spare the recheck a second product, while they fit L2 and cost little to
+/// store.
+constexpr bool keeps_scores(int k, int pairs) { return k <= 2048 && pairs >= 8; }
+
+// ---- Skipping
+
+inline constexpr int probe_tiles = 12;
+inline constexpr int fewest_skipping_tiles = 8 * probe_tiles;
+
+/// Gaps may take as much memory as the 16-bit copy does, or this much for narrow rows.
+constexpr index_t most_gap_bytes(int pairs) { return std::max(4 * pairs + 16, 80); }
+
+/// The time of a score and its gap, over that of the score alone.
+constexpr double cost_with_gaps(int pairs) { return 1 + 16.0 / (pairs + 3); }
+
+/// Skipping starts if it is expected to leave less than this share of a pass's time.
+inline constexpr double skipping_pays_below = 0.6;
+
+/// Coming drifts over the last one. The first move of the centers is by far the longest.
+constexpr double drift_to_come(int passes) { return passes == 1 ? 0.15 : 0.5; }
+
+/// Reordering costs as much as this many passes.
+constexpr double passes_to_reorder(int k, int pairs) {
+  return (4.0 * pairs + 160) * 32 / ((k + 8.0) * (pairs + 3));
+}
+
+/// It waits until the run has cost as much, and needs enough passes to come to be earned back.
+constexpr bool passes_repay_reordering(int done, int most, int k, int pairs) {
+  return done >= passes_to_reorder(k, pairs) && most - done >= 2 + 2.5 * passes_to_reorder(k, pairs);
+}
 
 }  // namespace tessera::kernels::cpu::tuning

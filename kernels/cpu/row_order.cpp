@@ -1,0 +1,60 @@
+#include "kernels/cpu/row_order.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <span>
+
+#include "host/runtime/workers.hpp"
+
+namespace tessera::kernels::cpu {
+namespace {
+
+/// Splits the clusters between two that lie far apart, and then each side. Where the sides are very uneven
+/// for too long, the rest keeps its order.
+void arrange(std::span<int> clusters, const rounded_centers& centers, std::vector<std::int64_t>& to_end,
+             int depth) {
+  if (clusters.size() <= 2 || depth == 0) return;
+  const auto farthest_from = [&](int origin) {
+    for (const int cluster : clusters)
+      to_end[cluster] = squared_distance(centers[origin], centers[cluster], centers.pairs);
+    return *std::ranges::max_element(clusters, {}, [&](int cluster) { return to_end[cluster]; });
+  };
+  const int other_end = farthest_from(farthest_from(clusters.front()));
+  const auto other_side = std::ranges::partition(clusters, [&](int cluster) {
+    return to_end[cluster] <= squared_distance(centers[other_end], centers[cluster], centers.pairs);
+  });
+  if (other_side.empty()) return;
+  arrange(clusters.first(clusters.size() - other_side.size()), centers, to_end, depth - 1);
+  arrange(other_side, centers, to_end, depth - 1);
+}
+
+}  // namespace
+
+buffer order_by_cluster(const queue& on, const label_t* labels, int rows, const rounded_centers& centers) {
+  const int k = centers.k;
+  std::vector<int> clusters(k);
+  std::iota(clusters.begin(), clusters.end(), 0);
+  std::vector<std::int64_t> to_end(k);
+  arrange(clusters, centers, to_end, 2 * static_cast<int>(std::bit_width<unsigned>(k)));
+
+  // A counting sort, with a stretch of rows and a table of counts for each thread.
+  const index_t stretch = ceil_div(rows, on.threads());
+  std::vector<std::vector<int>> places(on.threads(), std::vector<int>(k));
+  const auto for_each_row = [&](auto visit) {
+    run_workers(on.threads(), rows, stretch, [&](work_share& work) {
+      while (const auto chunk = work.claim()) {
+        int* own = places[chunk.begin / stretch].data();
+        for (auto row = static_cast<int>(chunk.begin); row < chunk.end; ++row) visit(row, own[labels[row]]);
+      }
+    });
+  };
+  for_each_row([](int, int& count) { ++count; });
+  int next = 0;
+  for (const int cluster : clusters)
+    for (std::vector<int>& own : places) next += std::exchange(own[cluster], next);
+  buffer order = on.allocate<int>(rows);
+  for_each_row([out = order.as<int>()](int row, int& place) { out[place++] = row; });
+  return order;
+}
+
+}  // namespace tessera::kernels::cpu
