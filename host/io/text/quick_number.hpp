@@ -64,15 +64,18 @@ inline constexpr int quick_number_reach = 48;
   text += negative ? 1 : 0;
   std::uint64_t digits = 0;
   const auto append_run = [&] {
-    int run = 0;
-    int count = 0;
-    do run += count = detail::append_digits(text + run, digits);
-    while (count == 8 && run < 20);
+    int run = detail::append_digits(text, digits);
+    if (run == 8) run += detail::append_digits(text + 8, digits);
+    if (run == 16) run += detail::append_digits(text + 16, digits);
     text += run;
     return run;
   };
 
-  const int whole = append_run();
+  int whole = 1;
+  if (text[1] == decimal && is_digit(*text))  // as in all scientific notation, and most scaled data
+    digits = *text++ - '0';
+  else
+    whole = append_run();
   if (whole > 19) return nullptr;
   const int significant = digits == 0 ? 0 : whole;
   int fraction = 0;
