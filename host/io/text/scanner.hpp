@@ -140,8 +140,12 @@ class scanner {
     if (*start == '#')
       return is_comment({start, next_line(start, end_)}, delimiter_) ? line::comment : line::record;
     const char* filled =
-        std::find_if(start, end_, [this](char c) { return c != delimiter_ && !is_blank(c); });
-    return filled == end_ || is_line_end(*filled) ? line::separators : line::record;
+        std::find_if(start, end_, [this](char c) { return c != delimiter_ && c != '"' && !is_blank(c); });
+    if (filled != end_ && !is_line_end(*filled)) return line::record;
+    // A lone "" is a missing cell, and an odd quote opens a cell that goes on below.
+    const bool bare =
+        std::find(start, filled, delimiter_) != filled && std::count(start, filled, '"') % 2 == 0;
+    return bare ? line::separators : line::record;
   }
 
   /// A row may begin with "#N/A" or "#ff0000", and must not vanish for that.
