@@ -1,4 +1,5 @@
 #pragma once
+#include <tessera/array.hpp>
 #include <tessera/device.hpp>
 #include <tessera/element.hpp>
 #include <tessera/error.hpp>

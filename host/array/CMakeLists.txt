@@ -1,0 +1,25 @@
+find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
+find_library(STB_LIBRARY stb REQUIRED)
+
+target_sources(tessera PRIVATE
+  checks.cpp chunking.cpp convert.cpp dims.cpp file.cpp filters.cpp fold.cpp launch.cpp layout.cpp map_plan.cpp
+  neighbourhood.cpp pairing.cpp pass_program.cpp slice.cpp statistics.cpp storage.cpp tile_job.cpp
+  ../io/image.cpp)
+target_include_directories(tessera SYSTEM PRIVATE ${STB_INCLUDE_DIR})
+target_link_libraries(tessera PRIVATE ${STB_LIBRARY})
+
+# Users' kernels: allow device lambdas, and make a call to host-only code an error, not a kernel that skips it.
+target_compile_options(tessera PUBLIC
+  "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;-Werror=cross-execution-space-call>")
+
+# Adds .cu files that hold one source for both back ends. Without CUDA they are plain C++.
+function(tessera_add_portable_sources target)
+  target_sources(${target} PRIVATE ${ARGN})
+  if(NOT TESSERA_HAS_CUDA)
+    set_source_files_properties(${ARGN} TARGET_DIRECTORY ${target} PROPERTIES LANGUAGE CXX)
+  endif()
+endfunction()
+
+add_subdirectory(${PROJECT_SOURCE_DIR}/kernels/common/array kernels/common)
+add_subdirectory(${PROJECT_SOURCE_DIR}/kernels/cpu/array kernels/cpu)
+add_subdirectory(${PROJECT_SOURCE_DIR}/kernels/cuda/array kernels/cuda)

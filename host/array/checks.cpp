@@ -1,0 +1,58 @@
+#include "host/array/checks.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+namespace tessera::detail {
+
+std::string describe(const strided& array) {
+  return fmt::format("({} | {})", fmt::join(array.key_shape(), ", "), fmt::join(array.value_shape(), ", "));
+}
+
+void check_axes(std::string_view call, const dims& axes, const dims& shape) {
+  for (const index_t axis : axes) {
+    if (axis < 0 || axis >= shape.size()) refuse("{}: the shape {} has no axis {}", call, shape, axis);
+    if (std::ranges::count(axes, axis) > 1) refuse("{}: the axes {} name axis {} twice", call, axes, axis);
+  }
+}
+
+dims other_axes(const dims& axes, int rank) {
+  dims others;
+  for (int axis = 0; axis < rank; ++axis)
+    if (!axes.contains(axis)) others.push_back(axis);
+  return others;
+}
+
+dims sorted(const dims& axes, int rank) { return other_axes(other_axes(axes, rank), rank); }
+
+dims shifted(dims axes, index_t by) {
+  for (int i = 0; i < axes.size(); ++i) axes[i] += by;
+  return axes;
+}
+
+dims one_for_each(std::string_view call, std::string_view what, const dims& values, int count) {
+  if (values.size() == count) return values;
+  if (values.size() != 1)
+    refuse("{}: the {} {} must have one entry, or one for each of {} axes", call, what, values, count);
+  return dims::filled(count, values[0]);
+}
+
+void check_together(std::string_view call, const strided& first, const strided& second) {
+  if (first.how.device != second.how.device)
+    refuse("{}: one array lies on {} and the other on {}; move one with to()", call,
+           to_string(first.how.device), to_string(second.how.device));
+  if (first.how.device.is_cuda() && first.how.stream != second.how.stream)
+    refuse("{}: the arrays use different streams; move one with to()", call);
+}
+
+void require_one_element(const strided& array) {
+  if (array.size() != 1) refuse("item: the shape is {}, which is not one element", array.shape);
+}
+
+void require_type(dtype held, dtype wanted) {
+  if (held != wanted)
+    refuse("the array holds {}, not {}; convert it with astype", to_string(held), to_string(wanted));
+}
+
+}  // namespace tessera::detail

@@ -1,0 +1,40 @@
+// Checks of axes and shapes. Each throws `input_error`, starting with `call` and naming the values.
+#pragma once
+#include <string_view>
+
+#include <fmt/core.h>
+#include <tessera/array/strided.hpp>
+#include <tessera/error.hpp>
+
+template <>
+struct fmt::formatter<tessera::dims> : fmt::formatter<std::string_view> {
+  auto format(const tessera::dims& values, format_context& context) const {
+    return formatter<std::string_view>::format(to_string(values), context);
+  }
+};
+
+namespace tessera::detail {
+
+template <class... Arguments>
+[[noreturn]] void refuse(fmt::format_string<Arguments...> message, Arguments&&... arguments) {
+  throw input_error(fmt::format(message, std::forward<Arguments>(arguments)...));
+}
+
+/// "(2 | 3, 4)", with the key axes left of the bar.
+std::string describe(const strided& array);
+
+/// `axes` must be different axes of `shape`.
+void check_axes(std::string_view call, const dims& axes, const dims& shape);
+
+/// The axes below `rank` that are not in `axes`, rising.
+dims other_axes(const dims& axes, int rank);
+dims sorted(const dims& axes, int rank);
+dims shifted(dims axes, index_t by);
+
+/// `values` if it has `count` entries, or its only entry repeated.
+dims one_for_each(std::string_view call, std::string_view what, const dims& values, int count);
+
+/// Both must lie on one device and use one stream.
+void check_together(std::string_view call, const strided& first, const strided& second);
+
+}  // namespace tessera::detail

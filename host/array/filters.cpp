@@ -1,0 +1,196 @@
+// Checks a filter's arguments, and turns it into a job for the median or the pass kernels.
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include <tessera/array/filters.hpp>
+
+#include "host/array/checks.hpp"
+#include "host/array/layout.hpp"
+#include "host/array/neighbourhood.hpp"
+#include "host/array/pass_program.hpp"
+#include "host/runtime/queue.hpp"
+#include "kernels/common/arithmetic.hpp"
+#include "kernels/common/array/steps.hpp"
+#include "kernels/common/array/tuning.hpp"
+
+namespace tessera {
+
+index_t gaussian_reach(double sigma) {
+  constexpr double sigmas = 4;
+  constexpr int widest = max_filter_window / 2;
+  if (!(sigma >= 0 && sigma <= widest / sigmas))
+    detail::refuse("filter: sigma is {}, but must be from 0 to {}", sigma, widest / sigmas);
+  return std::floor(sigmas * sigma + 0.5);
+}
+
+namespace detail {
+namespace {
+
+namespace tiled = kernels::tiled;
+using tiled::window_shape;
+
+/// e^x for x from 0 to 32. A maths library's last bit would depend on the machine.
+double exponential(double x) {
+  double sum = 1;
+  for (int term = 128; term > 0; --term) sum = 1 + sum * x / term;
+  return sum;
+}
+
+std::vector<double> gaussian_weights(double sigma, int size) {
+  if (size == 1) return {1};
+  std::vector<double> weights(size);
+  for (int i = 0, offset = -(size / 2); i < size; ++i, ++offset)
+    weights[i] = 1 / exponential(offset * offset / (2 * sigma * sigma));
+  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  for (double& weight : weights) weight /= total;
+  return weights;
+}
+
+void check_elements(dtype type, const filter_options& options) {
+  if (type != dtype::uint8 && type != dtype::uint16 && type != dtype::float32 && type != dtype::float64)
+    refuse("filter: the elements are {}, but must be uint8, uint16, float32 or float64", to_string(type));
+  const double highest = type == dtype::uint8 ? 255 : 65535;
+  const bool is_integer = type == dtype::uint8 || type == dtype::uint16;
+  if (is_integer && options.fill != std::clamp(std::floor(options.fill), 0.0, highest))
+    refuse("filter: the fill value is {}, which {} cannot hold", options.fill, to_string(type));
+}
+
+/// One run of a filter: the image as a stack of planes, and the window on them.
+class filter_run {
+ public:
+  filter_run(const chunking& image, dtype type, const filter_options& options)
+      : image_(image), type_(type), options_(options) {
+    check_elements(type, options);
+  }
+
+  strided operator()(const window_filter& filter) {
+    const bool is_median = filter.kind == window_statistic::median;
+    place(filter.window, is_median ? max_median_window : max_filter_window, default_axis_count());
+    if (is_median) return run_median();
+
+    const bool is_mean = filter.kind == window_statistic::mean;
+    tiled::pass_job job = lay_out(is_mean                                    ? tiled::fold_op::weighted_sum
+                                  : filter.kind == window_statistic::minimum ? tiled::fold_op::minimum
+                                                                             : tiled::fold_op::maximum,
+                                  is_mean);
+    if (is_mean) job.divisor = area();
+    const std::vector<double> ones(std::max(window_.height, window_.width), 1);
+    return run_passes(job, by_rows_then_columns(job, ones, ones));
+  }
+
+  strided operator()(const gaussian_blur& blur) {
+    place(footprint::box(2 * gaussian_reach(blur.sigma) + 1), max_filter_window, default_axis_count());
+    const tiled::pass_job job = lay_out(tiled::fold_op::weighted_sum, /*is_average=*/true);
+    return run_passes(job, by_rows_then_columns(job, gaussian_weights(blur.sigma, window_.height),
+                                                gaussian_weights(blur.sigma, window_.width)));
+  }
+
+  strided operator()(const convolution& filter) {
+    const dims& shape = filter.weights.shape();
+    if (shape.empty() || shape.size() > 2)
+      refuse("convolve: the weights have the shape {}, not one or two axes", shape);
+    place({shape[0], shape[shape.size() - 1]}, max_filter_window, shape.size());
+    // A convolution turns its weights half round.
+    std::vector<double> weights = filter.weights.to_vector();
+    std::ranges::reverse(weights);
+    window_.top = window_.height - 1 - window_.top;
+    window_.left = window_.width - 1 - window_.left;
+    const tiled::pass_job job = lay_out(tiled::fold_op::weighted_sum, /*is_average=*/false);
+    return run_passes(job, by_cells(job, weights));
+  }
+
+ private:
+  int default_axis_count() const { return options_.axes.size() == 1 || unchunk(image_).rank() == 1 ? 1 : 2; }
+
+  /// Chooses the planes and the window, and allocates the result.
+  void place(footprint shape, int widest, int axis_count) {
+    if (std::min(shape.height, shape.width) < 1 || std::max(shape.height, shape.width) > widest)
+      refuse("filter: the window is {} x {}, but its sides must be from 1 to {}", shape.height, shape.width,
+             widest);
+    if (shape.is_disk && (shape.height != shape.width || shape.width % 2 == 0))
+      refuse("filter: a disk cannot be {} x {}; make it with footprint::disk", shape.height, shape.width);
+    dims axes = window_axes("filter", unchunk(image_), options_.axes, axis_count);
+    result_ = allocate_like(image_.array, image_.array.element_size);
+
+    chunking in = image_;
+    strided out = result_;
+    if (axis_count == 1) {
+      // The kernels work on planes, so borrow an axis along which the window has one cell.
+      if (in.array.rank() == 1) {
+        in.array = with_split(insert_axis(in.array, 0), in.array.split + 1);
+        out = insert_axis(out, 0);
+        axes = {1};
+      }
+      const index_t last = in.array.rank() - 1;
+      shape = axes[0] == last ? footprint{1, shape.width} : footprint{shape.width, 1};
+      axes = {std::min(axes[0], last - 1), last};
+    }
+    const int height = shape.height;
+    const int width = shape.width;
+    window_ = {height, width, height / 2, width / 2, shape.is_disk};
+    planes_ = over_axes(in, axes, {window_.top, window_.left});
+    out_planes_ = over_axes(out, axes);
+  }
+
+  int area() const {
+    int cells = 0;
+    for (int row = 0; row < window_.height; ++row) cells += window_.width - 2 * inset_of(window_, row);
+    return cells;
+  }
+
+  strided run_median() const {
+    tiled::median_job job = {window_, area(), options_.border, options_.fill};
+    for (int row = 0; row < window_.height; ++row) job.insets[row] = inset_of(window_, row);
+    tiled::on_device_of(result_, tiled::cpu::median, tiled::cuda::median)(planes_, out_planes_, type_, job);
+    return result_;
+  }
+
+  /// Sizes the planes in a team's scratch.
+  tiled::pass_job lay_out(tiled::fold_op op, bool is_average) {
+    tiled::pass_job job = {.window = window_, .op = op, .mode = options_.border, .fill = options_.fill};
+    job.divides_by_coverage = is_average && options_.border == border::crop;
+    const index_t total_size = tiled::total_size(type_, op);
+    piece_ = fit_piece(planes_, tiled::pass_piece(result_.how, window_, total_size));
+    job.pitch = kernels::round_up(piece_[1] + window_.width - 1, 64 / total_size);
+    const index_t short_plane = (piece_[0] + tiled::slack_rows) * job.pitch;
+    const index_t tall_plane = short_plane + (window_.height - 1) * job.pitch;
+    job.row_folds = tall_plane;
+    job.totals = job.row_folds + tall_plane;
+    job.coverage = job.totals + short_plane;
+    job.scratch_elements = job.coverage + (job.divides_by_coverage ? short_plane : 0);
+    return job;
+  }
+
+  strided run_passes(tiled::pass_job job, const pass_program& program) const {
+    const queue work(result_.how);
+    const buffer passes = work.upload(program.passes);
+    const buffer taps = work.upload(program.taps);
+    job.passes = passes.as<tiled::pass>();
+    job.pass_count = std::ssize(program.passes);
+    job.taps = taps.as<tiled::tap>();
+    tile_job tiles = plan_tiles(planes_, out_planes_, piece_);
+    tiles.scratch_bytes = scratch_size<std::byte>(job.scratch_elements * tiled::total_size(type_, job.op));
+    tiled::on_device_of(tiles, tiled::cpu::run_passes, tiled::cuda::run_passes)(tiles, type_, job);
+    return result_;
+  }
+
+  const chunking& image_;
+  dtype type_;
+  const filter_options& options_;
+  window_shape window_ = {};
+  strided result_;
+  chunking planes_;
+  strided out_planes_;
+  dims piece_;
+};
+
+}  // namespace
+
+strided apply_filter(const chunking& image, dtype type, const filter_kind& kind,
+                     const filter_options& options) {
+  return std::visit(filter_run(image, type, options), kind);
+}
+
+}  // namespace detail
+}  // namespace tessera

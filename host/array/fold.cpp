@@ -1,0 +1,44 @@
+#include <algorithm>
+#include <bit>
+
+#include <tessera/array/fold.hpp>
+
+#include "host/array/checks.hpp"
+#include "host/array/layout.hpp"
+#include "kernels/common/arithmetic.hpp"
+
+namespace tessera::detail {
+
+fold_step fold_step::of(index_t outer, index_t length, index_t inner) {
+  // These two numbers and `depth` fix the order of every sum: changing one changes results.
+  constexpr index_t row_width = 64;
+  constexpr index_t fewest_rows = 16;
+  const index_t wanted = std::min(row_width / std::max<index_t>(inner, 1), length / fewest_rows);
+  const index_t lanes = std::bit_floor<std::uint64_t>(std::max<index_t>(wanted, 1));
+  return {outer, length, inner, lanes, std::max<index_t>(kernels::ceil_div(length / lanes, depth), 1)};
+}
+
+fold_plan plan_fold(const strided& array, const dims& axes, bool keep_dims, const char* call) {
+  check_axes(call, axes, array.shape);
+  const int rank = array.rank();
+  const dims folded = axes.empty() ? dims::counting(0, rank) : sorted(axes, rank);
+  const dims kept = other_axes(folded, rank);
+
+  // The folded axes gather at the last of them, which moves nothing if they are already side by side.
+  const int before = folded.empty() ? 0 : folded[folded.size() - 1] + 1 - folded.size();
+  const dims outer = kept.first(before);
+  const dims inner = kept.from(before);
+  const auto size_of_axes = [&](const dims& some) { return array.shape.select(some).product(); };
+
+  dims shape = array.shape;
+  for (const index_t axis : folded) shape[axis] = 1;
+  return {contiguous(select_axes(array, join(join(outer, folded), inner), 0)),
+          fold_step::of(size_of_axes(outer), size_of_axes(folded), size_of_axes(inner)),
+          keep_dims ? shape : shape.select(kept)};
+}
+
+void require_elements(const fold_plan& plan, const char* call) {
+  if (plan.first.length == 0) refuse("{}: the axes to reduce have no elements", call);
+}
+
+}  // namespace tessera::detail

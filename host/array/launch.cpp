@@ -1,0 +1,54 @@
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+#include <exception>
+
+#include <tessera/array/launch.hpp>
+#include <tessera/buffer.hpp>
+
+#include "host/array/checks.hpp"
+#include "host/runtime/gpu.hpp"
+
+namespace tessera::detail {
+
+void share_among_threads(const execution& how, index_t count, std::size_t scratch_bytes,
+                         callback<void, index_t, index_t, std::byte*> work) {
+  if (count == 0) return;
+  const int threads = std::clamp<index_t>(count, 1, std::max(how.threads, 1));
+  // Long runs keep a thread in its own pages; several for each thread even out tiles of unequal cost.
+  const index_t run = std::max<index_t>(count / (threads * 8), 1);
+  std::atomic<index_t> next = 0;
+  std::exception_ptr failure;
+#pragma omp parallel num_threads(threads)
+  try {
+    const buffer scratch(scratch_bytes);
+    // SIMD kernels compute on the padding between rows, where stale bits could be slow subnormals.
+    if (scratch_bytes > 0) std::memset(scratch.data(), 0, scratch_bytes);
+    for (index_t first = next.fetch_add(run); first < count; first = next.fetch_add(run))
+      work(first, std::min(first + run, count), scratch.as<std::byte>());
+  } catch (...) {
+    next = count;
+#pragma omp critical(tessera_array_failure)
+    failure = std::current_exception();
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+void with_gpu(const execution& how, callback<const char*> launch) {
+  const gpu::scope on(how.device);
+  if (const char* failure = launch())
+    throw device_error(fmt::format("CUDA failed while launching an array kernel: {}", failure));
+}
+
+void refuse_without_nvcc(const execution& how) {
+  throw device_error(fmt::format(
+      "the array lies on {}, but the function was not compiled by nvcc; call it from a .cu file, or move the "
+      "array with to()",
+      to_string(how.device)));
+}
+
+void refuse_scratch(std::size_t needed, std::size_t declared) {
+  refuse("map: the tile function takes {} bytes of scratch, but scratch_bytes is {}", needed, declared);
+}
+
+}  // namespace tessera::detail

@@ -1,0 +1,103 @@
+#include "host/io/image.hpp"
+
+#include <algorithm>
+#include <climits>
+#include <string>
+#include <vector>
+
+#include <fmt/core.h>
+#include <stb_image.h>
+#include <zlib.h>
+
+namespace tessera::io {
+namespace {
+
+constexpr std::string_view png_signature = "\x89PNG\r\n\x1a\n";
+constexpr std::string_view jpeg_signature = "\xff\xd8\xff";
+
+std::string big_endian(std::uint32_t value) {
+  std::string bytes(sizeof value, 0);
+  copy_swapped(bytes.data(), &value, 1, sizeof value);
+  return bytes;
+}
+
+void write_chunk(output_file& file, std::string_view name, std::string_view content) {
+  const std::string named = std::string(name).append(content);
+  file.write(big_endian(content.size()));
+  file.write(named);
+  file.write(big_endian(crc32_z(0, reinterpret_cast<const Bytef*>(named.data()), named.size())));
+}
+
+/// Each row as PNG's filter 2, "up": big-endian samples minus the bytes above them.
+std::vector<Bytef> filter_rows(const void* elements, index_t rows, index_t row_bytes, index_t sample_size) {
+  constexpr Bytef up = 2;
+  std::vector<Bytef> filtered(rows * (row_bytes + 1));
+  for (index_t row = 0; row < rows; ++row) {
+    const Bytef* from = static_cast<const Bytef*>(elements) + row * row_bytes;
+    Bytef* to = &filtered[row * (row_bytes + 1)];
+    *to++ = up;
+    for (index_t i = 0; i < row_bytes; ++i)
+      to[i ^ (sample_size - 1)] = from[i] - (row > 0 ? from[i - row_bytes] : 0);
+  }
+  return filtered;
+}
+
+}  // namespace
+
+bool is_image(std::string_view bytes) {
+  return bytes.starts_with(png_signature) || bytes.starts_with(jpeg_signature);
+}
+
+nd_array read_image(const input_file& file) {
+  if (file.bytes().size() > INT_MAX) file.refuse("an image file is at most 2 GiB");
+  const auto* bytes = reinterpret_cast<const stbi_uc*>(file.bytes().data());
+  const int size = file.bytes().size();
+  const bool is_deep = stbi_is_16_bit_from_memory(bytes, size) != 0;
+  int columns = 0;
+  int rows = 0;
+  int channels = 0;
+  void* pixels =
+      is_deep ? static_cast<void*>(stbi_load_16_from_memory(bytes, size, &columns, &rows, &channels, 0))
+              : stbi_load_from_memory(bytes, size, &columns, &rows, &channels, 0);
+  if (pixels == nullptr) {
+    const char* reason = stbi_failure_reason();
+    file.refuse(fmt::format("the image is cut short, corrupt or of an unsupported kind ({})",
+                            reason != nullptr ? reason : "no reason given"));
+  }
+  nd_array image = {is_deep ? dtype::uint16 : dtype::uint8, {rows, columns}, {pixels, stbi_image_free}};
+  if (channels > 1) image.shape.push_back(channels);
+  return image;
+}
+
+// Written here because stb's writer has no 16-bit samples, and overflows on large images.
+void write_png(output_file& file, dtype type, std::span<const index_t> shape, const void* elements) {
+  const index_t channels = shape.size() == 3 ? shape[2] : 1;
+  const auto is_valid = [](index_t extent) { return extent >= 1 && extent <= INT_MAX; };
+  if ((type != dtype::uint8 && type != dtype::uint16) || shape.size() < 2 || shape.size() > 3 ||
+      channels > 4 || !std::ranges::all_of(shape, is_valid))
+    file.refuse(
+        fmt::format("PNG holds uint8 or uint16 as rows x columns with 1 to 4 channels, not {} {}; write .npy",
+                    describe_shape(shape), to_string(type)));
+
+  const index_t sample_size = size_of(type);
+  const std::vector<Bytef> rows =
+      filter_rows(elements, shape[0], shape[1] * channels * sample_size, sample_size);
+  uLongf size = compressBound(rows.size());
+  std::string packed(size, 0);
+  if (compress2(reinterpret_cast<Bytef*>(packed.data()), &size, rows.data(), rows.size(), Z_BEST_SPEED) !=
+      Z_OK)
+    file.refuse("there is no memory to compress the image");
+  packed.resize(size);
+
+  constexpr char colour_types[] = {0, 4, 2, 6};  // gray, gray and alpha, RGB, RGBA
+  constexpr std::size_t chunk_size = std::size_t{1} << 20;
+  file.write(png_signature);
+  write_chunk(file, "IHDR",
+              big_endian(shape[1]) + big_endian(shape[0]) +
+                  std::string{static_cast<char>(8 * sample_size), colour_types[channels - 1], 0, 0, 0});
+  for (std::size_t first = 0; first < size; first += chunk_size)
+    write_chunk(file, "IDAT", std::string_view(packed).substr(first, chunk_size));
+  write_chunk(file, "IEND", {});
+}
+
+}  // namespace tessera::io

@@ -1,0 +1,21 @@
+// PNG and JPEG.
+#pragma once
+#include <span>
+#include <string_view>
+
+#include "host/io/input_file.hpp"
+#include "host/io/nd_array.hpp"
+#include "host/io/output_file.hpp"
+
+namespace tessera::io {
+
+/// Whether `bytes` start as a PNG or JPEG file does.
+bool is_image(std::string_view bytes);
+
+/// rows x columns for gray, else rows x columns x channels; uint16 for a 16-bit PNG, else uint8.
+nd_array read_image(const input_file& file);
+
+/// Takes what `read_image` returns, and also one channel. The caller commits the file.
+void write_png(output_file& file, dtype type, std::span<const index_t> shape, const void* elements);
+
+}  // namespace tessera::io

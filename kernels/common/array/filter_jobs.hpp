@@ -1,0 +1,90 @@
+// What the host tells the filter kernels.
+#pragma once
+#include <cstdint>
+#include <type_traits>
+
+#include <tessera/array/filters.hpp>
+
+namespace tessera::kernels::tiled {
+
+struct window_shape {
+  int height;
+  int width;
+  int top;  ///< rows above the center
+  int left;
+  bool is_disk;
+
+  /// The shape of a piece with all that its windows reach.
+  TESSERA_DEVICE_INLINE per_axis<int, 2> around(const per_axis<int, 2>& piece) const {
+    return {{piece[0] + height - 1, piece[1] + width - 1}};
+  }
+  TESSERA_DEVICE_INLINE per_axis<int, 2> corner() const { return {{top, left}}; }
+};
+
+struct median_job {
+  window_shape window;
+  int area;
+  border mode;
+  double fill;
+  /// The cells left out at each end of a row, and alike of a column. All 0 for a box.
+  std::uint8_t insets[max_median_window];
+};
+
+enum class fold_op { weighted_sum, minimum, maximum };
+
+/// The type in which a filter on `T` computes. A float holds sums of up to 65,793 bytes exactly.
+template <class T, fold_op Op>
+using total_t = std::conditional_t<
+    Op != fold_op::weighted_sum, T,
+    std::conditional_t<std::is_same_v<T, std::uint8_t> || std::is_same_v<T, float>, float, double>>;
+
+/// Calls `f(T{})` for an element type that the filters take.
+template <class F>
+auto visit_pixel(dtype type, F f) {
+  if (type == dtype::uint8) return f(std::uint8_t{});
+  if (type == dtype::uint16) return f(std::uint16_t{});
+  if (type == dtype::float32) return f(float{});
+  return f(double{});
+}
+
+inline index_t total_size(dtype type, fold_op op) {
+  if (op != fold_op::weighted_sum) return size_of(type);
+  return visit_pixel(type, []<class T>(T) { return sizeof(total_t<T, fold_op::weighted_sum>); });
+}
+
+struct alignas(16) tap {
+  int offset;
+  float narrow_weight;
+  double weight;
+};
+
+/// Sets each cell of the plane at `target` to the fold of the cells at its taps' offsets.
+struct pass {
+  int target;
+  int extra_rows;  ///< beyond the piece's
+  int first_tap;
+  int taps;
+};
+
+/// Passes may work this far beyond a plane's last row.
+inline constexpr int slack_rows = 4;
+
+/// A team's scratch holds planes of one pitch: the padded input at 0, then the three named here.
+struct pass_job {
+  window_shape window;
+  fold_op op;
+  border mode;
+  double fill;
+  double divisor = 1;
+  bool divides_by_coverage;  ///< by the weight that lies inside the image, in place of `divisor`
+  int pitch;                 ///< a multiple of 64 bytes
+  int row_folds;
+  int totals;
+  int coverage;
+  int scratch_elements;
+  int pass_count;
+  const pass* passes;
+  const tap* taps;
+};
+
+}  // namespace tessera::kernels::tiled

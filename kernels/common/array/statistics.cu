@@ -1,0 +1,93 @@
+// The built-in statistics, as loads and combinations for the fold of tessera/array/fold.hpp.
+#include <cmath>
+#include <type_traits>
+
+#include <tessera/array/map.hpp>
+
+#include "kernels/common/array/steps.hpp"
+
+namespace tessera::kernels::tiled {
+namespace {
+
+using detail::load_as;
+using detail::run_fold;
+
+struct plus {
+  template <class T>
+  TESSERA_DEVICE_INLINE T operator()(T a, T b) const {
+    return a + b;
+  }
+};
+
+/// A NaN wins, and then stays.
+template <bool Largest>
+struct extreme {
+  template <class T>
+  TESSERA_DEVICE_INLINE T operator()(T a, T b) const {
+    const T better = Largest ? detail::greatest(a, b) : detail::least(a, b);
+    if constexpr (std::is_floating_point_v<T>)
+      return std::isnan(b) ? b : better;
+    else
+      return better;
+  }
+};
+
+struct load_squared_deviation {
+  const double* means;
+
+  struct from_mean {
+    double mean;
+
+    template <class T>
+    TESSERA_DEVICE_INLINE double operator()(T value) const {
+      const double deviation = static_cast<double>(value) - mean;
+      return deviation * deviation;
+    }
+  };
+  TESSERA_DEVICE_INLINE from_mean bind(index_t result) const { return {means[result]}; }
+};
+
+struct quotient {
+  double divisor;
+  then last;
+
+  TESSERA_DEVICE_INLINE double operator()(double total) const {
+    return last == then::square_root ? std::sqrt(total / divisor) : total / divisor;
+  }
+};
+
+}  // namespace
+
+strided integer_sums(const fold_plan& plan, dtype type) {
+  strided sums;
+  visit(type, [&]<class T>(T) {
+    if constexpr (std::is_integral_v<T>)
+      sums = run_fold<T, std::uint64_t>(plan, load_as<std::uint64_t>{}, plus{});
+  });
+  return sums;
+}
+
+array<double> float_sums(const fold_plan& plan, dtype type) {
+  return array<double>(
+      visit(type, [&]<class T>(T) { return run_fold<T, double>(plan, load_as<double>{}, plus{}); }));
+}
+
+array<double> squared_deviations(const fold_plan& plan, dtype type, const double* means) {
+  return array<double>(visit(
+      type, [&]<class T>(T) { return run_fold<T, double>(plan, load_squared_deviation{means}, plus{}); }));
+}
+
+any_array extremes(const fold_plan& plan, dtype type, bool largest) {
+  return visit(type, [&]<class T>(T) {
+    using total = std::conditional_t<std::is_class_v<T>, float, T>;
+    return any_array(largest ? run_fold<T, total>(plan, load_as<total>{}, extreme<true>{})
+                             : run_fold<T, total>(plan, load_as<total>{}, extreme<false>{}),
+                     dtype_of<total>);
+  });
+}
+
+array<double> divide(const array<double>& totals, index_t count, then last) {
+  return map(totals, quotient{static_cast<double>(count), last});
+}
+
+}  // namespace tessera::kernels::tiled

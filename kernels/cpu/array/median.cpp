@@ -1,0 +1,102 @@
+#include <bit>
+
+#include "kernels/common/array/network_median.hpp"
+#include "kernels/common/array/ranked_median.hpp"
+#include "kernels/common/array/steps.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/cpu/array/median.cpp"
+#include <hwy/foreach_target.h>
+
+#include "kernels/cpu/array/target-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tessera::kernels::tiled::cpu::HWY_NAMESPACE {
+
+/// See ranked_median.hpp. A lane is a column while sliding, and a cell of a block while walking.
+struct ranked_steps {
+  static constexpr hn::CappedTag<block_t, 32> i16 = {};
+  static constexpr hn::CappedTag<cell_t, 16> i32 = {};
+  static constexpr int digit_bits = 8;
+  static constexpr int block = 64;
+  static constexpr int columns = hn::MaxLanes(i16);
+
+  static void slide(const median_job& job, const block_t* old_top, int pitch, const block_t* pivots,
+                    std::uint16_t* below) {
+    const block_t* const new_bottom = old_top + job.window.height * pitch;
+    const auto pivot = hn::LoadU(i16, pivots);
+    auto change = hn::Zero(i16);
+    for (int column = 0; column < job.window.width; ++column) {
+      const int inset = job.insets[column] * pitch;
+      // The sign of a difference is -1 for a cell below the pivot.
+      const auto entering = hn::BroadcastSignBit(hn::LoadU(i16, new_bottom + column - inset) - pivot);
+      const auto leaving = hn::BroadcastSignBit(hn::LoadU(i16, old_top + column + inset) - pivot);
+      change = change + (leaving - entering);
+    }
+    const hn::RebindToUnsigned<decltype(i16)> u16;
+    hn::StoreU(hn::LoadU(u16, below) + hn::BitCast(u16, change), u16, below);
+  }
+
+  template <class Test>
+  HWY_INLINE static std::uint64_t mask_of(const cell_t* cells, Test test) {
+    std::uint64_t mask = 0;
+    for (int i = 0; i < block; i += hn::MaxLanes(i32)) {
+      const auto cell = hn::Load(i32, cells + i);
+      std::uint64_t bits = 0;
+      hn::StoreMaskBits(i32, test(hn::ShiftRight<16>(cell), cell & hn::Set(i32, 0xffff)),
+                        reinterpret_cast<std::uint8_t*>(&bits));
+      mask |= bits << i;
+    }
+    return mask;
+  }
+
+  static std::uint64_t members(const cell_t* cells, const window_shape& window, int y, int x) {
+    using vector = hn::Vec<decltype(i32)>;
+    if (window.is_disk)
+      return mask_of(cells, [=](vector rows, vector columns) HWY_ATTR {
+        const vector dy = rows - hn::Set(i32, y + window.top);
+        const vector dx = columns - hn::Set(i32, x + window.left);
+        return dy * dy + dx * dx < hn::Set(i32, window.top * window.top + 1);
+      });
+    return mask_of(cells, [=](vector rows, vector columns) HWY_ATTR {
+      // A difference is negative if the cell lies beyond that side.
+      const vector beyond = (rows - hn::Set(i32, y)) | (hn::Set(i32, y + window.height - 1) - rows) |
+                            (columns - hn::Set(i32, x)) | (hn::Set(i32, x + window.width - 1) - columns);
+      return hn::Set(i32, -1) < beyond;
+    });
+  }
+
+  static int count(std::uint64_t mask) { return std::popcount(mask); }
+
+  static int nth_member(std::uint64_t mask, int n) {
+#if HWY_ARCH_X86_64 && HWY_TARGET <= HWY_AVX2
+    return std::countr_zero(_pdep_u64(std::uint64_t{1} << n, mask));
+#else
+    for (; n > 0; --n) mask &= mask - 1;
+    return std::countr_zero(mask);
+#endif
+  }
+};
+
+template <class T>
+using general_median = ranked_median<T, ranked_steps>;
+
+void median(const chunking& in, const strided& out, dtype type, const median_job& job) {
+  visit_median<general_median>(type, job, [&]<class T>(T, const auto& filter) {
+    run_on_target<T>(filter.plan(in, out, job), filter);
+  });
+}
+
+}  // namespace tessera::kernels::tiled::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tessera::kernels::tiled::cpu {
+
+HWY_EXPORT(median);
+void median(const chunking& in, const strided& out, dtype type, const median_job& job) {
+  HWY_DYNAMIC_DISPATCH(median)(in, out, type, job);
+}
+
+}  // namespace tessera::kernels::tiled::cpu
+#endif

@@ -1,0 +1,293 @@
+#include <cmath>
+#include <limits>
+
+#include <hwy/targets.h>
+
+#include "tests/array/support.hpp"
+
+namespace tessera::testing {
+namespace {
+
+using bytes = std::vector<std::uint8_t>;
+using reals = std::vector<double>;
+
+struct cell {
+  index_t dy;
+  index_t dx;
+  double value;
+};
+
+/// `f(cells of the window)` for each pixel of a 2-D image.
+template <class T>
+reals naive_filter(const naive<T>& image, footprint window, const filter_options& options,
+                   const std::function<double(std::vector<cell>&)>& f) {
+  reals result;
+  std::vector<cell> cells;
+  for_each_index(image.shape, [&](const dims& at) {
+    cells.clear();
+    for (index_t dy = -(window.height / 2); dy < window.height - window.height / 2; ++dy)
+      for (index_t dx = -(window.width / 2); dx < window.width - window.width / 2; ++dx) {
+        if (window.is_disk && dy * dy + dx * dx > (window.width / 2) * (window.width / 2)) continue;
+        const index_t y = naive_border(at[0] + dy, image.shape[0], options.border);
+        const index_t x = naive_border(at[1] + dx, image.shape[1], options.border);
+        if (y >= 0 && x >= 0)
+          cells.push_back({dy, dx, static_cast<double>(image.values[y * image.shape[1] + x])});
+        else if (options.border == border::constant)
+          cells.push_back({dy, dx, options.fill});
+      }
+    result.push_back(f(cells));
+  });
+  return result;
+}
+
+double median_of(std::vector<cell>& cells) {
+  const auto middle = cells.begin() + std::ssize(cells) / 2;
+  std::ranges::nth_element(cells, middle, {}, &cell::value);
+  return middle->value;
+}
+
+double weighted_mean(const std::vector<cell>& cells, double sigma) {
+  double total = 0;
+  double weights = 0;
+  for (const cell& c : cells) {
+    const double weight = std::exp(-static_cast<double>(c.dy * c.dy + c.dx * c.dx) / (2 * sigma * sigma));
+    total += weight * c.value;
+    weights += weight;
+  }
+  return total / weights;
+}
+
+reals as_reals(const any_array& values) { return values.astype(dtype::float64).as<double>().to_vector(); }
+
+double largest_error(const any_array& actual, const reals& expected) {
+  const reals values = as_reals(actual);
+  double error = values.size() == expected.size() ? 0 : INFINITY;
+  for (std::size_t i = 0; i < values.size(); ++i)
+    if (const double difference = std::abs(values[i] - expected[i]); !(difference <= error))
+      error = difference;
+  return error;
+}
+
+template <class T>
+void check_against_oracle(const execution& how, int seeds) {
+  for (int seed = 0; seed < seeds; ++seed) {
+    dice roll(seed);
+    const naive<T> dense = roll.values<T>({roll.between(1, 110), roll.between(1, seed % 4 == 0 ? 150 : 30)});
+    const array<T> image = roll.scattered(dense, how);
+    const footprint windows[] = {footprint::disk(roll.between(0, 7)), footprint::box(3), footprint::box(5),
+                                 footprint::box(roll.between(1, 12), roll.between(1, 12)),
+                                 footprint::disk(4)};
+    const footprint window = windows[seed % 5];
+    const filter_options options = {.border = all_borders[seed % 6], .fill = 7};
+    SCOPED_TRACE("seed " + std::to_string(seed) + ", " + std::string(to_string(dtype_of<T>)) +
+                 to_string(dense.shape));
+
+    const auto oracle = [&](const auto& f) { return naive_filter(dense, window, options, f); };
+    EXPECT_EQ(largest_error(median_filter(image, window, options), oracle(median_of)), 0);
+    EXPECT_EQ(largest_error(minimum_filter(image, window, options), oracle([](auto& cells) {
+                              return std::ranges::min(cells, {}, &cell::value).value;
+                            })),
+              0);
+    EXPECT_EQ(largest_error(maximum_filter(image, window, options), oracle([](auto& cells) {
+                              return std::ranges::max(cells, {}, &cell::value).value;
+                            })),
+              0);
+
+    const double tolerance = std::is_integral_v<T> ? 0.5001 : 1000 * std::numeric_limits<T>::epsilon();
+    const array<T> means = mean_filter(image, window, options);
+    EXPECT_LE(largest_error(means, oracle([](auto& cells) { return weighted_mean(cells, INFINITY); })),
+              tolerance);
+    const double sigma = static_cast<double>(roll.between(2, 16)) / 10;
+    const array<T> blurred = gaussian_filter(image, sigma, options);
+    EXPECT_LE(
+        largest_error(blurred, naive_filter(dense, footprint::box(2 * int(4 * sigma + 0.5) + 1), options,
+                                            [=](auto& cells) { return weighted_mean(cells, sigma); })),
+        tolerance);
+
+    const array<T> plain = array<T>::from(dense.values, dense.shape, {.device = device::cpu(), .threads = 1});
+    EXPECT_TRUE(same_bits(means.to_vector(), mean_filter(plain, window, options).to_vector()));
+    EXPECT_TRUE(same_bits(blurred.to_vector(), gaussian_filter(plain, sigma, options).to_vector()));
+  }
+}
+
+using Filters = array_test;
+TESSERA_ON_EACH_DEVICE(Filters);
+
+// Thirty seeds meet every pair of window and border.
+TEST_P(Filters, MatchTheOracleOnUint8) { check_against_oracle<std::uint8_t>(how(), 30); }
+TEST_P(Filters, MatchTheOracleOnUint16) { check_against_oracle<std::uint16_t>(how(), 30); }
+TEST_P(Filters, MatchTheOracleOnFloat32) { check_against_oracle<float>(how(), 30); }
+TEST_P(Filters, MatchTheOracleOnFloat64) { check_against_oracle<double>(how(), 12); }
+
+TEST(FiltersOnEachInstructionSet, GiveTheSameBits) {
+  const naive<float> dense = dice(1).values<float>({210, 1100});
+  const array<float> floats = array<float>::from(dense.values, dense.shape);
+  const auto results = [&] {
+    std::vector<reals> all_results;
+    for (const dtype type : {dtype::uint8, dtype::uint16, dtype::float32, dtype::float64}) {
+      const any_array image = any_array(floats).astype(type);
+      for (const any_array& result :
+           {median_filter(image, footprint::disk(3)), median_filter(image, footprint::box(4)),
+            median_filter(image, footprint::box(5)), minimum_filter(image, footprint::disk(2)),
+            gaussian_filter(image, 1), image.transpose().contiguous()})
+        all_results.push_back(as_reals(result));
+    }
+    return all_results;
+  };
+  const std::vector<reals> best = results();
+  EXPECT_EQ(best[12], naive_filter(dense, footprint::disk(3), {}, median_of));
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    EXPECT_TRUE(results() == best) << hwy::TargetName(target);
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+TEST_P(Filters, WindowsTooLargeForSharedMemory) {
+  const naive<std::uint16_t> dense = dice(2).values<std::uint16_t>({9, 11});
+  const auto image = array<std::uint16_t>::from(dense.values, dense.shape, how());
+  const footprint widest = footprint::box(max_median_window);
+  EXPECT_EQ(as_reals(median_filter(image, widest)), naive_filter(dense, widest, {}, median_of));
+  EXPECT_LE(largest_error(
+                mean_filter(image, widest),
+                naive_filter(dense, widest, {}, [](auto& cells) { return weighted_mean(cells, INFINITY); })),
+            0.5);
+  // Every cell in one bin: the most that a 16-bit count must hold.
+  EXPECT_EQ(median_filter(array<std::uint8_t>::full({2, 70}, 9, how()), widest).to_vector(), bytes(140, 9));
+}
+
+TEST_P(Filters, RankMedianLeavesOutsidePixelsOut) {
+  const filter_options crop = {.border = border::crop};
+  EXPECT_EQ(median_filter(vector_of(bytes{10, 20}), footprint::disk(1), crop).to_vector(), (bytes{20, 20}));
+  const auto square = array<std::uint8_t>::from(bytes{10, 20, 30, 40, 50, 60, 70, 80, 90}, {3, 3}, how());
+  EXPECT_EQ(median_filter(square, footprint::disk(1), crop).to_vector(),
+            (bytes{20, 30, 30, 50, 50, 60, 70, 80, 80}));
+}
+
+TEST_P(Filters, DisksHaveTheirKnownAreas) {
+  const auto impulse = array<float>::zeros({41, 41}, how());
+  impulse.slice(20, 20).assign(array<float>::ones({}));
+  for (const auto& [radius, area] :
+       {std::pair{0, 1}, {1, 5}, {2, 13}, {3, 29}, {5, 81}, {10, 317}, {20, 1257}})
+    EXPECT_EQ(sum(maximum_filter(impulse, footprint::disk(radius), {.border = border::constant})).item(),
+              area);
+}
+
+TEST_P(Filters, BorderModesHaveSciPysMeaning) {
+  const auto median = [&](const char* mode) {
+    return median_filter(vector_of(bytes{10, 50, 20, 40, 30}), footprint::box(5), {parse_border(mode)})
+        .to_vector();
+  };
+  EXPECT_EQ(median("reflect"), (bytes{20, 20, 30, 30, 30}));
+  EXPECT_EQ(median("grid-mirror"), median("reflect"));
+  EXPECT_EQ(median("mirror"), (bytes{20, 40, 30, 40, 30}));
+  EXPECT_EQ(median("nearest"), (bytes{10, 20, 30, 30, 30}));
+  EXPECT_EQ(median("wrap"), (bytes{30, 30, 30, 30, 30}));
+  EXPECT_EQ(median("constant"), (bytes{10, 20, 30, 30, 20}));
+}
+
+TEST_P(Filters, HalosMayBeWiderThanChunks) {
+  const auto powers = vector_of<double>({1, 2, 4, 8, 16, 32, 64}).with_split(0);
+  for (const index_t length : {1, 2, 3, 4, 6}) {
+    const auto sums = [&](border mode) {
+      return convolve(powers.chunk({length}, {.halo = {2}}), array<double>::ones({5}), {mode})
+          .unchunk()
+          .to_vector();
+    };
+    EXPECT_EQ(sums(border::reflect), (reals{10, 16, 31, 62, 124, 184, 208}));
+    EXPECT_EQ(sums(border::mirror), (reals{13, 17, 31, 62, 124, 152, 160}));
+    EXPECT_EQ(sums(border::nearest), (reals{9, 16, 31, 62, 124, 184, 240}));
+    EXPECT_EQ(sums(border::constant), (reals{7, 15, 31, 62, 124, 120, 112}));
+    EXPECT_EQ(sums(border::wrap), (reals{103, 79, 31, 62, 124, 121, 115}));
+  }
+}
+
+TEST_P(Filters, AnEvenWindowReachesFurtherBack) {
+  const auto chunks = vector_of<double>({5, 1, 9, 3, 7, 2, 8, 4}).with_split(0).chunk({3}, {.halo = {2}});
+  EXPECT_EQ(mean_filter(chunks, footprint::box(4)).unchunk().to_vector(),
+            (reals{3, 5, 4.5, 5, 5.25, 5, 5.25, 4.5}));
+  EXPECT_EQ(median_filter(chunks, footprint::box(4)).unchunk().to_vector(), (reals{5, 5, 5, 7, 7, 7, 7, 4}));
+}
+
+TEST_P(Filters, IntegersNeitherTruncateNorWrap) {
+  bytes plateau(21, 0);
+  std::fill_n(plateau.begin() + 7, 7, 1);
+  EXPECT_EQ(mean_filter(vector_of(plateau), footprint::box(7)).slice(10).item(), 1);
+  EXPECT_EQ(convolve(vector_of(bytes{0, 0, 100, 0, 0}), vector_of<double>({1, -2, 1})).to_vector(),
+            (std::vector<float>{0, 100, -200, 100, 0}));
+  EXPECT_EQ(gaussian_filter(array<std::uint8_t>::full({9, 9}, 255, how()), 1.5).to_vector(), bytes(81, 255));
+}
+
+TEST_P(Filters, ConvolutionMatchesItsDefinition) {
+  for (int seed = 0; seed < 12; ++seed) {
+    dice roll(seed);
+    const naive<double> image = roll.values<double>(roll.shape(2, 70));
+    const naive<double> weights = roll.values<double>(roll.shape(2, 6));
+    const filter_options options = {.border = all_borders[seed % 6], .fill = -2};
+    const reals expected = naive_filter(image, footprint::box(7), options, [&](auto& cells) {
+      double total = 0;
+      for (const cell& c : cells) {
+        const dims at = {weights.shape[0] / 2 - c.dy, weights.shape[1] / 2 - c.dx};
+        if (at[0] >= 0 && at[0] < weights.shape[0] && at[1] >= 0 && at[1] < weights.shape[1])
+          total += weights[at] * c.value;
+      }
+      return total;
+    });
+    EXPECT_LE(largest_error(convolve(roll.scattered(image, how()), roll.scattered(weights, how()), options),
+                            expected),
+              1e-9);
+  }
+}
+
+TEST_P(Filters, WorkOnAnyAxes) {
+  dice roll(3);
+  const auto photo = roll.scattered(roll.values<std::uint8_t>({20, 30, 3}), how());
+  const footprint window = footprint::box(3, 6);
+  EXPECT_EQ(median_filter(photo, window, {.axes = {0, 1}}).slice(all, all, 1).to_vector(),
+            median_filter(photo.slice(all, all, 1), window).to_vector());
+  EXPECT_EQ(mean_filter(photo, window, {.axes = {1, 0}}).to_vector(),
+            mean_filter(photo, footprint::box(6, 3), {.axes = {0, 1}}).to_vector());
+  for (const index_t axis : {0, 2})
+    EXPECT_EQ(maximum_filter(photo, window, {.axes = {axis}}).to_vector(),
+              maximum_filter(photo, footprint::box(6, 1), {.axes = {axis, 1}}).to_vector());
+}
+
+TEST_P(Filters, ChunksWithoutAHaloAreImagesOfTheirOwn) {
+  dice roll(4);
+  const auto chunks = roll.scattered(roll.values<float>({2, 23, 31}), how()).chunk({10, 12});
+  const auto blurred = gaussian_filter(chunks, 1, {border::wrap});
+  for (index_t i = 0; i < chunks.count(); ++i)
+    EXPECT_EQ(blurred.at(i).to_vector(), gaussian_filter(chunks.at(i), 1, {border::wrap}).to_vector()) << i;
+}
+
+TEST_P(Filters, MoreTilesThanAGridHasRows) {
+  for (const dims& shape : {dims{2'100'000, 3}, dims{70'000, 2, 2}})
+    EXPECT_TRUE(mean_filter(array<std::uint8_t>::ones(shape, how()), footprint::box(3)).to_vector() ==
+                bytes(shape.product(), 1));
+}
+
+TEST_P(Filters, NonFiniteFloatsHaveAnOrder) {
+  const auto values = vector_of<float>({1, NAN, -INFINITY, 2, INFINITY});
+  const footprint three = footprint::box(3);
+  EXPECT_EQ(median_filter(values, three).to_vector(), (std::vector<float>{1, 1, 2, 2, INFINITY}));
+  EXPECT_EQ(maximum_filter(values, three).to_vector(), (std::vector<float>{1, 1, 2, INFINITY, INFINITY}));
+}
+
+TEST_P(Filters, RefuseBadArguments) {
+  const auto image = array<std::uint8_t>::ones({4, 4}, how());
+  const footprint box = footprint::box(3);
+  EXPECT_REFUSED(parse_border("edge"), "'edge'", "reflect");
+  EXPECT_REFUSED(median_filter(image, footprint::disk(128)), "257 x 257", "255");
+  EXPECT_REFUSED(mean_filter(image, footprint::box(0, 3)), "0 x 3");
+  EXPECT_REFUSED(mean_filter(image, footprint::disk(-1)), "-1 x -1");
+  EXPECT_REFUSED(mean_filter(image, box, {.axes = {0, 2}}), "axis 2", "(4, 4)");
+  EXPECT_REFUSED(mean_filter(image, box, {.fill = 256}), "256", "uint8");
+  EXPECT_REFUSED(mean_filter(image.slice(0, 0), box), "shape is ()");
+  EXPECT_REFUSED(mean_filter(b(), box), "int64");
+  EXPECT_REFUSED(gaussian_filter(image, NAN), "sigma is nan");
+  EXPECT_REFUSED(convolve(image, array<double>::ones({1, 1, 1})), "(1, 1, 1)");
+  EXPECT_EQ(median_filter(array<float>::zeros({0, 4}, how()), box).shape(), (dims{0, 4}));
+}
+
+}  // namespace
+}  // namespace tessera::testing
