@@ -58,19 +58,19 @@ struct fold_columns {
     const In* const values = in + slab * slab_size;
 
     decltype(load.bind(0)) bound[Run];
-    slot<Total> totals[Run];
+    alignas(Total) std::byte memory[Run * sizeof(Total)];
+    Total* const totals = reinterpret_cast<Total*>(memory);
     index_t row = group * step.depth * width() + column;
     for (int i = 0; i < columns; ++i) {
       bound[i] = load.bind(slab * step.inner + (column + i) % step.inner);
-      totals[i].value = bound[i](values[row + i]);
+      totals[i] = bound[i](values[row + i]);
     }
     TESSERA_DEVICE_UNROLL(4)
     for (row += width(); row < end; row += width()) {
       const int present = Run == 1 ? 1 : least<index_t>(columns, end - row);
-      for (int i = 0; i < present; ++i) totals[i].value = combine(totals[i].value, bound[i](values[row + i]));
+      for (int i = 0; i < present; ++i) totals[i] = combine(totals[i], bound[i](values[row + i]));
     }
-    for (int i = 0; i < columns; ++i)
-      out[(slab * step.groups + group) * width() + column + i] = totals[i].value;
+    for (int i = 0; i < columns; ++i) out[(slab * step.groups + group) * width() + column + i] = totals[i];
   }
 };
 

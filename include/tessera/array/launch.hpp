@@ -41,19 +41,42 @@ void with_gpu(const execution& how, callback<const char*> launch);
 /// A function that takes no scratch needs no second kernel for scratch that shared memory cannot hold.
 enum class scratch_use { none, any };
 
+#if defined(__x86_64__) && !defined(__AVX2__)
+template <class F>
+__attribute__((target("avx2"), flatten)) void call_with_avx2(const F& f) {
+  f();
+}
+
+/// Calls a copy of `f` that is compiled for AVX2 if the CPU has it. That adds no fused multiply-add, so it
+/// changes no bit.
+template <class F>
+void call_vectorised(const F& f) {
+  __builtin_cpu_supports("avx2") ? call_with_avx2(f) : f();
+}
+#else
+template <class F>
+void call_vectorised(const F& f) {
+  f();
+}
+#endif
+
 template <class In, int Rank, class Out, int OutRank, class F>
 void run_tiles_on_cpu(const tile_job& job, const F& f) {
   share_among_threads(job.how, job.count, job.scratch_bytes,
                       [&](index_t first, index_t last, std::byte* scratch) {
-                        for (index_t number = first; number < last; ++number)
-                          run_tile<In, Rank, Out, OutRank>(job, number, scratch, f);
+                        call_vectorised([&] {
+                          for (index_t number = first; number < last; ++number)
+                            run_tile<In, Rank, Out, OutRank>(job, number, scratch, f);
+                        });
                       });
 }
 
 template <class F>
 void run_indices_on_cpu(const execution& how, index_t count, const F& f) {
   share_among_threads(how, count, 0, [&](index_t first, index_t last, std::byte*) {
-    for (index_t index = first; index < last; ++index) f(index);
+    call_vectorised([&] {
+      for (index_t index = first; index < last; ++index) f(index);
+    });
   });
 }
 

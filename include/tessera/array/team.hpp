@@ -91,7 +91,14 @@ class team {
       for (; at[0] < rows; at[0] += step) detail::call_at(out, at) = detail::call_at(f, at);
     });
 #else
-    for_each(out.shape, [out, f](auto... index) { out(index...) = f(index...); });
+    const auto fill_all = [&](const tile<T, Rank>& target) {
+      for_each(target.shape, [target, f](auto... index) { target(index...) = f(index...); });
+    };
+    constexpr int last = Rank > 0 ? Rank - 1 : 0;
+    if (out.strides[last] != 1) return fill_all(out);
+    tile<T, Rank> rows = out;
+    rows.strides[last] = 1;  // a constant lets the loop vectorise
+    fill_all(rows);
 #endif
   }
 

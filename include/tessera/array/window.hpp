@@ -30,6 +30,25 @@ TESSERA_DEVICE_INLINE index_t source_index(index_t index, index_t extent, border
   return phase < extent ? phase : period - phase - (mode == border::mirror ? 0 : 1);
 }
 
+template <class T, class Staged, int Rank>
+TESSERA_DEVICE_INLINE void copy_box(const team& group, const tile<const T, Rank>& from,
+                                    const tile<Staged, Rank>& to) {
+#ifndef __CUDA_ARCH__
+  if constexpr (Rank == 2) {
+    // The hardware cannot guess where the next rows start.
+    constexpr int rows_ahead = 4;
+    constexpr int line = greatest<int>(64 / sizeof(T), 1);
+    for (int y = 0; y < to.shape[0]; ++y) {
+      for (int x = 0; x < to.shape[1]; x += line)
+        __builtin_prefetch(&from(least(y + rows_ahead, to.shape[0] - 1), x));
+      group.fill(to.part({{y, 0}}, {{1, to.shape[1]}}), [from, y](int, int x) { return Staged(from(y, x)); });
+    }
+    return;
+  }
+#endif
+  group.fill(to, [from](auto... index) { return Staged(from(index...)); });
+}
+
 }  // namespace detail
 
 /// Copies `in` and its surroundings to `padded`, where `in`'s first element lands at `corner`.
@@ -47,8 +66,7 @@ TESSERA_DEVICE_INLINE void load_padded(const team& group, const tile<const T, Ra
     const index_t in_end = aligned ? in.shape[axis] : in.end[axis];
     extents[axis] = detail::least<index_t>(in_end, padded.shape[axis] - corner[axis]) - in_first[axis];
   }
-  group.fill(padded.part(first, extents),
-             [source = in.part(in_first, extents)](auto... index) { return Staged(source(index...)); });
+  detail::copy_box(group, in.part(in_first, extents), padded.part(first, extents));
 
   // Then the copied box grows to the full extent on one axis after another.
   TESSERA_DEVICE_UNROLL(Rank)

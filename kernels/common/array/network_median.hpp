@@ -28,8 +28,8 @@ struct network_median {
   TESSERA_DEVICE_INLINE void operator()(team group, tile<const T, 2> in, tile<T, 2> out) const {
     const tile<ordered<T>, 2> keys = load_keys(group, in, job);
     group.sync();
-    group.for_each(out.shape, [=](int y, int x) {
-      out(y, x) = ordered<T>::pixel(select(keys, y, x, std::make_integer_sequence<int, area>{}));
+    group.fill(out, [=](int y, int x) {
+      return ordered<T>::pixel(select(keys, y, x, std::make_integer_sequence<int, area>{}));
     });
   }
 

@@ -29,6 +29,17 @@ TESSERA_DEVICE_INLINE cell_t cell_at(int y, int x) { return y << 16 | x; }
 TESSERA_DEVICE_INLINE int row_of(cell_t cell) { return cell >> 16; }
 TESSERA_DEVICE_INLINE int column_of(cell_t cell) { return cell & 0xffff; }
 
+/// Whether the window with its corner at (y, x) holds the cell.
+TESSERA_DEVICE_INLINE bool covers(const window_shape& window, int y, int x, cell_t cell) {
+  const unsigned row = row_of(cell) - y;
+  const unsigned column = column_of(cell) - x;
+  if (!window.is_disk)
+    return row < static_cast<unsigned>(window.height) && column < static_cast<unsigned>(window.width);
+  const int dy = row - window.top;
+  const int dx = column - window.left;
+  return dy * dy + dx * dx <= window.top * window.top;
+}
+
 template <class T, class Steps>
 struct ranked_median {
   static constexpr int digits = 1 << Steps::digit_bits;

@@ -26,7 +26,7 @@ struct extreme {
   TESSERA_DEVICE_INLINE T operator()(T a, T b) const {
     const T better = Largest ? detail::greatest(a, b) : detail::least(a, b);
     if constexpr (std::is_floating_point_v<T>)
-      return std::isnan(b) ? b : better;
+      return b == b ? better : b;  // NOLINT(misc-redundant-expression): a NaN test that vectorises
     else
       return better;
   }

@@ -14,13 +14,16 @@ namespace tessera::kernels::tiled {
 /// A smaller plane is transposed straight from memory to memory.
 inline constexpr index_t smallest_staged_plane = 1024;
 
+/// On the CPU a smaller result is worth keeping in the cache.
+inline constexpr index_t smallest_streamed_bytes = index_t{16} << 20;
+
 inline dims element_piece(const execution& how) {
   return how.device.is_cuda() ? dims{32, 4, 64} : dims{8, 8, 1024};
 }
 
 inline dims transpose_piece(const execution& how, int word) {
   if (how.device.is_cuda()) return {word <= 4 ? 64 : 32, word <= 8 ? 64 : 32};
-  return {1024 / std::max(word, 4), 1024 / std::max(word, 4)};
+  return {word <= 4 ? 256 : 64, 512 / std::max(word, 2)};
 }
 
 /// About 32 KiB, so that six blocks share an H100's multiprocessor.

@@ -16,7 +16,6 @@ namespace tessera::kernels::tiled::cpu::HWY_NAMESPACE {
 /// See ranked_median.hpp. A lane is a column while sliding, and a cell of a block while walking.
 struct ranked_steps {
   static constexpr hn::CappedTag<block_t, 32> i16 = {};
-  static constexpr hn::CappedTag<cell_t, 16> i32 = {};
   static constexpr int digit_bits = 8;
   static constexpr int block = 64;
   static constexpr int columns = hn::MaxLanes(i16);
@@ -37,33 +36,41 @@ struct ranked_steps {
     hn::StoreU(hn::LoadU(u16, below) + hn::BitCast(u16, change), u16, below);
   }
 
-  template <class Test>
-  HWY_INLINE static std::uint64_t mask_of(const cell_t* cells, Test test) {
-    std::uint64_t mask = 0;
-    for (int i = 0; i < block; i += hn::MaxLanes(i32)) {
-      const auto cell = hn::Load(i32, cells + i);
-      std::uint64_t bits = 0;
-      hn::StoreMaskBits(i32, test(hn::ShiftRight<16>(cell), cell & hn::Set(i32, 0xffff)),
-                        reinterpret_cast<std::uint8_t*>(&bits));
-      mask |= bits << i;
-    }
-    return mask;
-  }
-
   static std::uint64_t members(const cell_t* cells, const window_shape& window, int y, int x) {
-    using vector = hn::Vec<decltype(i32)>;
-    if (window.is_disk)
-      return mask_of(cells, [=](vector rows, vector columns) HWY_ATTR {
-        const vector dy = rows - hn::Set(i32, y + window.top);
-        const vector dx = columns - hn::Set(i32, x + window.left);
-        return dy * dy + dx * dx < hn::Set(i32, window.top * window.top + 1);
+    std::uint64_t mask = 0;
+#if HWY_TARGET == HWY_SCALAR
+    for (int i = 0; i < block; ++i) mask |= std::uint64_t{covers(window, y, x, cells[i])} << i;
+#else
+    // `covers`, on a cell's row and column at once.
+    constexpr hn::CappedTag<cell_t, 16> i32;
+    constexpr hn::Repartition<std::int16_t, decltype(i32)> signed_pairs;
+    constexpr hn::Repartition<std::uint16_t, decltype(i32)> pairs;
+    const auto pair = [&](auto d, int row, int column)
+                          HWY_ATTR { return hn::BitCast(d, hn::Set(i32, cell_at(row, column))); };
+    const auto collect = [&](auto test) HWY_ATTR {
+      for (int i = 0; i < block; i += hn::MaxLanes(i32)) {
+        std::uint16_t bits = 0;
+        hn::StoreMaskBits(i32, test(hn::Load(i32, cells + i)), reinterpret_cast<std::uint8_t*>(&bits));
+        mask |= std::uint64_t{bits} << i;
+      }
+    };
+    if (window.is_disk) {
+      collect([&](auto some) HWY_ATTR {
+        const auto offset =
+            hn::BitCast(signed_pairs, some) - pair(signed_pairs, y + window.top, x + window.left);
+        auto odd = hn::Zero(i32);
+        const auto even = hn::ReorderWidenMulAccumulate(i32, offset, offset, hn::Zero(i32), odd);
+        return hn::RearrangeToOddPlusEven(even, odd) < hn::Set(i32, window.top * window.top + 1);
       });
-    return mask_of(cells, [=](vector rows, vector columns) HWY_ATTR {
-      // A difference is negative if the cell lies beyond that side.
-      const vector beyond = (rows - hn::Set(i32, y)) | (hn::Set(i32, y + window.height - 1) - rows) |
-                            (columns - hn::Set(i32, x)) | (hn::Set(i32, x + window.width - 1) - columns);
-      return hn::Set(i32, -1) < beyond;
-    });
+    } else {
+      collect([&](auto some) HWY_ATTR {
+        const auto offset = hn::BitCast(pairs, some) - pair(pairs, y, x);
+        const auto excess = hn::SaturatedSub(offset, pair(pairs, window.height - 1, window.width - 1));
+        return hn::BitCast(i32, excess) == hn::Zero(i32);
+      });
+    }
+#endif
+    return mask;
   }
 
   static int count(std::uint64_t mask) { return std::popcount(mask); }

@@ -1,8 +1,11 @@
 // One thread transposes one piece through its cache, so that memory sees only long rows.
 #include <cstring>
 
+#include <hwy/cache_control.h>
+
 #include "kernels/common/arithmetic.hpp"
 #include "kernels/common/array/steps.hpp"
+#include "kernels/common/array/tuning.hpp"
 #include "kernels/common/array/words.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -13,6 +16,8 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace tessera::kernels::tiled::cpu::HWY_NAMESPACE {
+
+inline constexpr int cache_line = 64;
 
 /// The words in 16 bytes, or 1 where vectors do not help.
 template <class Word>
@@ -43,33 +48,67 @@ HWY_INLINE void transpose_square(const Word* from, [[maybe_unused]] index_t from
   }
 }
 
+/// Copies whole cache lines past the caches, which saves reading the lines that are overwritten.
+HWY_INLINE void stream_bytes(std::uint8_t* to, const std::uint8_t* from, std::size_t bytes) {
+  const std::size_t head = detail::least(-reinterpret_cast<std::uintptr_t>(to) % cache_line, bytes);
+  const std::size_t end = bytes - (bytes - head) % cache_line;
+  const hn::CappedTag<std::uint8_t, cache_line> d;
+  if (head > 0) std::memcpy(to, from, head);
+  for (std::size_t i = head; i < end; i += hn::Lanes(d)) hn::Stream(hn::LoadU(d, from + i), d, to + i);
+  if (end < bytes) std::memcpy(to + end, from + end, bytes - end);
+}
+
 template <class Word>
 struct transpose_tile {
+  static constexpr int side = square_side<Word>;
+  static constexpr int rows_ahead = 4;
+
   int pitch;
+  bool streams;
 
   void operator()(team group, tile<const Word, 2> in, tile<Word, 2> out) const {
-    constexpr int side = square_side<Word>;
     const int rows = out.shape[0];
     const int columns = out.shape[1];
     if (rows < side || columns < side) return group.fill(out, in);
 
     Word* const staged = group.scratch<Word>(columns * pitch);
-    for (int x = 0; x < columns; ++x) std::memcpy(staged + x * pitch, &in(0, x), rows * sizeof(Word));
+    for (int x = 0; x < columns; ++x) {
+      // The hardware cannot guess where the next row starts.
+      const int ahead = detail::least(x + rows_ahead, columns - 1);
+      for (int y = 0; y < rows; y += cache_line / sizeof(Word)) hwy::Prefetch(&in(y, ahead));
+      std::memcpy(staged + x * pitch, &in(0, x), rows * sizeof(Word));
+    }
+
     // The last square of a ragged edge overlaps the one before it.
-    for (int top = 0; top < rows; top += side)
+    Word* const band = group.scratch<Word>(side * columns);
+    for (int top = 0; top < rows; top += side) {
+      const int y = detail::least(top, rows - side);
       for (int left = 0; left < columns; left += side) {
-        const int y = detail::least(top, rows - side);
         const int x = detail::least(left, columns - side);
-        transpose_square(staged + x * pitch + y, pitch, out.data + y * out.strides[0] + x, out.strides[0]);
+        if (streams)
+          transpose_square(staged + x * pitch + y, pitch, band + x, columns);
+        else
+          transpose_square(staged + x * pitch + y, pitch, &out(y, x), out.strides[0]);
       }
+      for (int i = 0; streams && i < side; ++i)
+        stream_bytes(reinterpret_cast<std::uint8_t*>(&out(y + i, 0)),
+                     reinterpret_cast<std::uint8_t*>(band + i * columns), columns * sizeof(Word));
+    }
+    hwy::FlushStream();
   }
 };
 
 void transpose(tile_job job, int word) {
+  const index_t rows = job.axes[0].piece;
+  const index_t columns = job.axes[1].piece;
   // An odd number of cache lines, so that the rows of a column fall into different sets.
-  const int pitch = (ceil_div<int>(job.axes[0].piece * word, 64) | 1) * 64 / word;
-  job.scratch_bytes = job.axes[1].piece * pitch * word;
-  visit_word(word, [&]<class Word>(Word) { run_on_target<Word>(job, transpose_tile<Word>{pitch}); });
+  const int pitch = (ceil_div(rows * word, cache_line) | 1) * cache_line / word;
+  const bool streams =
+      job.count * rows * columns * word >= smallest_streamed_bytes && columns * word >= 4 * cache_line;
+  visit_word(word, [&]<class Word>(Word) {
+    job.scratch_bytes = scratch_size<Word>(columns * pitch) + scratch_size<Word>(square_side<Word> * columns);
+    run_on_target<Word>(job, transpose_tile<Word>{pitch, streams});
+  });
 }
 
 }  // namespace tessera::kernels::tiled::cpu::HWY_NAMESPACE

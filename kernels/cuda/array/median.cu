@@ -30,12 +30,7 @@ struct ranked_steps {
 #pragma unroll 4
     for (int step = 0; step < block; ++step) {
       const int i = (step + team::member()) % block;  // lanes at different blocks still use different banks
-      const int dy = row_of(cells[i]) - y - window.top;
-      const int dx = column_of(cells[i]) - x - window.left;
-      const bool inside = window.is_disk ? dy * dy + dx * dx <= window.top * window.top
-                                         : unsigned(dy + window.top) < unsigned(window.height) &&
-                                               unsigned(dx + window.left) < unsigned(window.width);
-      mask |= unsigned{inside} << i;
+      mask |= unsigned{covers(window, y, x, cells[i])} << i;
     }
     return mask;
   }
