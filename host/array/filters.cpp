@@ -14,21 +14,19 @@
 #include "kernels/common/array/steps.hpp"
 #include "kernels/common/array/tuning.hpp"
 
-namespace tessera {
-
-index_t gaussian_reach(double sigma) {
-  constexpr double sigmas = 4;
-  constexpr int widest = max_filter_window / 2;
-  if (!(sigma >= 0 && sigma <= widest / sigmas))
-    detail::refuse("filter: sigma is {}, but must be from 0 to {}", sigma, widest / sigmas);
-  return std::floor(sigmas * sigma + 0.5);
-}
-
-namespace detail {
+namespace tessera::detail {
 namespace {
 
 namespace tiled = kernels::tiled;
 using tiled::window_shape;
+
+int gaussian_reach(double sigma) {
+  constexpr double sigmas = 4;
+  constexpr int widest = max_filter_window / 2;
+  if (!(sigma >= 0 && sigma <= widest / sigmas))
+    refuse("filter: sigma is {}, but must be from 0 to {}", sigma, widest / sigmas);
+  return std::floor(sigmas * sigma + 0.5);
+}
 
 /// e^x for x from 0 to 32. A maths library's last bit would depend on the machine.
 double exponential(double x) {
@@ -192,5 +190,4 @@ strided apply_filter(const chunking& image, dtype type, const filter_kind& kind,
   return std::visit(filter_run(image, type, options), kind);
 }
 
-}  // namespace detail
-}  // namespace tessera
+}  // namespace tessera::detail

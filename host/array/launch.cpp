@@ -1,13 +1,12 @@
 #include <algorithm>
-#include <atomic>
 #include <cstring>
-#include <exception>
 
 #include <tessera/array/launch.hpp>
 #include <tessera/buffer.hpp>
 
 #include "host/array/checks.hpp"
 #include "host/runtime/gpu.hpp"
+#include "host/runtime/workers.hpp"
 
 namespace tessera::detail {
 
@@ -17,21 +16,12 @@ void share_among_threads(const execution& how, index_t count, std::size_t scratc
   const int threads = std::clamp<index_t>(count, 1, std::max(how.threads, 1));
   // Long runs keep a thread in its own pages; several for each thread even out tiles of unequal cost.
   const index_t run = std::max<index_t>(count / (threads * 8), 1);
-  std::atomic<index_t> next = 0;
-  std::exception_ptr failure;
-#pragma omp parallel num_threads(threads)
-  try {
+  run_workers(threads, count, run, [&](work_share& share) {
     const buffer scratch(scratch_bytes);
     // SIMD kernels compute on the padding between rows, where stale bits could be slow subnormals.
     if (scratch_bytes > 0) std::memset(scratch.data(), 0, scratch_bytes);
-    for (index_t first = next.fetch_add(run); first < count; first = next.fetch_add(run))
-      work(first, std::min(first + run, count), scratch.as<std::byte>());
-  } catch (...) {
-    next = count;
-#pragma omp critical(tessera_array_failure)
-    failure = std::current_exception();
-  }
-  if (failure) std::rethrow_exception(failure);
+    while (const work_share::chunk next = share.claim()) work(next.begin, next.end, scratch.as<std::byte>());
+  });
 }
 
 void with_gpu(const execution& how, callback<const char*> launch) {

@@ -15,7 +15,7 @@ tile_job plan_tiles(const chunking& in, const strided& out, const dims& piece) {
   const int out_rank = out.rank() - split;
   const dims grid = in.grid();
   const dims& lengths = piece.empty() ? in.plan : piece;
-  tile_job job = {.in = array.data, .out = out.data, .key_rank = split, .how = array.how};
+  tile_job job = {{.in = array.data, .out = out.data, .key_rank = split}, 0, array.how};
   job.count = array.key_shape().product();
   for (int axis = 0; axis < split; ++axis)
     job.keys[axis] = {array.shape[axis], array.strides[axis], out.strides[axis]};

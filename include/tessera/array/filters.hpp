@@ -115,8 +115,4 @@ auto convolve(const Source<T>& image, const array<double>& weights, const filter
   }
 }
 
-/// How far a filter looks from its center: the halo that leaves no seams.
-inline index_t reach(footprint window) { return detail::greatest(window.height, window.width) / 2; }
-index_t gaussian_reach(double sigma);
-
 }  // namespace tessera

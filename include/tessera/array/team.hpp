@@ -31,10 +31,13 @@ class team {
   __device__ static int size() { return blockDim.x; }
   /// Waits for all members, and makes their writes visible to each other.
   __device__ static void sync() { __syncthreads(); }
+  /// Adds to a counter that other members may be adding to.
+  __device__ static void atomic_add(int& counter, int amount) { atomicAdd(&counter, amount); }
 #else
   TESSERA_DEVICE_INLINE static int member() { return 0; }
   TESSERA_DEVICE_INLINE static int size() { return 1; }
   TESSERA_DEVICE_INLINE static void sync() {}
+  TESSERA_DEVICE_INLINE static void atomic_add(int& counter, int amount) { counter += amount; }
 #endif
 
   /// The next `count` elements of the uninitialised memory that the members share.

@@ -77,6 +77,16 @@ struct tile {
     return box;
   }
 
+  /// The tile and its halo as one tile, whose index 0 is the halo's corner.
+  TESSERA_DEVICE_INLINE tile with_halo() const {
+    per_axis<int, Rank> corner, extents;
+    for (int axis = 0; axis < Rank; ++axis) {
+      corner[axis] = begin[axis];
+      extents[axis] = end[axis] - begin[axis];
+    }
+    return part(corner, extents);
+  }
+
   /// A row-major tile on memory such as a team's scratch. Rows start `pitch` elements apart.
   TESSERA_DEVICE_INLINE static tile dense(T* data, const per_axis<int, Rank>& shape, int pitch = 0) {
     tile result = {data, shape};

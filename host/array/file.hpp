@@ -1,0 +1,22 @@
+// `load_array` and `save_array` on files that the caller opens.
+#pragma once
+#include <span>
+
+#include <tessera/array/array.hpp>
+
+#include "host/io/input_file.hpp"
+#include "host/io/output_file.hpp"
+
+namespace tessera {
+
+any_array read_array(const io::input_file& file);
+
+using array_writer = void (*)(io::output_file&, dtype, std::span<const index_t> shape, const void* elements);
+
+/// By the extension. Throws `file_error` if there is none for it.
+array_writer array_writer_for(const std::filesystem::path& path);
+
+/// The caller commits the file.
+void write_array(io::output_file& file, const any_array& values);
+
+}  // namespace tessera

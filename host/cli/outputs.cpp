@@ -1,0 +1,93 @@
+#include "host/cli/outputs.hpp"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <set>
+
+#include <fmt/core.h>
+#include <tessera/error.hpp>
+
+#include "host/cli/interrupt.hpp"
+
+namespace tessera::cli {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+[[noreturn]] void refuse_folder(const fs::path& folder, int cause) {
+  throw file_error(fmt::format("{}: cannot create the folder: {}", folder.string(), std::strerror(cause)));
+}
+
+/// Creates nothing, since runs side by side may be about to share a parent.
+void check_creatable(const fs::path& folder) {
+  std::error_code absent;
+  fs::path parent = fs::absolute(folder);
+  while (parent.has_relative_path() && !fs::exists(parent, absent)) parent = parent.parent_path();
+  if (access((parent / ".").c_str(), W_OK) != 0) refuse_folder(folder, errno);
+}
+
+}  // namespace
+
+outputs::outputs(const std::vector<fs::path>& targets, std::span<const std::string> inputs, fs::path folder)
+    : folder_(std::move(folder)) {
+  std::error_code absent;
+  if (!folder_.empty() && !fs::is_directory(folder_, absent)) {
+    check_creatable(folder_);
+    return;
+  }
+  std::set<fs::path> seen;
+  for (const fs::path& target : targets) {
+    for (const std::string& input : inputs)
+      if (fs::equivalent(target, input, absent))
+        throw input_error(fmt::format("{}: this is also an input; choose another output", target.string()));
+    if (io::is_stream(target)) continue;
+    const uninterrupted step;
+    const io::output_file trial(target);
+    if (!seen.insert(trial.destination()).second)
+      throw input_error(fmt::format("{}: two outputs have this name", target.string()));
+  }
+}
+
+outputs::~outputs() {
+  files_.clear();
+  const uninterrupted step;
+  std::error_code not_empty;
+  for (; !created_.empty(); created_.pop_back()) fs::remove(created_.back(), not_empty);
+  step.leftovers().clear();
+}
+
+io::output_file& outputs::open(const fs::path& target) {
+  if (io::is_stream(target)) return files_.emplace_back(target);  // may wait for a reader
+  create_folder();
+  const uninterrupted step;
+  io::output_file& file = files_.emplace_back(target);
+  step.leftovers().push_back(file.temporary_path());
+  return file;
+}
+
+void outputs::commit() {
+  for (io::output_file& file : files_) file.finish();
+  const uninterrupted step;
+  for (io::output_file& file : files_) file.commit();
+  created_.clear();
+  step.leftovers().clear();
+}
+
+void outputs::create_folder() {
+  const uninterrupted step;
+  fs::path prefix;
+  for (const fs::path& part : folder_) {
+    prefix /= part;
+    std::error_code problem;
+    if (fs::create_directory(prefix, problem)) {
+      created_.push_back(prefix);
+      step.leftovers().push_back(prefix);
+    }
+    if (problem) refuse_folder(prefix, problem.value());
+  }
+}
+
+}  // namespace tessera::cli

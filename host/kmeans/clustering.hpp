@@ -1,0 +1,83 @@
+#pragma once
+#include <memory>
+#include <optional>
+
+#include "host/kmeans/centers.hpp"
+#include "host/kmeans/dataset.hpp"
+
+namespace tessera {
+
+constexpr dtype center_type_for(dtype points) { return points == dtype::float64 ? points : dtype::float32; }
+
+/// What is reported for a reference distance of 1: between unit vectors, 1 - cosine is half of it.
+constexpr double reported_unit(metric measure) { return measure == metric::cosine ? 0.5 : 1; }
+
+/// What a pass adds up for each cluster. Each includes those before it.
+enum class summing { weights, coordinates, squares };
+
+/// Centers and sums for a dataset, and the operations that every method is made of. It owns the dataset's
+/// labels while it is used. Each operation covers all batches and ranks, and returns the same on every rank.
+class clustering {
+ public:
+  struct pass_report {
+    index_t moved = 0;
+    index_t rechecked = 0;
+    std::vector<index_t> sizes;
+    std::vector<double> weights;
+
+    std::vector<int> empty_clusters() const;
+  };
+
+  using distance_visitor = std::function<void(const batch_view&, const double* distances)>;
+
+  /// Starts from padded rows. The dataset must have been surveyed.
+  clustering(dataset& data, std::span<const double> centers, dtype center_type,
+             summing sums = summing::coordinates);
+
+  /// About what it takes on the device.
+  static index_t bytes_for(const job_shape& shape, int k, summing sums);
+
+  dataset& data() const { return data_; }
+  center_store& centers() { return centers_; }
+  int k() const { return sums_.k; }
+
+  /// Gives each row the label of its nearest center, and brings the sums up to date.
+  pass_report assign();
+
+  /// Moves each center to the mean of its cluster.
+  void move_centers();
+
+  /// How far the last `move_centers` lowered the sum of squared distances.
+  double gain();
+
+  /// Moves centers of empty clusters onto far rows, and returns how many it could.
+  int refill(const std::vector<int>& empty);
+
+  /// The weighted sum of the reference distances from the rows to their own centers.
+  double error();
+
+  /// A pass over the reference distances from the rows to their own centers.
+  void for_each_distance(const distance_visitor& visit);
+
+  /// The sums of all ranks, in `cells` on the host.
+  kernels::cluster_sums download_sums(std::vector<std::int64_t>& cells) const;
+
+ private:
+  /// The clusters that each rank moves. The last shares may be short or empty.
+  int share() const { return kernels::ceil_div(k(), job_.ranks.size()); }
+
+  dataset& data_;
+  const job& job_;
+  kernels::cluster_sums sums_;  ///< of this rank's rows
+  center_store centers_;
+  std::unique_ptr<kernels::assigner> assigner_;
+  buffer cells_;
+  // Of all ranks' rows. A rank that is alone needs neither.
+  buffer share_cells_;
+  buffer total_cells_;
+  buffer gains_;
+  bool labelled_ = false;
+  std::optional<double> error_;
+};
+
+}  // namespace tessera

@@ -1,0 +1,78 @@
+#include "host/kmeans/sampling.hpp"
+
+#include <tessera/error.hpp>
+
+namespace tessera {
+namespace {
+
+/// A pass over the rows' weights, with or without their distances.
+using row_visitor = std::function<void(const kernels::point_rows&, const double* distances)>;
+using row_pass = std::function<void(const row_visitor&)>;
+
+row_pass over_weights(dataset& data) {
+  return [&](const row_visitor& visit) {
+    data.for_each({.points = data.shape().weighted},
+                  [&](const batch_view& view) { visit(view.rows, nullptr); });
+  };
+}
+
+row_pass over_distances(clustering& clusters) {
+  return [&](const row_visitor& visit) {
+    clusters.for_each_distance(
+        [&](const batch_view& view, const double* distances) { visit(view.rows, distances); });
+  };
+}
+
+struct threshold {
+  double priority;
+  index_t rows;  ///< that reach it
+};
+
+threshold find_threshold(const job& work, const row_pass& pass, kernels::random_stream random,
+                         index_t count) {
+  const buffer bins = work.on.zeros<std::int64_t>(kernels::priority_bins);
+  pass([&](const kernels::point_rows& rows, const double* distances) {
+    work.steps.count_priorities(work.on, rows, distances, random, bins.as<std::int64_t>());
+  });
+  work.ranks.sum(work.on, bins.as<std::int64_t>(), kernels::priority_bins);
+  const std::vector<std::int64_t> counts = work.on.download(bins.as<std::int64_t>(), kernels::priority_bins);
+
+  int bin = kernels::priority_bins;
+  index_t rows = 0;
+  while (bin > 0 && rows < count) rows += counts[--bin];
+  return {kernels::lowest_in_bin(bin), rows};
+}
+
+row_sample collect(const job& work, const row_pass& pass, const kernels::sample_rule& rule,
+                   index_t capacity) {
+  const buffer taken = work.on.allocate<kernels::sampled_row>(capacity);
+  const buffer counter = work.on.zeros<std::int64_t>(1);
+  pass([&](const kernels::point_rows& rows, const double* distances) {
+    work.steps.collect_sample(work.on, rows, distances, rule, taken.as<kernels::sampled_row>(), capacity,
+                              counter.as<std::int64_t>());
+  });
+  const index_t count = work.on.download(counter.as<std::int64_t>(), 1).front();
+  if (count > capacity) throw input_error("points: the values changed while they were being read");
+  row_sample sample = work.ranks.gather(work.on.download(taken.as<kernels::sampled_row>(), count));
+  std::ranges::sort(sample, {}, &kernels::sampled_row::row);
+  return sample;
+}
+
+}  // namespace
+
+row_sample sample_by_weight(dataset& data, kernels::random_stream random, index_t count) {
+  const threshold heavy = find_threshold(data.work(), over_weights(data), random, count);
+  return collect(data.work(), over_weights(data), {random, heavy.priority}, heavy.rows);
+}
+
+row_sample sample_by_distance(clustering& clusters, kernels::random_stream random, index_t count,
+                              bool also_by_weight) {
+  dataset& data = clusters.data();
+  const threshold heavy = also_by_weight ? find_threshold(data.work(), over_weights(data), random, count)
+                                         : threshold{HUGE_VAL, 0};
+  const threshold far = find_threshold(data.work(), over_distances(clusters), random, count);
+  return collect(data.work(), over_distances(clusters), {random, heavy.priority, far.priority},
+                 heavy.rows + far.rows);
+}
+
+}  // namespace tessera
