@@ -1,0 +1,39 @@
+#include "host/cli/arrays.hpp"
+
+#include "host/array/file.hpp"
+#include "host/cli/options.hpp"
+#include "host/cli/outputs.hpp"
+#include "host/io/image.hpp"
+#include "host/io/text/scanner.hpp"
+
+namespace tessera::cli {
+
+void declare_array_files(arguments& args, array_files& files) {
+  args.text({"INPUT", "FILE", "An NPY, PNG or JPEG file", true}, files.input);
+  args.text({"OUTPUT", "FILE", "The .npy or .png file to write", true}, files.output);
+  declare_execution(args, files.how);
+}
+
+void declare_dims(arguments& args, const option_spec& spec, dims& values) {
+  args.option(spec, [&values](const std::string& list) {
+    for (const io::cell& item : io::scanner::split(list, ','))
+      values.push_back(parse_number<index_t>(item.unescaped(), 0));
+  });
+}
+
+void transform_file(const array_files& files,
+                    const std::function<any_array(const any_array&, bool)>& change) {
+  array_writer_for(files.output);  // refuses a wrong extension before the work
+  outputs results({files.output}, {&files.input, 1});
+  const io::input_file file(files.input);
+  const any_array input = read_array(file).to(files.how);
+  try {
+    const any_array changed = change(input, io::is_image(file.bytes()));
+    write_array(results.open(files.output), changed);
+  } catch (const input_error& problem) {
+    file.refuse(problem.what());
+  }
+  results.commit();
+}
+
+}  // namespace tessera::cli
