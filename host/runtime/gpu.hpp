@@ -14,6 +14,8 @@ int count();
 std::string why_absent();
 std::string toolkit_version();
 gpu_info describe(int ordinal);
+/// The same for a GPU in every process of a machine, whatever its ordinal there.
+std::string bus_id(int ordinal);
 device locate(const void* pointer);
 int current();
 std::size_t free_bytes(int ordinal);
@@ -43,5 +45,7 @@ void copy_rows(void* to, std::size_t to_pitch, const void* from, std::size_t fro
                std::size_t rows, CUstream_st* stream);
 void fill(void* to, int byte, std::size_t bytes, CUstream_st* stream);
 void wait(CUstream_st* stream);
+/// Whether `wait` would return at once.
+bool idle(CUstream_st* stream);
 
 }  // namespace tessera::gpu

@@ -29,5 +29,7 @@ void copy_rows(void*, std::size_t, const void*, std::size_t, std::size_t, std::s
 }
 void fill(void*, int, std::size_t, CUstream_st*) { refuse(); }
 void wait(CUstream_st*) { refuse(); }
+bool idle(CUstream_st*) { refuse(); }
+std::string bus_id(int) { refuse(); }
 
 }  // namespace tessera::gpu

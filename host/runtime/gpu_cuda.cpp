@@ -39,6 +39,12 @@ gpu_info describe(int ordinal) {
   return {ordinal, properties.name, properties.major * 10 + properties.minor, properties.totalGlobalMem};
 }
 
+std::string bus_id(int ordinal) {
+  char id[32] = {};
+  check(cudaDeviceGetPCIBusId(id, sizeof id, ordinal), "reading a GPU's address");
+  return id;
+}
+
 device locate(const void* pointer) {
   if (pointer == nullptr || count() == 0) return device::cpu();
   cudaPointerAttributes attributes{};
@@ -122,5 +128,11 @@ void fill(void* to, int byte, std::size_t bytes, CUstream_st* stream) {
 }
 
 void wait(CUstream_st* stream) { check(cudaStreamSynchronize(stream), "running queued work"); }
+
+bool idle(CUstream_st* stream) {
+  const cudaError_t status = cudaStreamQuery(stream);
+  if (status != cudaErrorNotReady) check(status, "running queued work");
+  return status == cudaSuccess;
+}
 
 }  // namespace tessera::gpu

@@ -1,17 +1,42 @@
 #include "host/runtime/queue.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include <fmt/core.h>
 #include <omp.h>
 #include <tessera/error.hpp>
 
+#include "host/runtime/poll.hpp"
+
 namespace tessera {
+namespace {
+
+/// CUDA promises not to block only for copies between GPUs, and for small ones from the host.
+bool copy_may_block(const void* to, const void* from, std::size_t bytes) {
+  return !device_of(to).is_cuda() || (bytes > (64 << 10) && !device_of(from).is_cuda());
+}
+
+}  // namespace
 
 int resolve_threads(int requested) {
   if (requested < 0 || requested > max_threads)
     throw input_error(fmt::format("threads is {}, but must be from 0 to {}", requested, max_threads));
   return requested > 0 ? requested : omp_get_max_threads();
+}
+
+std::vector<device> devices_in(device where) {
+  if (!where.is_cuda()) return {where};
+  const int gpus = gpu::count();
+  if (gpus == 0) throw device_error(fmt::format("{}: no GPU: {}", to_string(where), gpu::why_absent()));
+  std::vector<device> named;
+  if (where.several == 0) named.push_back(where);
+  for (int ordinal = 0; ordinal < 64; ++ordinal)
+    if ((where.several >> ordinal & 1) != 0 && (ordinal < gpus || where != device::all_gpus()))
+      named.push_back(device::cuda(ordinal));
+  if (named.front().ordinal < 0 || named.back().ordinal >= gpus)
+    throw device_error(fmt::format("{}: the GPUs here are cuda:0 to cuda:{}", to_string(where), gpus - 1));
+  return named;
 }
 
 execution resolve(const execution& how, const void* data) {
@@ -21,12 +46,9 @@ execution resolve(const execution& how, const void* data) {
     resolved.device = device_of(data);
     if (!resolved.device.is_cuda() && gpu::count() > 0) resolved.device = device::cuda(gpu::current());
   } else if (how.device.is_cuda()) {
-    const int gpus = gpu::count();
-    if (gpus == 0)
-      throw device_error(fmt::format("{}: no GPU: {}", to_string(how.device), gpu::why_absent()));
-    if (how.device.ordinal < 0 || how.device.ordinal >= gpus)
-      throw device_error(
-          fmt::format("{}: the GPUs here are cuda:0 to cuda:{}", to_string(how.device), gpus - 1));
+    const std::vector<device> named = devices_in(how.device);
+    const auto holder = named.size() > 1 ? std::ranges::find(named, device_of(data)) : named.end();
+    resolved.device = holder != named.end() ? *holder : named.front();
   }
   return resolved;
 }
@@ -42,7 +64,10 @@ void queue::fill(void* to, int byte, std::size_t bytes) const {
 void queue::copy_rows(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
                       std::size_t width, std::size_t rows) const {
   if (width == 0 || rows == 0) return;
-  if (where().is_cuda()) return gpu::copy_rows(to, to_pitch, from, from_pitch, width, rows, stream());
+  if (where().is_cuda()) {
+    if (look_around_ && copy_may_block(to, from, width * rows)) wait();
+    return gpu::copy_rows(to, to_pitch, from, from_pitch, width, rows, stream());
+  }
 
   // The CPU has no queue, so a copy that touches a GPU must be over before the next step starts.
   for (const device end : {device_of(from), device_of(to)}) {
@@ -57,7 +82,14 @@ void queue::copy_rows(void* to, std::size_t to_pitch, const void* from, std::siz
 }
 
 void queue::wait() const {
-  if (where().is_cuda()) gpu::wait(stream());
+  if (look_around_)
+    poll_until([&] {
+      const bool idle = !where().is_cuda() || gpu::idle(stream());
+      look_around_();  // last, since work that failed is over too
+      return idle;
+    });
+  else if (where().is_cuda())
+    gpu::wait(stream());
 }
 
 }  // namespace tessera

@@ -1,5 +1,6 @@
 #pragma once
 #include <cstddef>
+#include <functional>
 #include <utility>
 #include <vector>
 
@@ -16,6 +17,9 @@ inline constexpr int max_threads = 4096;
 
 /// `requested`, or OpenMP's default for 0. Throws `input_error` outside 0 to `max_threads`.
 int resolve_threads(int requested);
+
+/// Each GPU that `where` names, or else just `where`. Throws `device_error` for a missing GPU.
+std::vector<device> devices_in(device where);
 
 /// Makes every choice that `how` leaves open, for work on `data`. Throws `device_error` for a missing GPU.
 execution resolve(const execution& how, const void* data);
@@ -78,9 +82,14 @@ class queue {
 
   void wait() const;
 
+  /// Work that depends on other ranks may never end. So from now on a wait polls, and calls `look_around` at
+  /// least once, which throws to give up.
+  void watch(std::function<void()> look_around) { look_around_ = std::move(look_around); }
+
  private:
   execution how_;
   gpu::scope scope_;
+  std::function<void()> look_around_;
 };
 
 }  // namespace tessera

@@ -1,5 +1,6 @@
 #pragma once
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,9 +15,14 @@ struct device {
 
   kind type = kind::automatic;
   int ordinal = 0;  ///< CUDA's number for the GPU
+  /// A bit for each GPU, if there are several. `kmeans` spreads the rows over them; other work takes one.
+  std::uint64_t several = 0;
 
   static constexpr device cpu() { return {kind::cpu, 0}; }
   static constexpr device cuda(int ordinal = 0) { return {kind::cuda, ordinal}; }
+  static constexpr device all_gpus() { return {kind::cuda, 0, ~std::uint64_t{0}}; }
+  /// Throws `input_error` unless they are different numbers from 0 to 63.
+  static device gpus(const std::vector<int>& ordinals);
 
   constexpr bool is_cuda() const { return type == kind::cuda; }
   friend constexpr bool operator==(device, device) = default;
@@ -37,10 +43,10 @@ struct execution {
   std::string scratch = {};
 };
 
-/// "auto", "cpu" or "cuda:N".
+/// "auto", "cpu", "cuda" for all GPUs, "cuda:N" or a list such as "cuda:0,1".
 std::string to_string(device where);
 
-/// Reads "auto", "cpu", "cuda" or "cuda:N". Throws `input_error` for anything else.
+/// The inverse of `to_string`. Throws `input_error` for anything else.
 device parse_device(std::string_view name);
 
 /// The GPU for device and managed memory, and the CPU for all other memory.

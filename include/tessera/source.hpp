@@ -31,6 +31,7 @@ class row_source {
 
   /// Writes `count` dense rows from `first` on to host memory, and their weights if the source has any.
   /// Calls come one at a time, possibly on another thread; within a pass they ascend, but may skip rows.
+  /// With several GPUs, the calls for their shares of the rows interleave.
   /// An exception ends the job and reaches its caller. So does a row that differs between two reads.
   virtual void read(index_t first, index_t count, void* points, double* weights) = 0;
 

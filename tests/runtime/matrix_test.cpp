@@ -29,9 +29,10 @@ TEST(Matrix, GivesValuesOfItsOwnTypeOnly) {
 }
 
 TEST(Device, NamesParseBack) {
-  for (const device where : {device{}, device::cpu(), device::cuda(3)})
+  for (const device where :
+       {device{}, device::cpu(), device::cuda(3), device::all_gpus(), device::gpus({5, 1, 63})})
     EXPECT_EQ(parse_device(to_string(where)), where);
-  for (const char* name : {"", "gpu", "cuda:", "cuda:-1", "cuda:1x"})
+  for (const char* name : {"", "gpu", "cuda:", "cuda:-1", "cuda:1x", "cuda:0,", "cuda:1,1", "cuda:0,64"})
     EXPECT_THROW(parse_device(name), input_error);
 }
 
