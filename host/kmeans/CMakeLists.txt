@@ -3,3 +3,4 @@ target_sources(tessera PRIVATE
   greedy.cpp
   label_store.cpp lloyd.cpp loader.cpp memory_plan.cpp metric.cpp moments.cpp predict.cpp sampling.cpp
   seeding.cpp survey.cpp)
+target_sources(tessera PRIVATE agreement.cpp several_gpus.cpp)

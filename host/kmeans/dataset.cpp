@@ -11,19 +11,6 @@
 
 namespace tessera {
 
-job_shape agree_on_shape(const job& work, const row_source& source) {
-  const source_shape own = source.shape();
-  check_points(own);
-  job_shape shape{own.type, static_cast<int>(own.columns), false, 0, 0, own.rows};
-  const std::vector<source_shape> all = work.ranks.gather(std::vector{own});
-  for (int rank = 0; rank < work.ranks.size(); ++rank) {
-    if (rank == work.ranks.rank()) shape.first_row = shape.rows;
-    shape.rows += all[rank].rows;
-    shape.weighted |= all[rank].weighted;
-  }
-  return shape;
-}
-
 dataset::dataset(const job& work, row_source& source, const job_shape& shape, const workload& load)
     : job_(work),
       shape_(shape),

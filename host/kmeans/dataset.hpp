@@ -3,14 +3,13 @@
 #include <functional>
 #include <vector>
 
+#include "host/kmeans/agreement.hpp"
 #include "host/kmeans/label_store.hpp"
 #include "host/kmeans/loader.hpp"
 #include "host/kmeans/memory_plan.hpp"
 #include "host/kmeans/survey.hpp"
 
 namespace tessera {
-
-job_shape agree_on_shape(const job& work, const row_source& source);
 
 /// One batch on the device, with the parts that a pass asked for.
 struct batch_view {

@@ -1,57 +1,126 @@
-// The public calls: each chooses a device and a source, and hands over to fit.hpp.
-#include <tessera/error.hpp>
-
+// The public calls: each chooses its devices and a source, and hands over to fit.hpp.
+#include "host/comm/membership.hpp"
+#include "host/kmeans/agreement.hpp"
 #include "host/kmeans/checks.hpp"
 #include "host/kmeans/fit.hpp"
+#include "host/kmeans/several_gpus.hpp"
 
 namespace tessera {
 namespace {
 
-template <class Run>
-auto run_job(const row_source& source, const execution& how, Run run) {
+using job_step = std::function<void(const job&)>;
+
+void run_alone(const row_source& source, const execution& how, const job_step& run) {
   alone ranks;
-  return run(job(resolve(how, source.in_memory().value_or(row_batch{}).points.data()), ranks));
+  run(job(resolve(how, source.in_memory().value_or(row_batch{}).points.data()), ranks));
+}
+
+void run_as_rank(const rank_group& ranks, const job_step& run) {
+  ranks.together([&] {
+    job work(ranks.how(), ranks.member());
+    ranks.member().watch(work.on);
+    run(work);
+  });
+}
+
+void refuse_weights_beside_source(const kmeans_options& options) {
+  if (!options.weights.empty())
+    throw input_error("weights: the rows of a source get their weights from that source");
+}
+
+kmeans_model fit_anywhere(row_source& source, const kmeans_options& options, const execution& how) {
+  if (devices_in(how.device).size() > 1) return fit_on_several_gpus(source, options, how);
+  kmeans_model model;
+  run_alone(source, how, [&](const job& work) { model = fit(work, source, options); });
+  return model;
+}
+
+kmeans_model fit_as_rank(const job& work, row_source& source, const kmeans_options& options) {
+  agree_on_options(work, options);
+  return fit(work, source, options);
+}
+
+void check_outputs(matrix_view points, std::span<label_t> labels, std::span<double> distances) {
+  check_length("labels", labels.size(), points.rows());
+  if (!distances.empty()) check_length("distances_out", distances.size(), points.rows());
+}
+
+void label_into(const job& work, matrix_view points, matrix_view centers, std::span<label_t> labels,
+                const predict_options& options) {
+  const std::span<double> distances = options.distances_out;
+  check_outputs(points, labels, distances);
+  agree_on_centers(work, centers, options.metric);
+  memory_source source(points);
+  index_t done = 0;
+  label_rows(work, source, centers, {options.metric, !distances.empty()},
+             [&](index_t, auto found, auto measured) {
+               work.on.copy(&labels[done], found.data(), found.size_bytes());
+               if (!measured.empty()) work.on.copy(&distances[done], measured.data(), measured.size_bytes());
+               done += std::ssize(found);
+             });
+}
+
+void label_for_sink(const job& work, row_source& points, matrix_view centers, const prediction_sink& take,
+                    const stream_predict_options& options) {
+  agree_on_centers(work, centers, options.metric);
+  label_rows(work, points, centers, options, [&](index_t first, auto found, auto measured) {
+    take(first, work.on.download(found.data(), std::ssize(found)),
+         work.on.download(measured.data(), std::ssize(measured)));
+  });
 }
 
 }  // namespace
 
 kmeans_model kmeans(matrix_view points, const kmeans_options& options, const execution& how) {
   memory_source source(points, options.weights);
-  return run_job(source, how, [&](const job& work) { return fit(work, source, options); });
+  return fit_anywhere(source, options, how);
 }
 
 kmeans_model kmeans(row_source& points, const kmeans_options& options, const execution& how) {
-  if (!options.weights.empty())
-    throw input_error("weights: the rows of a source get their weights from that source");
-  return run_job(points, how, [&](const job& work) { return fit(work, points, options); });
+  refuse_weights_beside_source(options);
+  return fit_anywhere(points, options, how);
+}
+
+kmeans_model kmeans(const rank_group& ranks, matrix_view own_points, const kmeans_options& options) {
+  kmeans_model model;
+  run_as_rank(ranks, [&](const job& work) {
+    memory_source source(own_points, options.weights);
+    model = fit_as_rank(work, source, options);
+  });
+  return model;
+}
+
+kmeans_model kmeans(const rank_group& ranks, row_source& own_points, const kmeans_options& options) {
+  kmeans_model model;
+  run_as_rank(ranks, [&](const job& work) {
+    refuse_weights_beside_source(options);
+    model = fit_as_rank(work, own_points, options);
+  });
+  return model;
 }
 
 void predict(matrix_view points, matrix_view centers, std::span<label_t> labels,
              const predict_options& options, const execution& how) {
-  const std::span<double> distances = options.distances_out;
-  check_length("labels", labels.size(), points.rows());
-  if (!distances.empty()) check_length("distances_out", distances.size(), points.rows());
-  memory_source source(points);
-  run_job(source, how, [&](const job& work) {
-    index_t done = 0;
-    label_rows(work, source, centers, {options.metric, !distances.empty()},
-               [&](index_t, auto found, auto measured) {
-                 work.on.copy(&labels[done], found.data(), found.size_bytes());
-                 if (!measured.empty())
-                   work.on.copy(&distances[done], measured.data(), measured.size_bytes());
-                 done += std::ssize(found);
-               });
-  });
+  if (devices_in(how.device).size() == 1)
+    return run_alone(memory_source(points), how,
+                     [&](const job& work) { label_into(work, points, centers, labels, options); });
+  check_outputs(points, labels, options.distances_out);
+  predict_on_several_gpus(points, centers, labels, options, how);
 }
 
 void predict(row_source& points, matrix_view centers, const prediction_sink& take,
              const stream_predict_options& options, const execution& how) {
-  run_job(points, how, [&](const job& work) {
-    label_rows(work, points, centers, options, [&](index_t first, auto found, auto measured) {
-      take(first, work.on.download(found.data(), std::ssize(found)),
-           work.on.download(measured.data(), std::ssize(measured)));
-    });
-  });
+  run_alone(points, how, [&](const job& work) { label_for_sink(work, points, centers, take, options); });
+}
+
+void predict(const rank_group& ranks, matrix_view own_points, matrix_view centers, std::span<label_t> labels,
+             const predict_options& options) {
+  run_as_rank(ranks, [&](const job& work) { label_into(work, own_points, centers, labels, options); });
+}
+
+void predict(const rank_group& ranks, row_source& own_points, matrix_view centers,
+             const prediction_sink& take, const stream_predict_options& options) {
+  run_as_rank(ranks, [&](const job& work) { label_for_sink(work, own_points, centers, take, options); });
 }
 
 std::vector<label_t> predict(matrix_view points, const kmeans_model& model, const execution& how) {

@@ -6,4 +6,5 @@
 #include <tessera/io.hpp>
 #include <tessera/kmeans.hpp>
 #include <tessera/matrix.hpp>
+#include <tessera/ranks.hpp>
 #include <tessera/source.hpp>

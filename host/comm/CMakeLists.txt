@@ -1,0 +1,23 @@
+find_package(Threads REQUIRED)
+target_sources(tessera PRIVATE
+  agreement.cpp failure.cpp membership.cpp placement.cpp process.cpp rank_group.cpp thread_channel.cpp)
+target_link_libraries(tessera PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+
+# Only NCCL's header is needed: the library is opened at run time.
+if(TESSERA_HAS_CUDA)
+  find_path(NCCL_INCLUDE_DIR nccl.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ENV NCCL_HOME PATH_SUFFIXES include)
+endif()
+if(TESSERA_HAS_CUDA AND NCCL_INCLUDE_DIR)
+  target_include_directories(tessera SYSTEM PRIVATE ${NCCL_INCLUDE_DIR})
+  target_sources(tessera PRIVATE nccl_channel.cpp nccl_library.cpp nccl_transport.cpp)
+else()
+  target_sources(tessera PRIVATE nccl_absent.cpp)
+endif()
+
+set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out MPI's removed C++ bindings")
+find_package(MPI 3.0 COMPONENTS CXX GLOBAL)
+if(MPI_FOUND)
+  add_library(tessera_mpi mpi.cpp mpi_channel.cpp)
+  add_library(tessera::mpi ALIAS tessera_mpi)
+  target_link_libraries(tessera_mpi PUBLIC tessera MPI::MPI_CXX PRIVATE tessera_internal)
+endif()

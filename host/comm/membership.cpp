@@ -1,0 +1,177 @@
+#include "host/comm/membership.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <numeric>
+
+#include "host/comm/failure.hpp"
+#include "host/comm/nccl.hpp"
+
+namespace tessera {
+namespace {
+
+/// Unwinds a sound rank's work as a cancellation does, so that it leaves a checkpoint.
+struct interrupted : cancelled {
+  interrupted() : cancelled("another rank has failed") {}
+};
+
+struct account {
+  failure cause;
+  int depth;
+  bool sounded_alarm;
+  bool is_echo;
+};
+
+bool is_interruption(const std::exception_ptr& problem) {
+  try {
+    std::rethrow_exception(problem);
+  } catch (const interrupted&) {
+    return true;
+  } catch (...) {
+    return false;
+  }
+}
+
+}  // namespace
+
+void membership::together(const std::function<void()>& work) {
+  if (verdict_) std::rethrow_exception(verdict_);
+  const int depth = ++depth_;
+  try {
+    work();
+    call_roll(step::finish, depth);
+    --depth_;
+  } catch (...) {
+    --depth_;
+    if (!verdict_) settle(std::current_exception(), depth);
+    std::rethrow_exception(depth <= verdict_depth_ ? std::exchange(verdict_, nullptr) : verdict_);
+  }
+}
+
+void membership::settle(const std::exception_ptr& problem, int depth) {
+  // If the channel itself is lost, this rank's own exception stands for ever.
+  verdict_ = problem;
+  verdict_depth_ = 0;
+  std::vector<account> accounts(size());
+  accounts[rank()] = {is_interruption(problem) ? failure{} : failure::of(problem), depth, !roll_failed_,
+                      problem == echo_};
+  try {
+    if (!std::exchange(roll_failed_, false)) {
+      channel_->sound_alarm();
+      channel_->highest({1, 0, 0});
+    }
+    // Only now, since an abort may wait for the other ranks' aborts.
+    if (nccl_) abort_nccl(std::move(nccl_));
+    channel_->gather(reinterpret_cast<std::byte*>(accounts.data()), even_bounds(size(), sizeof(account)));
+    for (int peer = 0; peer < size(); ++peer)
+      if (peer != rank() && accounts[peer].sounded_alarm) channel_->silence_alarm_of(peer);
+  } catch (const error&) {
+    return;
+  }
+
+  const auto first = std::ranges::min_element(accounts, {}, [](const account& each) {
+    return std::pair(each.cause.type == failure::kind::none, each.is_echo);
+  });
+  const auto culprit = static_cast<int>(first - accounts.begin());
+  const bool unanimous = std::ranges::all_of(accounts, [&](const account& each) {
+    return std::string_view(each.cause.message) == first->cause.message;
+  });
+  const bool callers_own = culprit == rank() && first->cause.type == failure::kind::foreign;
+  if (!unanimous && !callers_own) verdict_ = first->cause.on_rank(culprit, size());
+  verdict_depth_ = std::ranges::min(accounts, {}, &account::depth).depth;
+  echo_ = culprit == rank() ? nullptr : verdict_;
+}
+
+void membership::call_roll(step kind, index_t count) {
+  if (verdict_) std::rethrow_exception(verdict_);
+  if (roll_failed_) throw interrupted();
+  mid_update_ = false;
+  ++counted.roll_calls;
+  const std::int64_t intent = count * 8 + static_cast<int>(kind);
+  const auto [failed, highest, negated_lowest] = channel_->highest({0, intent, -intent});
+  roll_failed_ = failed != 0 || highest != -negated_lowest;
+  // At once, since unwinding frees pinned memory, which waits for the GPU.
+  if (roll_failed_ && nccl_) abort_nccl(std::move(nccl_));
+  if (failed != 0) throw interrupted();
+  if (roll_failed_) throw input_error("the ranks did not make the same calls in the same order");
+}
+
+void membership::watch(queue& on) {
+  if (size() == 1) return;
+  on.watch([this] {
+    if (roll_failed_) return;
+    if (channel_->alarm_sounds()) call_roll(step::ask_why, 0);
+    channel_->check();
+    if (nccl_) nccl_->check();
+  });
+}
+
+transport& membership::device_transport() {
+  if (how.device.is_cuda() == channel_->on_gpu()) return *channel_;
+  if (!nccl_) {
+    const std::vector<std::byte> id = gather(rank() == 0 ? make_nccl_id() : std::vector<std::byte>{});
+    call_roll(step::connect, 0);
+    nccl_ = connect_nccl(id, rank(), size(), how.device);
+  }
+  return *nccl_;
+}
+
+void membership::collective(const queue& on, step kind, index_t count, index_t bytes,
+                            const std::function<void(transport&)>& run) {
+  transport& carrier = device_transport();
+  if (timed) on.wait();
+  const auto start = std::chrono::steady_clock::now();
+  // One roll call covers a GPU's whole update, so that its host queues the rest without a pause.
+  if (!(mid_update_ && kind == step::gather_shares && how.device.is_cuda())) call_roll(kind, count);
+  if (kind == step::sum_shares) mid_update_ = true;
+  run(carrier);
+  ++counted.collectives;
+  counted.bytes += bytes;
+  if (!timed) return;
+  on.wait();
+  counted.seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+void membership::sum(const queue& on, std::int64_t* values, index_t count) {
+  if (size() == 1) return;
+  collective(on, step::sum, count, 8 * count, [&](transport& carrier) { carrier.sum(on, values, count); });
+}
+
+void membership::sum_shares(const queue& on, const std::int64_t* all, std::int64_t* own, index_t share) {
+  if (size() == 1) return alone().sum_shares(on, all, own, share);
+  collective(on, step::sum_shares, share, 8 * share * size(),
+             [&](transport& carrier) { carrier.sum_shares(on, all, own, share); });
+}
+
+void membership::gather_shares(const queue& on, double* all, index_t share) {
+  if (size() == 1) return;
+  collective(on, step::gather_shares, share, 8 * share * size(),
+             [&](transport& carrier) { carrier.gather_shares(on, all, share); });
+}
+
+void membership::exchange(const queue& on, std::span<const parcel> out, std::span<const parcel> in) {
+  if (size() == 1) return;
+  index_t sent = 0;
+  for (const parcel& each : out) sent += static_cast<index_t>(each.bytes);
+  collective(on, step::exchange, 0, sent, [&](transport& carrier) { carrier.exchange(on, out, in); });
+}
+
+void membership::gather_on_hosts(void* all, std::span<const std::size_t> bounds) {
+  call_roll(step::gather, static_cast<index_t>(bounds.back()));
+  channel_->gather(static_cast<std::byte*>(all), bounds);
+  ++counted.collectives;
+  counted.bytes += static_cast<index_t>(bounds.back());
+}
+
+std::vector<std::byte> membership::gather_bytes(std::span<const std::byte> own) {
+  std::vector<std::size_t> bounds(size() + 1);
+  bounds[rank() + 1] = own.size();
+  gather_on_hosts(&bounds[1], even_bounds(size(), sizeof(std::size_t)));
+  std::partial_sum(bounds.begin(), bounds.end(), bounds.begin());
+  std::vector<std::byte> all(bounds.back());
+  std::ranges::copy(own, all.data() + bounds[rank()]);
+  gather_on_hosts(all.data(), bounds);
+  return all;
+}
+
+}  // namespace tessera

@@ -1,0 +1,67 @@
+// One rank's part in a job of several, and what keeps a failure from leaving the others waiting.
+//
+// A collective starts with a roll call of the hosts, which does not wait for a GPU. A rank that fails sounds
+// the alarm and answers the next roll call with its failure. So no rank enters a collective that another will
+// skip, no time limit has to tell a slow rank from a failed one, and the channel is left with nothing
+// pending.
+#pragma once
+#include <exception>
+#include <functional>
+#include <memory>
+
+#include <tessera/ranks.hpp>
+
+#include "host/comm/communicator.hpp"
+#include "host/comm/transport.hpp"
+
+namespace tessera {
+
+class membership final : public communicator {
+ public:
+  /// `resolved` names one device.
+  membership(std::unique_ptr<channel> hosts, execution resolved)
+      : how(std::move(resolved)), channel_(std::move(hosts)) {}
+
+  int rank() const override { return channel_->rank(); }
+  int size() const override { return channel_->size(); }
+
+  /// See `rank_group::together`. Everything below must run inside it, and it may be nested.
+  void together(const std::function<void()>& work);
+
+  /// Makes the waits of `on` end when another rank fails.
+  void watch(queue& on);
+
+  void sum(const queue& on, std::int64_t* values, index_t count) override;
+  void sum_shares(const queue& on, const std::int64_t* all, std::int64_t* own, index_t share) override;
+  void gather_shares(const queue& on, double* all, index_t share) override;
+  /// Every rank calls it, if need be with nothing. No parcel is for the rank itself.
+  void exchange(const queue& on, std::span<const parcel> out, std::span<const parcel> in);
+
+  execution how;
+  traffic counted;
+  bool timed = false;
+
+ private:
+  enum class step { finish, sum, sum_shares, gather_shares, exchange, gather, connect, ask_why };
+
+  std::vector<std::byte> gather_bytes(std::span<const std::byte> own) override;
+  void gather_on_hosts(void* all, std::span<const std::size_t> bounds);
+  void collective(const queue& on, step kind, index_t count, index_t bytes,
+                  const std::function<void(transport&)>& run);
+  transport& device_transport();
+  void call_roll(step kind, index_t count);
+  void settle(const std::exception_ptr& problem, int depth);
+
+  std::unique_ptr<channel> channel_;
+  std::unique_ptr<transport> nccl_;  ///< made when first needed, and aborted at a failure
+  bool mid_update_ = false;          ///< since `sum_shares`, nothing but `gather_shares` has run
+  int depth_ = 0;                    ///< of `together`
+  bool roll_failed_ = false;         ///< and the causes are not yet gathered
+
+  /// What all ranks throw. It stands until this one has left `together` as far as the outermost rank has.
+  std::exception_ptr verdict_;
+  int verdict_depth_ = 0;
+  std::exception_ptr echo_;  ///< the last verdict, if the cause was another rank's
+};
+
+}  // namespace tessera

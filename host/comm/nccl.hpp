@@ -1,0 +1,27 @@
+// NCCL as host code needs it. nccl_absent.cpp stands in when the build has no NCCL header.
+#pragma once
+#include <memory>
+#include <vector>
+
+#include <tessera/ranks.hpp>
+
+#include "host/comm/transport.hpp"
+
+namespace tessera {
+
+/// Opens the library. Throws `device_error` if it is not installed.
+void require_nccl();
+
+/// One rank makes it, and all connect with it.
+std::vector<std::byte> make_nccl_id();
+std::unique_ptr<transport> connect_nccl(const std::vector<std::byte>& id, int rank, int ranks, device gpu);
+
+/// Stops the collectives that are queued or running.
+void abort_nccl(std::unique_ptr<transport> connected);
+
+device device_of_nccl(ncclComm* callers);
+/// A channel on a duplicate of `callers`, for jobs whose hosts have no other connection.
+std::unique_ptr<channel> make_nccl_channel(ncclComm* callers, const execution& resolved,
+                                           double patience_seconds);
+
+}  // namespace tessera

@@ -1,0 +1,155 @@
+// The hosts of a job that has only NCCL talk through their GPUs. There is no alarm, so a failure reaches the
+// other ranks at their next roll call; and there is no launcher to end the job when a process dies.
+#include <algorithm>
+#include <chrono>
+#include <optional>
+
+#include <fmt/core.h>
+
+#include "host/comm/nccl.hpp"
+#include "host/comm/nccl_transport.hpp"
+#include "host/comm/process.hpp"
+
+namespace tessera {
+namespace {
+
+using clock = std::chrono::steady_clock;
+using namespace std::chrono_literals;
+
+ncclComm_t duplicate(ncclComm_t callers) {
+  int rank = 0;
+  check(nccl().ncclCommUserRank(callers, &rank), "finding the rank");
+  ncclConfig_t config = NCCL_CONFIG_INITIALIZER;
+  config.blocking = 1;
+  config.splitShare = 0;  // or aborting this one would abort the caller's
+  ncclComm_t copy = nullptr;
+  check(nccl().ncclCommSplit(callers, 0, rank, &copy, &config), "duplicating the communicator", callers);
+  return copy;
+}
+
+class nccl_channel final : public channel {
+ public:
+  nccl_channel(ncclComm_t callers, execution resolved, double patience_seconds)
+      : how_(std::move(resolved)),
+        patience_(patience_seconds),
+        gpus_(duplicate(callers)),
+        rank_(gpus_.rank()),
+        size_(gpus_.size()),
+        staging_(size_ * piece_bytes, how_.device, how_.stream) {
+    std::vector<process_id> processes(size_, process_id::own());
+    gather(reinterpret_cast<std::byte*>(processes.data()), even_bounds(size_, sizeof(process_id)));
+    for (int peer = 0; peer < size_; ++peer)
+      if (processes[peer].runs_here()) neighbours_.emplace_back(peer, processes[peer]);
+  }
+
+  int rank() const override { return rank_; }
+  int size() const override { return size_; }
+  bool on_gpu() const override { return true; }
+
+  void sum(const queue& on, std::int64_t* values, index_t count) override { gpus_.sum(on, values, count); }
+  void sum_shares(const queue& on, const std::int64_t* all, std::int64_t* own, index_t share) override {
+    gpus_.sum_shares(on, all, own, share);
+    owes_shares_ = true;
+  }
+  void gather_shares(const queue& on, double* all, index_t share) override {
+    gpus_.gather_shares(on, all, share);
+    owes_shares_ = false;
+  }
+  void exchange(const queue& on, std::span<const parcel> out, std::span<const parcel> in) override {
+    gpus_.exchange(on, out, in);
+  }
+
+  void sound_alarm() override {
+    if (owes_shares_) give_up("the other ranks are gathering shares, and cannot be told");
+  }
+
+  roll_answer highest(roll_answer own) override {
+    owes_shares_ = false;
+    queue on(how_);
+    watch(on);
+    on.copy(staging_.data(), own.data(), sizeof own);
+    gpus_.highest(on, staging_.as<std::int64_t>(), std::ssize(own));
+    on.copy(own.data(), staging_.data(), sizeof own);
+    on.wait();
+    return own;
+  }
+
+  void gather(std::byte* all, std::span<const std::size_t> bounds) override {
+    queue on(how_);
+    watch(on);
+    std::size_t longest = 0;
+    for (int peer = 0; peer < size_; ++peer) longest = std::max(longest, bounds[peer + 1] - bounds[peer]);
+    for (std::size_t done = 0; done < longest; done += piece_bytes) {
+      const std::size_t share = std::min(piece_bytes, longest - done);
+      const auto piece_of = [&](int peer) {
+        const std::size_t first = std::min(bounds[peer] + done, bounds[peer + 1]);
+        return std::span(all + first, std::min(share, bounds[peer + 1] - first));
+      };
+      auto* const staged = staging_.as<std::byte>();
+      on.copy(staged + rank_ * share, piece_of(rank_).data(), piece_of(rank_).size());
+      gpus_.gather_shares(on, staged, share);
+      for (int peer = 0; peer < size_; ++peer)
+        on.copy(piece_of(peer).data(), staged + peer * share, piece_of(peer).size());
+      on.wait();
+    }
+  }
+
+  void check() override {
+    gpus_.check();
+    const clock::time_point now = clock::now();
+    if (gpu::idle(how_.stream)) waiting_since_ = now;
+    if (now - waiting_since_ > patience_)
+      give_up(fmt::format("the other ranks have not answered for {} seconds", patience_.count()));
+
+    // A rank may end as soon as its last call has, and so a little before this one's.
+    if (ended_ && now - last_look_ > 2s)
+      give_up(fmt::format("rank {} of {} has ended or was killed", *ended_, size_));
+    if (ended_ || now - last_look_ < 200ms) return;
+    last_look_ = now;
+    for (const auto& [peer, process] : neighbours_)
+      if (!ended_ && !process.runs_here()) ended_ = peer;
+  }
+
+ private:
+  /// Of each rank, at a time. The room is taken at the start, so that a full GPU can still report its
+  /// failure.
+  static constexpr std::size_t piece_bytes = 16 << 10;
+
+  void watch(queue& on) {
+    waiting_since_ = clock::now();
+    on.watch([this] { check(); });
+  }
+
+  [[noreturn]] void give_up(const std::string& why) {
+    gpus_.abort();
+    throw rank_error(why);
+  }
+
+  execution how_;
+  std::chrono::duration<double> patience_;
+  nccl_transport gpus_;
+  int rank_;
+  int size_;
+  buffer staging_;
+  bool owes_shares_ = false;  ///< which the others may gather without a roll call
+  std::vector<std::pair<int, process_id>> neighbours_;
+  std::optional<int> ended_;
+  clock::time_point waiting_since_;
+  clock::time_point last_look_;
+};
+
+}  // namespace
+
+device device_of_nccl(ncclComm* callers) {
+  int ordinal = 0;
+  check(nccl().ncclCommCuDevice(callers, &ordinal), "finding the communicator's GPU");
+  return device::cuda(ordinal);
+}
+
+std::unique_ptr<channel> make_nccl_channel(ncclComm* callers, const execution& resolved,
+                                           double patience_seconds) {
+  const gpu::scope on(resolved.device);
+  return std::make_unique<nccl_channel>(callers, resolved, patience_seconds);
+}
+
+}  // namespace tessera

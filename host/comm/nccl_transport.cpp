@@ -1,0 +1,108 @@
+// NCCL's counts are size_t, so nothing here needs cutting into pieces.
+#include "host/comm/nccl_transport.hpp"
+
+#include <cstring>
+
+#include "host/comm/nccl.hpp"
+
+namespace tessera {
+
+nccl_transport::~nccl_transport() {
+  if (std::uncaught_exceptions() > 0) abort();  // destroying may wait for ranks that are not unwinding
+  if (communicator_ != nullptr) nccl().ncclCommDestroy(communicator_);
+}
+
+void nccl_transport::abort() noexcept {
+  if (communicator_ != nullptr) nccl().ncclCommAbort(std::exchange(communicator_, nullptr));
+}
+
+ncclComm_t nccl_transport::live() const {
+  if (communicator_ == nullptr) throw device_error("NCCL: the communicator was aborted after a failure");
+  return communicator_;
+}
+
+void nccl_transport::check(ncclResult_t status, const char* doing) {
+  try {
+    tessera::check(status, doing, communicator_);
+  } catch (const device_error&) {
+    abort();
+    throw;
+  }
+}
+
+void nccl_transport::check() {
+  ncclResult_t state = ncclSuccess;
+  check(nccl().ncclCommGetAsyncError(live(), &state), "looking for errors");
+  check(state, "running a collective");
+}
+
+int nccl_transport::rank() const {
+  int rank = 0;
+  tessera::check(nccl().ncclCommUserRank(live(), &rank), "finding the rank");
+  return rank;
+}
+
+int nccl_transport::size() const {
+  int ranks = 0;
+  tessera::check(nccl().ncclCommCount(live(), &ranks), "counting the ranks");
+  return ranks;
+}
+
+void nccl_transport::sum(const queue& on, std::int64_t* values, index_t count) {
+  check(nccl().ncclAllReduce(values, values, count, ncclInt64, ncclSum, live(), on.stream()), "summing");
+}
+
+void nccl_transport::highest(const queue& on, std::int64_t* values, index_t count) {
+  check(nccl().ncclAllReduce(values, values, count, ncclInt64, ncclMax, live(), on.stream()),
+        "calling the roll");
+}
+
+void nccl_transport::sum_shares(const queue& on, const std::int64_t* all, std::int64_t* own, index_t share) {
+  check(nccl().ncclReduceScatter(all, own, share, ncclInt64, ncclSum, live(), on.stream()), "summing shares");
+}
+
+void nccl_transport::gather_shares(const queue& on, double* all, index_t share) {
+  gather_shares(on, reinterpret_cast<std::byte*>(all), share * sizeof *all);
+}
+
+void nccl_transport::gather_shares(const queue& on, std::byte* all, std::size_t share_bytes) {
+  check(nccl().ncclAllGather(all + rank() * share_bytes, all, share_bytes, ncclUint8, live(), on.stream()),
+        "gathering shares");
+}
+
+void nccl_transport::exchange(const queue& on, std::span<const parcel> out, std::span<const parcel> in) {
+  ncclComm* const communicator = live();
+  // A group must be ended even after an error, and before the communicator is aborted.
+  ncclResult_t status = ncclSuccess;
+  const auto note = [&](ncclResult_t result) { status = status == ncclSuccess ? result : status; };
+  check(nccl().ncclGroupStart(), "starting a group");
+  for (const parcel& each : out)
+    note(nccl().ncclSend(each.data, each.bytes, ncclUint8, each.peer, communicator, on.stream()));
+  for (const parcel& each : in)
+    note(nccl().ncclRecv(each.data, each.bytes, ncclUint8, each.peer, communicator, on.stream()));
+  note(nccl().ncclGroupEnd());
+  check(status, "exchanging");
+}
+
+void require_nccl() { nccl(); }
+
+std::vector<std::byte> make_nccl_id() {
+  ncclUniqueId id;
+  check(nccl().ncclGetUniqueId(&id), "making an id");
+  const auto bytes = std::as_bytes(std::span(id.internal));
+  return {bytes.begin(), bytes.end()};
+}
+
+std::unique_ptr<transport> connect_nccl(const std::vector<std::byte>& id, int rank, int ranks, device gpu) {
+  const gpu::scope on(gpu);
+  ncclUniqueId unique;
+  std::memcpy(&unique, id.data(), sizeof unique);
+  ncclComm_t communicator = nullptr;
+  const ncclResult_t status = nccl().ncclCommInitRank(&communicator, ranks, unique, rank);
+  check(status, "connecting the GPUs", communicator);
+  return std::make_unique<nccl_transport>(communicator);
+}
+
+void abort_nccl(std::unique_ptr<transport> connected) { static_cast<nccl_transport&>(*connected).abort(); }
+
+}  // namespace tessera

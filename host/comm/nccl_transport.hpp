@@ -1,0 +1,34 @@
+#pragma once
+#include "host/comm/nccl_library.hpp"
+#include "host/comm/transport.hpp"
+
+namespace tessera {
+
+/// Owns an NCCL communicator. An error aborts it, and every later call throws.
+class nccl_transport final : public transport {
+ public:
+  explicit nccl_transport(ncclComm_t owned) : communicator_(owned) {}
+  ~nccl_transport() override;
+  nccl_transport(const nccl_transport&) = delete;
+  nccl_transport& operator=(const nccl_transport&) = delete;
+
+  void sum(const queue& on, std::int64_t* values, index_t count) override;
+  void sum_shares(const queue& on, const std::int64_t* all, std::int64_t* own, index_t share) override;
+  void gather_shares(const queue& on, double* all, index_t share) override;
+  void exchange(const queue& on, std::span<const parcel> out, std::span<const parcel> in) override;
+  void check() override;
+
+  void highest(const queue& on, std::int64_t* values, index_t count);
+  void gather_shares(const queue& on, std::byte* all, std::size_t share_bytes);
+  int rank() const;
+  int size() const;
+  void abort() noexcept;
+
+ private:
+  ncclComm_t live() const;
+  void check(ncclResult_t status, const char* doing);
+
+  ncclComm_t communicator_;
+};
+
+}  // namespace tessera

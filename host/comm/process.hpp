@@ -1,0 +1,19 @@
+#pragma once
+#include <cstdint>
+
+namespace tessera {
+
+/// The same for all processes of one running machine, in containers too.
+std::uint64_t machine_id();
+
+/// Names a process to others, so that those on its machine can see it end.
+struct process_id {
+  std::uint64_t numbering;  ///< the machine, and the namespace in which `number` holds
+  std::int64_t number;
+
+  static process_id own();
+  /// False also for a process that this one cannot see.
+  bool runs_here() const;
+};
+
+}  // namespace tessera

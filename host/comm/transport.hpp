@@ -1,0 +1,59 @@
+// What moves bytes between ranks. It knows nothing of failures: `membership` makes sure that all ranks come.
+#pragma once
+#include <array>
+#include <span>
+
+#include "host/runtime/queue.hpp"
+
+namespace tessera {
+
+/// Those between two ranks are matched in order, and have the same size at both ends.
+struct parcel {
+  int peer;
+  void* data;
+  std::size_t bytes;
+};
+
+/// Collectives on the memory of a rank's device, in the order of its queue. See `communicator`.
+class transport {
+ public:
+  virtual ~transport() = default;
+
+  virtual void sum(const queue& on, std::int64_t* values, index_t count) = 0;
+  virtual void sum_shares(const queue& on, const std::int64_t* all, std::int64_t* own, index_t share) = 0;
+  virtual void gather_shares(const queue& on, double* all, index_t share) = 0;
+  virtual void exchange(const queue& on, std::span<const parcel> out, std::span<const parcel> in) = 0;
+
+  /// Throws if queued collectives will never end, after stopping them.
+  virtual void check() {}
+};
+
+/// The bounds for `channel::gather` when all ranks give the same number of bytes.
+inline std::vector<std::size_t> even_bounds(int ranks, std::size_t bytes_each) {
+  std::vector<std::size_t> bounds(ranks + 1);
+  for (int rank = 0; rank <= ranks; ++rank) bounds[rank] = rank * bytes_each;
+  return bounds;
+}
+
+using roll_answer = std::array<std::int64_t, 3>;
+
+/// The transport that a job starts with. It also connects the hosts.
+class channel : public transport {
+ public:
+  virtual int rank() const = 0;
+  virtual int size() const = 0;
+  /// Whether its collectives take GPU memory, and not host memory.
+  virtual bool on_gpu() const { return false; }
+
+  /// Each entry's highest value on any rank.
+  virtual roll_answer highest(roll_answer own) = 0;
+  /// Rank r has filled the host bytes from `bounds[r]` to `bounds[r + 1]`. Fills the others.
+  virtual void gather(std::byte* all, std::span<const std::size_t> bounds) = 0;
+
+  // An alarm reaches ranks that are busy, or stuck behind a GPU's collective. A channel need not have one.
+  virtual void sound_alarm() {}
+  virtual bool alarm_sounds() { return false; }
+  virtual void silence_alarm_of(int /*peer*/) {}
+};
+
+}  // namespace tessera

@@ -1,0 +1,16 @@
+// What the ranks of a job must have in common. Each function throws `input_error` on all of them.
+#pragma once
+#include <tessera/kmeans.hpp>
+
+#include "host/kmeans/job.hpp"
+
+namespace tessera {
+
+/// A rank with no rows need not say whether they are weighted, nor, with 0 columns, what they would look
+/// like.
+job_shape agree_on_shape(const job& work, const row_source& source);
+
+void agree_on_options(const job& work, const kmeans_options& options);
+void agree_on_centers(const job& work, matrix_view centers, metric measure);
+
+}  // namespace tessera

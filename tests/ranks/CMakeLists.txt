@@ -1,0 +1,51 @@
+# The simulator shows this many GPUs. On real hardware, tests that need more than there are skip.
+set(gpus CUDASIM_DEVICES=8)
+
+add_library(job_tests OBJECT failure_test.cpp kmeans_test.cpp ../kmeans/oracle.cpp ../kmeans/rows.cpp)
+target_link_libraries(job_tests PUBLIC tessera tessera_internal GTest::gmock)
+target_compile_options(job_tests PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+if(TESSERA_HAS_CUDA AND NCCL_INCLUDE_DIR)
+  target_compile_definitions(job_tests INTERFACE TESSERA_HAS_NCCL)
+  target_include_directories(job_tests SYSTEM INTERFACE ${NCCL_INCLUDE_DIR})
+endif()
+
+function(tessera_add_job_program name source)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE job_tests ${ARGN})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+endfunction()
+
+# One launch of a program, whose skipped tests make the whole of it count as skipped only if none passed.
+function(tessera_add_job_test name environment)
+  add_test(NAME Ranks.${name} COMMAND ${ARGN})
+  set_tests_properties(Ranks.${name} PROPERTIES
+    ENVIRONMENT "${gpus};${environment}" TIMEOUT 300 SKIP_REGULAR_EXPRESSION "PASSED  \\] 0 tests.*SKIPPED")
+endfunction()
+
+tessera_add_job_program(rank_tests threads_test.cpp GTest::gtest_main)
+tessera_add_job_test(Threads/cpu "" rank_tests --gtest_filter=*/cpu*:RunOnEach.*)
+if(TESSERA_HAS_CUDA AND NCCL_INCLUDE_DIR)
+  foreach(launcher cuda1 cuda2 cuda3 cuda8 callers_nccl3)
+    tessera_add_job_test(Threads/${launcher} "" rank_tests --gtest_filter=*/${launcher})
+  endforeach()
+  tessera_add_job_test(Threads/without_peer_access CUDASIM_PEER=0
+    rank_tests --gtest_filter=SeveralGpus.*:*SummationOrder*/cuda*)
+endif()
+
+if(TARGET tessera::mpi)
+  tessera_add_job_program(mpi_tests mpi_test.cpp tessera::mpi)
+  set(mpirun ${CMAKE_CURRENT_SOURCE_DIR}/mpirun)
+  set(program $<TARGET_FILE:mpi_tests> --gtest_brief=1)
+  foreach(ranks 1 2 3 4)
+    tessera_add_job_test(Mpi${ranks}/cpu "" ${mpirun} -n ${ranks} ${program} --gtest_filter=*/cpu:Mpi.*)
+    if(TESSERA_HAS_CUDA AND NCCL_INCLUDE_DIR)
+      tessera_add_job_test(Mpi${ranks}/cuda "" ${mpirun} -n ${ranks} ${program} --gtest_filter=*/cuda)
+    endif()
+  endforeach()
+  tessera_add_job_test(Mpi3/in_pieces "" ${mpirun} -n 3 ${program} --gtest_filter=*/in_pieces)
+  tessera_add_job_test(Mpi3/killed "" ${mpirun} -n 3 ${program} --gtest_filter=Ending.TheLauncher*)
+  set_tests_properties(Ranks.Mpi3/killed PROPERTIES PASS_REGULAR_EXPRESSION "rank 1 .* signal 9")
+  if(TESSERA_HAS_CUDA AND NCCL_INCLUDE_DIR)
+    tessera_add_job_test(Nccl2/ended "" ${mpirun} -n 2 ${program} --gtest_filter=Ending.Nccl*)
+  endif()
+endif()

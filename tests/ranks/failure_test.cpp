@@ -1,0 +1,158 @@
+// When one rank fails, all end with its cause, and the group still works. A hang is what failing looks like.
+#include <cmath>
+#include <thread>
+
+#include <fmt/core.h>
+
+#include "host/runtime/poll.hpp"
+#include "tests/ranks/job.hpp"
+
+namespace tessera::testing {
+namespace {
+
+const matrix points = make_blobs({240, 3});
+const kmeans_options plain = {.k = 4, .max_iterations = 4, .tolerance = 0};
+
+share own_share(const rank_group& ranks) { return share::of(points.rows(), ranks.rank(), ranks.size()); }
+matrix_view own_rows(const rank_group& ranks) { return rows_in(points, own_share(ranks)); }
+
+std::string on_last(const rank_group& ranks) {
+  return ranks.size() == 1 ? "" : fmt::format(" (on rank {} of {})", ranks.size() - 1, ranks.size());
+}
+
+void expect_still_usable(const rank_group& ranks) {
+  expect_share_of(kmeans(points, plain, one_thread), own_share(ranks), kmeans(ranks, own_rows(ranks), plain));
+}
+
+/// The last rank calls `act` between two reductions.
+kmeans_options midway(const rank_group& ranks, const std::function<bool()>& act) {
+  kmeans_options options = plain;
+  if (is_last(ranks))
+    options.on_progress = [act](const kmeans_progress& progress) { return progress.done != 2 || act(); };
+  return options;
+}
+
+TEST_P(Job, BadInputOnOneRankEndsAll) {
+  matrix bad = make_blobs({240, 3});
+  bad.values<float>().back() = NAN;
+  on_every_rank([&](const rank_group& ranks) {
+    const matrix_view own = rows_in(bad, own_share(ranks));
+    const std::string cause = "points: row 239, column 2: nan is not a finite number" + on_last(ranks);
+    expect_refusal([&] { kmeans(ranks, own, plain); }, cause);
+    std::vector<label_t> labels(own.rows());
+    expect_refusal([&] { predict(ranks, own, points.view().slice(0, 2), labels); }, cause);
+
+    callback_source unreadable({dtype::float32, 9, 3}, [&](index_t, index_t count, void* rows, double*) {
+      if (is_last(ranks)) throw file_error("x.npy: Input/output error");
+      std::memcpy(rows, points.data(), count * 3 * sizeof(float));
+    });
+    expect_refusal<file_error>([&] { kmeans(ranks, unreadable, plain); },
+                               "x.npy: Input/output error" + on_last(ranks));
+    expect_still_usable(ranks);
+  });
+}
+
+TEST_P(Job, AFailureBetweenReductionsEndsAll) {
+  on_every_rank([&](const rank_group& ranks) {
+    const auto run = [&](const std::function<bool()>& act) {
+      kmeans(ranks, own_rows(ranks), midway(ranks, act));
+    };
+    expect_refusal<cancelled>([&] { run([] { return false; }); }, "k-means was cancelled" + on_last(ranks));
+    const auto allocate_too_much = [&] {
+      if (!on_gpu()) throw memory_error("host memory: 1125899906842624 more bytes are needed");
+      return buffer(std::size_t{1} << 50, ranks.how().device).size() > 0;
+    };
+    expect_refusal<memory_error>([&] { run(allocate_too_much); }, "1125899906842624 more bytes are needed");
+
+    const auto throw_own = [&] { run([]() -> bool { throw std::domain_error("the caller's own"); }); };
+    if (is_last(ranks))
+      expect_refusal<std::domain_error>(throw_own, "the caller's own");
+    else
+      expect_refusal<rank_error>(throw_own, "the caller's own" + on_last(ranks));
+    expect_still_usable(ranks);
+  });
+}
+
+TEST_P(Job, AFailureInTheCallersCodeReachesRanksThatWentAhead) {
+  on_every_rank([&](const rank_group& ranks) {
+    const auto read_then_cluster = [&] {
+      if (is_last(ranks)) throw file_error("x.npy: no such file");
+      expect_refusal<file_error>([&] { kmeans(ranks, own_rows(ranks), plain); }, "no such file");
+      kmeans(ranks, own_rows(ranks), plain);  // catching it does not bring the last rank back
+    };
+    expect_refusal<file_error>([&] { ranks.together(read_then_cluster); }, "no such file" + on_last(ranks));
+    expect_still_usable(ranks);
+  });
+}
+
+TEST_P(Job, RanksThatDisagreeAreToldSo) {
+  const matrix wider = make_blobs({240, 4});
+  const matrix doubles = make_blobs({240, 3, dtype::float64});
+  const std::vector<double> weights(240, 1);
+  on_every_rank([&](const rank_group& ranks) {
+    if (ranks.size() == 1) return expect_still_usable(ranks);
+    const auto differ = [&](const matrix& rows, const auto& change, const std::string& message) {
+      kmeans_options options = {.initial_centers = points.view().slice(0, 4)};
+      if (is_last(ranks)) change(options);
+      expect_refusal([&] { kmeans(ranks, is_last(ranks) ? rows : points, options); },
+                     "the ranks disagree on " + message);
+    };
+    const auto same = [](kmeans_options&) {};
+    const int last = ranks.size() - 1;
+    differ(wider, same, fmt::format("the number of columns: rank 0 has 3, but rank {} has 4", last));
+    differ(doubles, same, "the element type");
+    differ(
+        points, [](auto& options) { options = {.k = 5}; },
+        fmt::format("k: rank 0 has 4, but rank {} has 5", last));
+    differ(
+        points, [](auto& options) { options.seed = 1; }, "the seed");
+    differ(
+        points, [](auto& options) { options.initial_centers = points.view().slice(1, 4); },
+        "the initial centers");
+    differ(
+        points, [&](auto& options) { options.weights = weights; }, "whether there are weights");
+
+    const auto skip_a_call = [&] {
+      if (!is_last(ranks)) kmeans(ranks, own_rows(ranks), plain);
+    };
+    expect_refusal([&] { ranks.together(skip_a_call); }, "the ranks did not make the same calls");
+    expect_still_usable(ranks);
+  });
+}
+
+TEST_P(Job, ASlowRankIsWaitedFor) {
+  on_every_rank([&](const rank_group& ranks) {
+    const auto dawdle = [] { return std::this_thread::sleep_for(std::chrono::milliseconds(300)), true; };
+    expect_share_of(kmeans(points, plain, one_thread), own_share(ranks),
+                    kmeans(ranks, own_rows(ranks), midway(ranks, dawdle)));
+  });
+}
+
+TEST_P(Job, AnAlarmEndsALongPassAndAStuckCollective) {
+  if (GetParam().name.starts_with("callers_nccl")) GTEST_SKIP() << "NCCL alone has no alarm";
+  on_every_rank([&](const rank_group& ranks) {
+    membership& member = ranks.member();
+    queue on(ranks.how());
+    member.watch(on);
+    const auto fail_during = [&](const std::function<void()>& others_work) {
+      const buffer all = on.zeros<double>(ranks.size());
+      const buffer own = on.zeros<double>(1);
+      const auto work = [&] {
+        member.sum_shares(on, all.as<std::int64_t>(), own.as<std::int64_t>(), 1);
+        if (is_last(ranks)) throw device_error("a launch failed");
+        others_work();
+      };
+      expect_refusal<device_error>([&] { ranks.together(work); }, "a launch failed" + on_last(ranks));
+    };
+    fail_during([&] { poll_until([&] { return on.wait(), false; }); });
+    fail_during([&] {
+      const buffer centers = on.zeros<double>(ranks.size());
+      member.gather_shares(on, centers.as<double>(), 1);
+      on.download(centers.as<double>(), ranks.size());
+    });
+    expect_still_usable(ranks);
+  });
+}
+
+}  // namespace
+}  // namespace tessera::testing
