@@ -38,14 +38,6 @@ dims one_for_each(std::string_view call, std::string_view what, const dims& valu
   return dims::filled(count, values[0]);
 }
 
-void check_together(std::string_view call, const strided& first, const strided& second) {
-  if (first.how.device != second.how.device)
-    refuse("{}: one array lies on {} and the other on {}; move one with to()", call,
-           to_string(first.how.device), to_string(second.how.device));
-  if (first.how.device.is_cuda() && first.how.stream != second.how.stream)
-    refuse("{}: the arrays use different streams; move one with to()", call);
-}
-
 void require_one_element(const strided& array) {
   if (array.size() != 1) refuse("item: the shape is {}, which is not one element", array.shape);
 }

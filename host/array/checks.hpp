@@ -34,7 +34,4 @@ dims shifted(dims axes, index_t by);
 /// `values` if it has `count` entries, or its only entry repeated.
 dims one_for_each(std::string_view call, std::string_view what, const dims& values, int count);
 
-/// Both must lie on one device and use one stream.
-void check_together(std::string_view call, const strided& first, const strided& second);
-
 }  // namespace tessera::detail

@@ -1,3 +1,5 @@
+#include "host/array/file.hpp"
+
 #include <tessera/array/file.hpp>
 
 #include "host/array/checks.hpp"
@@ -7,8 +9,7 @@
 
 namespace tessera {
 
-any_array load_array(const std::filesystem::path& path) {
-  const io::input_file file(path);
+any_array read_array(const io::input_file& file) {
   const bool is_npy = file.bytes().starts_with(io::npy_signature);
   if (!is_npy && !io::is_image(file.bytes())) file.refuse("not an NPY, PNG or JPEG file");
   const io::nd_array stored = is_npy ? io::read_npy(file) : io::read_image(file);
@@ -21,15 +22,23 @@ any_array load_array(const std::filesystem::path& path) {
   return {raw, stored.type};
 }
 
-void save_array(const std::filesystem::path& path, const any_array& values) {
+array_writer array_writer_for(const std::filesystem::path& path) {
   const std::string name = io::plain_name(path);
-  const bool is_png = name.ends_with(".png");
-  if (!is_png && !name.ends_with(".npy"))
-    throw file_error(fmt::format("{}: an array is written as .npy or .png", path.string()));
+  if (name.ends_with(".png")) return io::write_png;
+  if (name.ends_with(".npy")) return io::write_npy;
+  throw file_error(fmt::format("{}: an array is written as .npy or .png", path.string()));
+}
 
+void write_array(io::output_file& file, const any_array& values) {
+  const any_array host = values.contiguous().to({.device = device::cpu()});
+  array_writer_for(file.path())(file, host.type(), host.shape(), host.raw().data);
+}
+
+any_array load_array(const std::filesystem::path& path) { return read_array(io::input_file(path)); }
+
+void save_array(const std::filesystem::path& path, const any_array& values) {
   io::output_file file(path);
-  const any_array host = values.contiguous().to({.device = device::cpu(), .threads = values.how().threads});
-  (is_png ? io::write_png : io::write_npy)(file, host.type(), host.shape(), host.raw().data);
+  write_array(file, values);
   file.commit();
 }
 

@@ -115,7 +115,7 @@ template <class T>
 class array : public basic_array<array<T>> {
   static_assert(std::is_trivially_copyable_v<T> && !std::is_const_v<T> && alignof(T) <= 64,
                 "array elements must be trivially copyable, not const, and aligned to at most 64 bytes");
-  static constexpr execution on_host = {.device = device::cpu()};
+  static execution on_host() { return {.device = device::cpu()}; }
 
  public:
   using value_type = T;
@@ -126,15 +126,15 @@ class array : public basic_array<array<T>> {
   explicit array(detail::strided raw) : basic_array<array>(std::move(raw)) {}
 
   /// Copies row-major host values.
-  static array from(std::span<const T> values, const dims& shape, const execution& how = on_host) {
+  static array from(std::span<const T> values, const dims& shape, const execution& how = on_host()) {
     return array(detail::from_host(values.data(), std::ssize(values), sizeof(T), shape, how));
   }
-  static array full(const dims& shape, const T& value, const execution& how = on_host) {
+  static array full(const dims& shape, const T& value, const execution& how = on_host()) {
     return array(detail::filled(&value, sizeof(T), shape, how));
   }
-  static array zeros(const dims& shape, const execution& how = on_host) { return full(shape, T{}, how); }
-  static array ones(const dims& shape, const execution& how = on_host) { return full(shape, one(), how); }
-  static array uninitialized(const dims& shape, const execution& how = on_host) {
+  static array zeros(const dims& shape, const execution& how = on_host()) { return full(shape, T{}, how); }
+  static array ones(const dims& shape, const execution& how = on_host()) { return full(shape, one(), how); }
+  static array uninitialized(const dims& shape, const execution& how = on_host()) {
     return array(detail::allocate(sizeof(T), shape, detail::default_split(shape), how));
   }
   /// A view of the caller's host or device memory, which must outlive it and the work queued on it.

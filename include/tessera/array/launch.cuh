@@ -10,7 +10,7 @@ inline constexpr index_t max_blocks = 0x7fffffff;
 
 template <class In, int Rank, class Out, int OutRank, class F>
 __global__ void __launch_bounds__(max_team_size)
-    tiles_with_shared_scratch(const __grid_constant__ tile_job job, index_t first,
+    tiles_with_shared_scratch(const __grid_constant__ tile_layout job, index_t first,
                               const __grid_constant__ F f) {
   extern __shared__ __align__(64) std::byte tessera_scratch[];
   run_tile<In, Rank, Out, OutRank>(job, first + blockIdx.x, tessera_scratch, f);
@@ -18,7 +18,7 @@ __global__ void __launch_bounds__(max_team_size)
 
 template <class In, int Rank, class Out, int OutRank, class F>
 __global__ void __launch_bounds__(max_team_size)
-    tiles_with_global_scratch(const __grid_constant__ tile_job job, index_t first, std::byte* scratch,
+    tiles_with_global_scratch(const __grid_constant__ tile_layout job, index_t first, std::byte* scratch,
                               const __grid_constant__ F f) {
   run_tile<In, Rank, Out, OutRank>(job, first + blockIdx.x, scratch + blockIdx.x * job.scratch_bytes, f);
 }

@@ -31,10 +31,13 @@ class team {
   __device__ static int size() { return blockDim.x; }
   /// Waits for all members, and makes their writes visible to each other.
   __device__ static void sync() { __syncthreads(); }
+  /// Adds to a counter that other members may be adding to.
+  __device__ static void atomic_add(int& counter, int amount) { atomicAdd(&counter, amount); }
 #else
   TESSERA_DEVICE_INLINE static int member() { return 0; }
   TESSERA_DEVICE_INLINE static int size() { return 1; }
   TESSERA_DEVICE_INLINE static void sync() {}
+  TESSERA_DEVICE_INLINE static void atomic_add(int& counter, int amount) { counter += amount; }
 #endif
 
   /// The next `count` elements of the uninitialised memory that the members share.
@@ -91,7 +94,14 @@ class team {
       for (; at[0] < rows; at[0] += step) detail::call_at(out, at) = detail::call_at(f, at);
     });
 #else
-    for_each(out.shape, [out, f](auto... index) { out(index...) = f(index...); });
+    const auto fill_all = [&](const tile<T, Rank>& target) {
+      for_each(target.shape, [target, f](auto... index) { target(index...) = f(index...); });
+    };
+    constexpr int last = Rank > 0 ? Rank - 1 : 0;
+    if (out.strides[last] != 1) return fill_all(out);
+    tile<T, Rank> rows = out;
+    rows.strides[last] = 1;  // a constant lets the loop vectorise
+    fill_all(rows);
 #endif
   }
 

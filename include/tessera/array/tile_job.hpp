@@ -32,7 +32,8 @@ struct output_axis {
   index_t stride;
 };
 
-struct tile_job {
+/// What a kernel is told.
+struct tile_layout {
   const void* in;
   void* out;
   index_t count;
@@ -40,8 +41,11 @@ struct tile_job {
   key_axis keys[max_rank];
   tiled_axis axes[max_rank];
   output_axis out_axes[max_rank];
-  int team_size;
   std::size_t scratch_bytes;
+};
+
+struct tile_job : tile_layout {
+  int team_size;
   execution how;
 };
 
@@ -57,7 +61,7 @@ dims fit_piece(const chunking& in, const dims& wanted);
 
 /// Calls `f(team, in, out)` for one tile.
 template <class In, int Rank, class Out, int OutRank, class F>
-TESSERA_DEVICE_INLINE void run_tile(const tile_job& job, index_t number, std::byte* scratch, const F& f) {
+TESSERA_DEVICE_INLINE void run_tile(const tile_layout& job, index_t number, std::byte* scratch, const F& f) {
   tile<const In, Rank> in = {static_cast<const In*>(job.in)};
   tile<Out, OutRank> out = {static_cast<Out*>(job.out)};
   for (int axis = Rank - 1; axis >= 0; --axis) {

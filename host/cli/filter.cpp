@@ -1,0 +1,89 @@
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <memory>
+#include <optional>
+
+#include <tessera/array/filters.hpp>
+
+#include "host/cli/arrays.hpp"
+#include "host/cli/commands.hpp"
+
+namespace tessera::cli {
+namespace {
+
+using detail::window_statistic;
+
+struct settings {
+  array_files files;
+  std::string kind;
+  std::optional<footprint> disk;
+  std::optional<footprint> box;
+  std::optional<double> sigma;
+  filter_options options;
+  dims chunks;
+  bool has_halo = true;
+};
+
+detail::filter_kind chosen_filter(const settings& given) {
+  if (given.kind == "gaussian") {
+    if (!given.sigma || given.disk || given.box)
+      throw usage_error("gaussian takes --sigma, and no --disk or --box");
+    return detail::gaussian_blur{*given.sigma};
+  }
+  const std::map<std::string, window_statistic> statistics = {{"median", window_statistic::median},
+                                                              {"mean", window_statistic::mean},
+                                                              {"min", window_statistic::minimum},
+                                                              {"max", window_statistic::maximum}};
+  if (!statistics.contains(given.kind))
+    throw usage_error(
+        fmt::format("the filter is '{}', but must be median, mean, min, max or gaussian", given.kind));
+  if (given.sigma || given.disk.has_value() == given.box.has_value())
+    throw usage_error(fmt::format("{} takes either --disk or --box, and no --sigma", given.kind));
+  return detail::window_filter{statistics.at(given.kind), given.disk ? *given.disk : *given.box};
+}
+
+void run(const settings& given) {
+  const detail::filter_kind filter = chosen_filter(given);
+  if (!given.has_halo && given.chunks.empty()) throw usage_error("--no-halo needs --chunks");
+
+  transform_file(given.files, [&](const any_array& input, bool is_image) -> any_array {
+    filter_options options = given.options;
+    if (options.axes.empty())
+      options.axes = is_image ? dims{0, 1} : dims::counting(std::max(input.rank() - 2, 0), input.rank());
+    // Chunks see only as far as the window reaches, so the widest halo costs nothing.
+    const dims halo = {given.has_halo ? detail::max_tile_extent : 0};
+    const detail::chunking chunks =
+        given.chunks.empty() ? detail::whole_values(input.raw())
+                             : detail::chunk(input.with_split(0).raw(), given.chunks, {options.axes, halo});
+    return {detail::apply_filter(chunks, input.type(), filter, options), input.type()};
+  });
+}
+
+}  // namespace
+
+action filter_command(arguments& args) {
+  const auto given = std::make_shared<settings>();
+  args.text({"KIND", "NAME", "median, mean, min, max or gaussian", true}, given->kind);
+  declare_array_files(args, given->files);
+  args.option({"--disk", "R", "A disk of radius R"},
+              [=](const std::string& radius) { given->disk = footprint::disk(parse_number(radius, 0)); });
+  args.option({"--box", "N", "A square of N x N"},
+              [=](const std::string& size) { given->box = footprint::box(parse_number(size, 1)); });
+  args.option({"--sigma", "S", "The Gaussian's standard deviation"},
+              [=](const std::string& sigma) { given->sigma = parse_number(sigma, 0.0); });
+  args.option({"--border", "MODE", "reflect, mirror, nearest, wrap, constant or crop (default: reflect)"},
+              [=](const std::string& name) { given->options.border = parse_border(name); });
+  args.number({"--fill", "X", "What lies outside with --border constant (default: 0)"}, given->options.fill,
+              std::numeric_limits<double>::lowest());
+  declare_dims(args,
+               {"--axes", "LIST",
+                "One or two axes to filter (default: an image's rows and columns, else the last two)"},
+               given->options.axes);
+  declare_dims(args, {"--chunks", "LIST", "Chunk lengths on those axes, such as 100,100"}, given->chunks);
+  args.flag("--no-halo", "Filter each chunk as an image of its own, which leaves seams",
+            [=] { given->has_halo = false; });
+  return [given] { run(*given); };
+}
+
+}  // namespace tessera::cli
