@@ -3,7 +3,8 @@ find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 
 add_executable(tessera_cli
-  main.cpp arguments.cpp interrupt.cpp model_folder.cpp options.cpp outputs.cpp points.cpp terminal.cpp
+  main.cpp arguments.cpp checkpoint_file.cpp interrupt.cpp model_folder.cpp options.cpp outputs.cpp
+  points.cpp terminal.cpp
   convert.cpp info.cpp kmeans.cpp predict.cpp)
 set_target_properties(tessera_cli PROPERTIES OUTPUT_NAME tessera)
 target_link_libraries(tessera_cli PRIVATE

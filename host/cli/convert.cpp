@@ -1,11 +1,13 @@
+#include <algorithm>
 #include <memory>
 
 #include "host/cli/commands.hpp"
 #include "host/cli/options.hpp"
 #include "host/cli/outputs.hpp"
 #include "host/cli/points.hpp"
+#include "host/io/convert.hpp"
 #include "host/io/formats.hpp"
-#include "host/io/table.hpp"
+#include "host/io/table_writer.hpp"
 
 namespace tessera::cli {
 namespace {
@@ -14,35 +16,62 @@ struct settings {
   std::string input;
   std::string output;
   read_options reading = {.keep_ids = true};
+  execution how;
 };
+
+write_options writing_like(const table& input, int threads) {
+  write_options writing = {.as_vector = input.shape.size() == 1, .threads = threads};
+  if (!input.columns.names.empty())
+    for (const index_t column : input.columns.used)
+      writing.column_names.push_back(input.columns.names[column]);
+  return writing;
+}
+
+void copy_rows(file_source& from, io::table_writer& to, int threads) {
+  const source_shape shape = from.shape();
+  const index_t step = std::min(io::rows_per_piece(shape.columns), shape.rows);
+  matrix piece(shape.type, step, shape.columns);
+  matrix converted(to.stored_type(), to.stored_type() == shape.type ? 0 : step, shape.columns);
+  for (index_t first = 0; first < shape.rows; first += step) {
+    const index_t count = std::min(step, shape.rows - first);
+    from.read(first, count, piece.data(), nullptr);
+    matrix_view rows = piece.view().slice(0, count);
+    // Here and not in the writer, so that a value that does not fit is named by its place in the input.
+    if (converted.rows() > 0) {
+      if (const auto bad = io::copy_converted(rows, converted.data(), converted.type(), threads))
+        throw input_error(
+            fmt::format("{}: {}", from.describe_place(first + bad->row, bad->column), bad->cause));
+      rows = converted.view().slice(0, count);
+    }
+    to.write(rows);
+  }
+  to.finish();
+}
 
 void run(const settings& given) {
   const io::format& target = io::format_to_write(given.output);
   if (const auto type = given.reading.type; type && target.stored_type(*type) != *type)
     throw usage_error(fmt::format("--dtype: {} cannot store {}, but would hold it as {}", given.output,
                                   to_string(*type), to_string(target.stored_type(*type))));
-  outputs results({given.output}, {&given.input, 1});
+  outputs results({given.output}, input_files({&given.input, 1}));
 
-  table contents = read_table(given.input, given.reading);
-  // Here and not in the writer, so that a value that does not fit is named by its place in the input.
-  io::convert(contents, target.stored_type(contents.values.type()), given.reading.threads);
-  write_options writing = {.as_vector = contents.shape.size() == 1, .threads = given.reading.threads};
-  if (!contents.columns.names.empty())
-    for (const index_t column : contents.columns.used)
-      writing.column_names.push_back(contents.columns.names[column]);
-  io::write_table(results.open(given.output), contents.values, writing);
+  file_source rows = open_points({&given.input, 1}, {.reading = given.reading, .keep_type = true}, given.how);
+  io::table_writer writer(results.open(given.output), rows.shape(),
+                          writing_like(*rows.files().front(), given.how.threads));
+  copy_rows(rows, writer, given.how.threads);
   results.commit();
-  report_notes(contents);
+  report_notes(rows);
 }
 
 }  // namespace
 
 action convert_command(arguments& args) {
   const auto given = std::make_shared<settings>();
-  args.text({"INPUT", "FILE", "The table to read", true}, given->input);
+  args.text({"INPUT", "FILE", "The table to read, or a folder of its parts", true}, given->input);
   args.text({"OUTPUT", "FILE", "The file to write, in the format that the name tells", true}, given->output);
   declare_reading(args, given->reading);
-  declare_threads(args, given->reading.threads);
+  declare_threads(args, given->how.threads);
+  declare_storage(args, given->how);
   return [given] { run(*given); };
 }
 

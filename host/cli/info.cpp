@@ -4,6 +4,7 @@
 
 #include "host/cli/commands.hpp"
 #include "host/cli/options.hpp"
+#include "host/cli/points.hpp"
 #include "host/io/columns.hpp"
 #include "host/io/nd_array.hpp"
 
@@ -13,6 +14,7 @@ namespace {
 struct settings {
   std::string input;
   read_options reading = {.drop_missing = true, .flatten = true};
+  execution how;
 };
 
 void print_fact(std::string_view name, std::string_view value) {
@@ -47,34 +49,46 @@ void describe_dialect(const text_dialect& dialect) {
                           : dialect.delimiter == ' ' ? "space"
                                                      : std::string(1, dialect.delimiter));
   print_fact("decimal", {&dialect.decimal, 1});
+  if (dialect.escapes) print_fact("escapes", "backslash");
   print_fact("header", dialect.header_line == 0 ? "none" : fmt::format("line {}", dialect.header_line));
 }
 
-void describe_file(const table& contents) {
+/// Of a folder, the first file stands for all.
+void describe_files(const file_source& source) {
+  const std::vector<const table*> files = source.files();
+  const table& contents = *files.front();
+  std::vector<index_t> shape = contents.shape;
+  shape.front() = source.file_rows();
+  if (files.size() > 1) print_fact("files", fmt::to_string(files.size()));
   const column_choice& columns = contents.columns;
   print_fact("format", contents.format);
-  print_fact("shape", io::describe_shape(contents.shape));
-  print_fact("type", to_string(contents.values.type()));
+  print_fact("shape", io::describe_shape(shape));
+  print_fact("type", to_string(source.shape().type));
   if (contents.dialect) describe_dialect(*contents.dialect);
-  print_fact("rows", fmt::to_string(contents.shape.front()));
+  print_fact("rows", fmt::to_string(source.file_rows()));
   print_fact("columns", fmt::format("{} ({})", columns.used.size(), format_ranges(columns.used)));
   if (!columns.names.empty()) {
     std::vector<std::string> names(columns.used.size());
     for (std::size_t i = 0; i < names.size(); ++i) names[i] = io::quote(columns.names[columns.used[i]]);
     print_fact("names", fmt::to_string(fmt::join(names, ", ")));
   }
-  for (const std::string& note : contents.notes) print_fact("note", note);
+  for (const table* file : files)
+    for (const std::string& note : file->notes)
+      print_fact("note",
+                 files.size() > 1 ? fmt::format("{}: {}", file->path.filename().string(), note) : note);
 }
 
 }  // namespace
 
 action info_command(arguments& args) {
   const auto given = std::make_shared<settings>();
-  args.text({"INPUT", "FILE", "A file to describe"}, given->input);
+  args.text({"INPUT", "FILE", "A file, or a folder of parts, to describe"}, given->input);
   declare_reading(args, given->reading);
+  declare_storage(args, given->how);
   return [given] {
     if (given->input.empty()) return describe_machine();
-    describe_file(read_table(given->input, given->reading));
+    describe_files(
+        open_points({&given->input, 1}, {.reading = given->reading, .keep_type = true}, given->how));
   };
 }
 

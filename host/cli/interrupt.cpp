@@ -1,8 +1,15 @@
 #include "host/cli/interrupt.hpp"
 
+#include <atomic>
+#include <chrono>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <thread>
+
+#include <fmt/core.h>
+
+#include "host/cli/terminal.hpp"
 
 namespace tessera::cli {
 namespace {
@@ -10,6 +17,8 @@ namespace {
 struct interrupt_state {
   std::mutex mutex;
   std::vector<std::filesystem::path> leftovers;
+  std::atomic<bool> patient = false;
+  std::atomic<int> received = 0;
 };
 
 interrupt_state& state() {
@@ -17,15 +26,16 @@ interrupt_state& state() {
   return *shared;
 }
 
-void clean_up_and_die(sigset_t signals) {
-  int received = 0;
-  sigwait(&signals, &received);
-  const uninterrupted to_the_end;
-  for (auto& paths = to_the_end.leftovers(); !paths.empty(); paths.pop_back())
-    std::remove(paths.back().c_str());
-  // Dying of the signal itself tells a calling shell to stop too.
-  pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
-  std::raise(received);
+void watch(sigset_t signals) {
+  using clock = std::chrono::steady_clock;
+  int number = 0;
+  sigwait(&signals, &number);
+  state().received = number;
+  // A scheduler may send one signal twice, to the process and to its group.
+  if (state().patient)
+    for (const auto first = clock::now(); clock::now() - first < std::chrono::seconds(1);)
+      sigwait(&signals, &number);
+  die_of_interrupt({});
 }
 
 }  // namespace
@@ -40,8 +50,28 @@ void watch_for_interrupts() {
     if (inherited.sa_handler != SIG_IGN) sigaddset(&signals, number);  // as under nohup
   }
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  std::thread(clean_up_and_die, signals).detach();
+  std::thread(watch, signals).detach();
 }
+
+void die_of_interrupt(std::string_view outcome) {
+  const uninterrupted to_the_end;
+  for (auto& paths = to_the_end.leftovers(); !paths.empty(); paths.pop_back())
+    std::remove(paths.back().c_str());
+  const int number = state().received;
+  const char* name = number == SIGINT ? "SIGINT" : number == SIGTERM ? "SIGTERM" : "SIGHUP";
+  report(fmt::format("stopped by {}{}{}", name, outcome.empty() ? "" : "; ", outcome));
+
+  // Dying of the signal itself tells a calling shell to stop too.
+  sigset_t none;
+  sigemptyset(&none);
+  pthread_sigmask(SIG_SETMASK, &none, nullptr);
+  std::raise(number);
+  std::_Exit(128 + number);  // the first process of a container survives its own signals
+}
+
+orderly_stop::orderly_stop() { state().patient = true; }
+orderly_stop::~orderly_stop() { state().patient = false; }
+bool orderly_stop::requested() const { return state().received != 0; }
 
 uninterrupted::uninterrupted() : lock_(state().mutex) {}
 

@@ -2,12 +2,34 @@
 #pragma once
 #include <filesystem>
 #include <mutex>
+#include <string_view>
 #include <vector>
+
+#include <tessera/error.hpp>
 
 namespace tessera::cli {
 
 /// Call before any other thread starts.
 void watch_for_interrupts();
+
+/// Ends the process by the signal that it has received, after one line that ends with `outcome`.
+[[noreturn]] void die_of_interrupt(std::string_view outcome);
+
+/// Within its scope an interrupt is only a request to stop, unless it is repeated after a second or more.
+class orderly_stop {
+ public:
+  orderly_stop();
+  ~orderly_stop();
+  orderly_stop(const orderly_stop&) = delete;
+  orderly_stop& operator=(const orderly_stop&) = delete;
+
+  bool requested() const;
+};
+
+/// Work has stopped on such a request. The message says what it has left.
+struct interrupted : error {
+  using error::error;
+};
 
 /// Makes an interrupt wait until the end of the scope.
 class uninterrupted {

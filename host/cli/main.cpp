@@ -17,6 +17,8 @@ int main(int argc, char** argv) {
   } catch (const usage_error& problem) {
     report(problem.what());
     return 2;
+  } catch (const interrupted& stop) {
+    die_of_interrupt(stop.what());
   } catch (const std::bad_alloc&) {
     report("out of memory");
   } catch (const std::exception& problem) {

@@ -11,11 +11,15 @@ namespace tessera::cli {
 
 struct model_folder {
   explicit model_folder(const std::filesystem::path& folder)
-      : centers(folder / "centers.npy"), labels(folder / "labels.npy"), summary(folder / "summary.json") {}
+      : centers(folder / "centers.npy"),
+        labels(folder / "labels.npy"),
+        summary(folder / "summary.json"),
+        checkpoint(folder / "checkpoint") {}
 
   std::filesystem::path centers;
   std::filesystem::path labels;
   std::filesystem::path summary;
+  std::filesystem::path checkpoint;  ///< only while the run is unfinished
 };
 
 /// What new rows must go through to be comparable with the centers.

@@ -1,5 +1,9 @@
 #include "host/cli/options.hpp"
 
+#include <cmath>
+#include <filesystem>
+
+#include "host/io/file_name.hpp"
 #include "host/io/text/scanner.hpp"
 #include "host/runtime/queue.hpp"
 
@@ -17,6 +21,17 @@ char parse_delimiter(std::string_view name) {
 char parse_decimal(std::string_view mark) {
   if (mark != "." && mark != ",") throw usage_error(fmt::format("'{}' is neither a point nor a comma", mark));
   return mark.front();
+}
+
+std::size_t parse_size(const std::string& text) {
+  double count = 0;
+  const char* end = std::from_chars(text.data(), text.data() + text.size(), count).ptr;
+  const std::string unit = io::lower_case(end);
+  const std::size_t power = unit.empty() ? 0 : std::string_view("bkmgt").find(unit.front());
+  if (power != std::string_view::npos && (unit.size() < 2 || unit.substr(1) == "b" || unit.substr(1) == "ib"))
+    if (const double bytes = std::ldexp(count, 10 * static_cast<int>(power)); bytes >= 1 && bytes < 0x1p62)
+      return static_cast<std::size_t>(bytes);
+  throw usage_error(fmt::format("'{}' is not a size such as 500M or 1.5G", text));
 }
 
 }  // namespace
@@ -46,10 +61,23 @@ void declare_threads(arguments& args, int& threads) {
   args.number({"--threads", "N", "CPU threads (default: all)"}, threads, 0, max_threads);
 }
 
+void declare_storage(arguments& args, execution& how) {
+  args.option(
+      {"--memory", "SIZE", "The memory to use, such as 2G; the rest is streamed (default: what is free)"},
+      [&](const std::string& size) { how.memory = parse_size(size); });
+  args.option({"--scratch", "DIR", "Where data spills to disk (default: $TMPDIR, or /var/tmp)"},
+              [&](const std::string& folder) {
+                if (!std::filesystem::is_directory(folder))
+                  throw usage_error(fmt::format("'{}' is not a folder", folder));
+                how.scratch = folder;
+              });
+}
+
 void declare_execution(arguments& args, execution& how) {
   args.option({"--device", "NAME", "auto, cpu, cuda or cuda:N (default: auto)"},
               [&](const std::string& name) { how.device = parse_device(name); });
   declare_threads(args, how.threads);
+  declare_storage(args, how);
 }
 
 }  // namespace tessera::cli

@@ -15,7 +15,10 @@ void declare_reading(arguments& args, read_options& reading);
 
 void declare_threads(arguments& args, int& threads);
 
-/// --device and --threads.
+/// --memory and --scratch.
+void declare_storage(arguments& args, execution& how);
+
+/// --device, --threads, --memory and --scratch.
 void declare_execution(arguments& args, execution& how);
 
 }  // namespace tessera::cli

@@ -10,6 +10,7 @@
 #include <tessera/error.hpp>
 
 #include "host/cli/interrupt.hpp"
+#include "host/io/file_name.hpp"
 
 namespace tessera::cli {
 
@@ -41,13 +42,14 @@ outputs::outputs(const std::vector<fs::path>& targets, std::span<const std::stri
   std::set<fs::path> seen;
   for (const fs::path& target : targets) {
     for (const std::string& input : inputs)
-      if (fs::equivalent(target, input, absent))
+      if (fs::equivalent(io::file_of(target), io::file_of(input), absent))
         throw input_error(fmt::format("{}: this is also an input; choose another output", target.string()));
     if (io::is_stream(target)) continue;
     const uninterrupted step;
     const io::output_file trial(target);
     if (!seen.insert(trial.destination()).second)
       throw input_error(fmt::format("{}: two outputs have this name", target.string()));
+    io::remove_abandoned(trial.destination().parent_path());
   }
 }
 

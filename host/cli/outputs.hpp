@@ -15,6 +15,7 @@ class outputs {
  public:
   /// Refuses now, before any long work, a target that is one of `inputs` or cannot be written.
   /// `folder`, if given, holds the targets and is created with them.
+  /// Removes the temporary files that a killed run left beside the targets.
   outputs(const std::vector<std::filesystem::path>& targets, std::span<const std::string> inputs,
           std::filesystem::path folder = {});
   ~outputs();
@@ -23,10 +24,10 @@ class outputs {
 
   io::output_file& open(const std::filesystem::path& target);
   void commit();
-
- private:
+  /// For a file that must appear before the others. The folder stays if that file does.
   void create_folder();
 
+ private:
   std::filesystem::path folder_;
   std::vector<std::filesystem::path> created_;  // the parts of `folder_` that did not exist, outermost first
   std::list<io::output_file> files_;

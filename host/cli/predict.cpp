@@ -8,8 +8,8 @@
 #include "host/cli/options.hpp"
 #include "host/cli/outputs.hpp"
 #include "host/cli/points.hpp"
+#include "host/cli/row_results.hpp"
 #include "host/io/formats.hpp"
-#include "host/io/table.hpp"
 #include "host/runtime/queue.hpp"
 
 namespace tessera::cli {
@@ -40,40 +40,42 @@ table load_model(settings& given) {
   return read_table(folder.centers);
 }
 
+void label(const settings& given, file_source& points, const table& centers, outputs& results) {
+  row_results<label_t> labels(results.open(given.labels_path), points, -1, given.how.threads);
+  std::optional<row_results<double>> distances;
+  if (!given.distances_path.empty())
+    distances.emplace(results.open(given.distances_path), points, std::numeric_limits<double>::quiet_NaN(),
+                      given.how.threads);
+  const auto take = [&](index_t first_row, std::span<const label_t> found, std::span<const double> measured) {
+    labels.write(first_row, found);
+    if (distances) distances->write(first_row, measured);
+  };
+  try {
+    predict(points, centers.values, take, {given.measure.value_or(metric::euclidean), distances.has_value()},
+            beside(points, given.how));
+  } catch (const input_error& problem) {
+    throw blame_file(problem, points, "centers", centers);
+  }
+  labels.finish();
+  if (distances) distances->finish();
+}
+
 void run(settings given) {
   resolve(given.how, nullptr);  // a missing GPU should not wait for the reading
-  const bool wants_distances = !given.distances_path.empty();
   std::vector<std::filesystem::path> targets = {given.labels_path};
-  if (wants_distances) targets.emplace_back(given.distances_path);
+  if (!given.distances_path.empty()) targets.emplace_back(given.distances_path);
   for (const auto& target : targets) io::format_to_write(target);
   const model_folder folder(given.model_path);
-  std::vector<std::string> inputs = given.inputs;
+  std::vector<std::string> inputs = input_files(given.inputs);
   inputs.insert(inputs.end(), {given.model_path, folder.centers, folder.summary});
   outputs results(targets, inputs);
 
   const table centers = load_model(given);
-  given.reading.threads = given.how.threads;
-  const point_set points(given.inputs, given.reading);
-  std::vector<label_t> labels(points.values().rows());
-  std::vector<double> distances(wants_distances ? labels.size() : 0);
-  try {
-    predict(points.values(), centers.values, labels,
-            {.metric = given.measure.value_or(metric::euclidean), .distances_out = distances}, given.how);
-  } catch (const input_error& problem) {
-    throw blame_file(problem, points, {{"centers", &centers}});
-  }
-
-  const auto write = [&](const std::string& path, const auto& column) {
-    io::write_table(results.open(path), {column.data(), std::ssize(column), 1},
-                    {.as_vector = true, .threads = given.how.threads});
-  };
-  write(given.labels_path, points.spread(std::move(labels), -1));
-  if (wants_distances)
-    write(given.distances_path,
-          points.spread(std::move(distances), std::numeric_limits<double>::quiet_NaN()));
+  file_source points = open_points(given.inputs, {.reading = given.reading}, given.how);
+  label(given, points, centers, results);
   results.commit();
   report_notes(centers);
-  points.report_notes();
+  report_notes(points);
 }
 
 }  // namespace
@@ -82,12 +84,11 @@ action predict_command(arguments& args) {
   const auto given = std::make_shared<settings>();
   args.text({"MODEL", "DIR|FILE", "A folder that kmeans wrote, or a file of centers", true},
             given->model_path);
-  args.texts({"INPUT", "FILE", "Files of rows, joined in the order given", true}, given->inputs);
+  args.texts({"INPUT", "FILE", "Files or folders of rows, joined in the order given", true}, given->inputs);
   args.text({"-o,--output", "FILE", "The labels, in the format that the name tells", true},
             given->labels_path);
-  args.text({"--distances", "FILE", "Also write each row's distance: squared Euclidean, or 1 - cosine"},
-            given->distances_path);
-  args.option({"--metric", "NAME", "euclidean or cosine (default: the model's, or euclidean)"},
+  args.text({"--distances", "FILE", "Also write each row's distance to its center"}, given->distances_path);
+  args.option({"--metric", "NAME", "As for kmeans (default: the model's, or euclidean)"},
               [given](const std::string& name) { given->measure = parse_metric(name); });
   declare_reading(args, given->reading);
   declare_execution(args, given->how);

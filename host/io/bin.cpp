@@ -5,18 +5,18 @@
 
 namespace tessera::io {
 
-nd_array read_bin(const input_file& file, dtype type, int threads) {
+std::unique_ptr<row_reader> read_bin(const std::shared_ptr<input_stream>& file, dtype type, int threads) {
   std::array<std::uint32_t, 2> header{};
-  file.require_header(sizeof header);
-  std::memcpy(header.data(), file.bytes().data(), sizeof header);
-  return load_elements(file, {.offset = sizeof header, .type = type, .shape = {header[0], header[1]}},
+  std::memcpy(header.data(), file->header(sizeof header).data(), sizeof header);
+  return read_elements(file, {.offset = sizeof header, .type = type, .shape = {header[0], header[1]}},
                        threads);
 }
 
-void write_bin(output_file& file, matrix_view values, const write_options& /*options*/) {
-  const std::array header = {extent_field(file, values.rows()), extent_field(file, values.columns())};
+std::unique_ptr<row_writer> create_bin(output_file& file, const array_shape& shape,
+                                       const write_options& /*options*/) {
+  const std::array header = {extent_field(file, shape.rows()), extent_field(file, shape.columns())};
   file.write(header.data(), sizeof header);
-  file.write(values.data(), values.rows() * values.columns() * size_of(values.type()));
+  return write_elements(file);
 }
 
 }  // namespace tessera::io

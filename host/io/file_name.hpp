@@ -11,11 +11,20 @@ inline std::string lower_case(std::string text) {
   return text;
 }
 
+/// "data.h5:/group/name" without its dataset. Any other path is returned as it is.
+inline std::filesystem::path file_of(const std::filesystem::path& path) {
+  const std::string name = lower_case(path);
+  for (const std::string_view ending : {".h5:", ".hdf5:"})
+    if (const std::size_t at = name.rfind(ending); at != std::string::npos)
+      return path.native().substr(0, at + ending.size() - 1);
+  return path;
+}
+
 inline bool is_gzip_name(const std::filesystem::path& path) { return lower_case(path.extension()) == ".gz"; }
 
 /// The part of a path that tells its format: "data/X.CSV.gz" gives "x.csv".
 inline std::string plain_name(const std::filesystem::path& path) {
-  return lower_case(is_gzip_name(path) ? path.stem() : path.filename());
+  return lower_case(is_gzip_name(path) ? path.stem() : file_of(path).filename());
 }
 
 }  // namespace tessera::io

@@ -9,7 +9,6 @@
 #include "host/io/file_name.hpp"
 #include "host/io/idx.hpp"
 #include "host/io/npy.hpp"
-#include "host/io/table.hpp"
 #include "host/io/text/text.hpp"
 #include "host/io/vecs.hpp"
 
@@ -25,31 +24,34 @@ dtype always(dtype /*given*/) {
 
 dtype as_given(dtype given) { return given; }
 
-/// A reader for a format that has no element type of its own in the file.
-template <nd_array (*Read)(const input_file&, dtype, int), dtype Type>
-void read_as(const input_file& file, const read_options& options, table& result) {
-  fill_from_array(result, Read(file, Type, options.threads), options);
+/// For a binary format. `Type` is given if the file does not name its element type.
+template <auto Read, auto AsTable, dtype... Type>
+opened_rows open_binary(const std::shared_ptr<input_stream>& file, const open_request& request,
+                        table& result) {
+  file->spool(request.space);
+  return AsTable(Read(file, Type..., request.options.threads), request.options, result);
 }
 
 template <char Delimiter>
-void write_with(output_file& file, matrix_view values, const write_options& options) {
-  write_text(file, values, Delimiter, options);
+std::unique_ptr<row_writer> create_with(output_file& file, const array_shape& shape,
+                                        const write_options& options) {
+  return create_text(file, shape, Delimiter, options);
 }
 
 // The first row also serves files whose name and content tell nothing.
 constexpr auto formats = std::to_array<format>({
-    {"text", {".csv"}, read_text, write_with<','>, as_given},
-    {"text", {".tsv", ".tab"}, read_text, write_with<'\t'>, as_given},
-    {"text", {".txt", ".dat", ".data"}, read_text, write_with<' '>, as_given},
-    {"npy", {".npy"}, read_npy_table, write_npy_table, npy_stored_type, is_npy},
-    {"fvecs", {".fvecs"}, read_as<read_vecs, float32>, write_vecs, always<float32>},
-    {"bvecs", {".bvecs"}, read_as<read_vecs, uint8>, write_vecs, always<uint8>},
-    {"ivecs", {".ivecs"}, read_as<read_vecs, int32>, write_vecs, always<int32>},
-    {"fbin", {".fbin"}, read_as<read_bin, float32>, write_bin, always<float32>},
-    {"u8bin", {".u8bin"}, read_as<read_bin, uint8>, write_bin, always<uint8>},
-    {"i8bin", {".i8bin"}, read_as<read_bin, int8>, write_bin, always<int8>},
-    {"idx", {".idx"}, read_idx, write_idx, idx_stored_type, is_idx},
-    {"idx", {"-ubyte"}, read_idx, write_idx, always<uint8>},
+    {"text", {".csv"}, open_text, create_with<','>, as_given},
+    {"text", {".tsv", ".tab"}, open_text, create_with<'\t'>, as_given},
+    {"text", {".txt", ".dat", ".data"}, open_text, create_with<' '>, as_given},
+    {"npy", {".npy"}, open_binary<open_npy, as_flat_table>, create_npy, npy_stored_type, is_npy},
+    {"fvecs", {".fvecs"}, open_binary<read_vecs, as_table, float32>, create_vecs, always<float32>},
+    {"bvecs", {".bvecs"}, open_binary<read_vecs, as_table, uint8>, create_vecs, always<uint8>},
+    {"ivecs", {".ivecs"}, open_binary<read_vecs, as_table, int32>, create_vecs, always<int32>},
+    {"fbin", {".fbin"}, open_binary<read_bin, as_table, float32>, create_bin, always<float32>},
+    {"u8bin", {".u8bin"}, open_binary<read_bin, as_table, uint8>, create_bin, always<uint8>},
+    {"i8bin", {".i8bin"}, open_binary<read_bin, as_table, int8>, create_bin, always<int8>},
+    {"idx", {".idx"}, open_binary<read_idx, as_table>, create_idx, idx_stored_type, is_idx},
+    {"idx", {"-ubyte"}, open_binary<read_idx, as_table>, create_idx, always<uint8>},
 });
 
 const format* find_by_name(const std::filesystem::path& path) {
@@ -62,8 +64,9 @@ const format* find_by_name(const std::filesystem::path& path) {
 
 }  // namespace
 
-const format& format_to_read(const std::filesystem::path& path, std::string_view bytes) {
-  if (const format* named = find_by_name(path)) return *named;
+const format& format_to_read(input_stream& file) {
+  if (const format* named = find_by_name(file.name())) return *named;
+  const std::string_view bytes = file.head(256);
   for (const format& candidate : formats)
     if (candidate.recognises != nullptr && candidate.recognises(bytes)) return candidate;
   return formats.front();

@@ -4,10 +4,9 @@
 #include <filesystem>
 #include <string_view>
 
-#include <tessera/io.hpp>
-
-#include "host/io/input_file.hpp"
+#include "host/io/input_stream.hpp"
 #include "host/io/output_file.hpp"
+#include "host/io/rows.hpp"
 
 namespace tessera::io {
 
@@ -15,18 +14,18 @@ struct format {
   std::string_view name;
   /// How its files' names end, before any ".gz".
   std::array<std::string_view, 4> endings;
-  /// Fills in the values, the shape and the columns.
-  void (*read)(const input_file&, const read_options&, table&);
-  /// Writes dense rows of a type that `stored_type` returns.
-  void (*write)(output_file&, matrix_view, const write_options&);
+  /// Fills in the table's shape and columns, but not its values.
+  opened_rows (*open)(const std::shared_ptr<input_stream>&, const open_request&, table&);
+  /// Begins a file of one axis or two, of a type that `stored_type` returns.
+  std::unique_ptr<row_writer> (*create)(output_file&, const array_shape&, const write_options&);
   /// The type in which it stores elements of a given type.
   dtype (*stored_type)(dtype);
-  /// Whether bytes are of this format, if it has a signature.
+  /// Whether a file's first bytes are of this format, if it has a signature.
   bool (*recognises)(std::string_view) = nullptr;
 };
 
 /// By the name; failing that by the signature; failing that, text.
-const format& format_to_read(const std::filesystem::path& path, std::string_view bytes);
+const format& format_to_read(input_stream& file);
 
 /// By the name; CSV for a pipe whose name tells nothing. Throws `file_error`, listing the endings.
 const format& format_to_write(const std::filesystem::path& path);

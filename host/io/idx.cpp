@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "host/io/table.hpp"
-
 namespace tessera::io {
 namespace {
 
@@ -44,28 +42,29 @@ dtype idx_stored_type(dtype given) {
   return given == dtype::float16 || given == dtype::bfloat16 ? dtype::float32 : dtype::int32;
 }
 
-void read_idx(const input_file& file, const read_options& options, table& result) {
-  const std::string_view bytes = file.bytes();
-  if (!is_idx(bytes)) file.refuse("byte 0: the IDX signature is missing");
-  std::vector<std::uint32_t> extents(static_cast<unsigned char>(bytes[3]));
-  const std::size_t header = field * (1 + extents.size());
-  file.require_header(header);
-  copy_swapped(extents.data(), bytes.data() + field, std::ssize(extents), field);
+std::unique_ptr<row_reader> read_idx(const std::shared_ptr<input_stream>& file, int threads) {
+  const std::string start(file->head(field));
+  if (!is_idx(start)) file->refuse("byte 0: the IDX signature is missing");
+  std::vector<std::uint32_t> extents(static_cast<unsigned char>(start[3]));
+  const auto header = static_cast<index_t>(field * (1 + extents.size()));
+  copy_swapped(extents.data(), file->header(header).data() + field, std::ssize(extents), field);
 
   const array_layout layout = {.offset = header,
-                               .type = std::ranges::find(idx_types, bytes[2], &idx_type::code)->type,
+                               .type = std::ranges::find(idx_types, start[2], &idx_type::code)->type,
                                .shape = {extents.begin(), extents.end()},
                                .byte_order = std::endian::big};
-  fill_from_array(result, load_elements(file, layout, options.threads), options);
+  return read_elements(file, layout, threads);
 }
 
-void write_idx(output_file& file, matrix_view values, const write_options& options) {
-  const std::vector<index_t> shape = shape_to_write(values, options);
-  const char code = std::ranges::find(idx_types, values.type(), &idx_type::type)->code;
-  std::vector<std::int32_t> header = {code << 8 | static_cast<int>(shape.size())};
-  for (const index_t extent : shape) header.push_back(extent_field(file, extent));
+std::unique_ptr<row_writer> create_idx(output_file& file, const array_shape& shape,
+                                       const write_options& /*options*/) {
+  const char code = std::ranges::find(idx_types, shape.type, &idx_type::type)->code;
+  std::vector<std::int32_t> header = {code << 8 | static_cast<int>(shape.extents.size())};
+  for (const index_t extent : shape.extents) header.push_back(extent_field(file, extent));
   write_big_endian(file, header.data(), std::ssize(header), field);
-  write_big_endian(file, values.data(), values.rows() * values.columns(), size_of(values.type()));
+  return write_each([&file](matrix_view rows) {
+    write_big_endian(file, rows.data(), rows.rows() * rows.columns(), size_of(rows.type()));
+  });
 }
 
 }  // namespace tessera::io

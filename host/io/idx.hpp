@@ -10,7 +10,9 @@ namespace tessera::io {
 bool is_idx(std::string_view bytes);
 dtype idx_stored_type(dtype given);
 
-void read_idx(const input_file& file, const read_options& options, table& result);
-void write_idx(output_file& file, matrix_view values, const write_options& options);
+/// `file` must be seekable.
+std::unique_ptr<row_reader> read_idx(const std::shared_ptr<input_stream>& file, int threads);
+std::unique_ptr<row_writer> create_idx(output_file& file, const array_shape& shape,
+                                       const write_options& options);
 
 }  // namespace tessera::io

@@ -1,40 +1,27 @@
 #pragma once
-#include <filesystem>
-#include <memory>
-#include <string>
-#include <string_view>
+#include "host/io/input_stream.hpp"
 
 namespace tessera::io {
 
-/// A file's whole content in memory: mapped if the file is regular, read if it is a pipe, and inflated if it
-/// is gzipped.
+/// A file's whole content in memory: mapped if the file is plain, and otherwise read and inflated.
 class input_file {
  public:
   /// Throws `file_error`.
-  explicit input_file(const std::filesystem::path& path);
+  explicit input_file(const std::filesystem::path& path) : stream_(std::make_shared<input_stream>(path)) {
+    stream_->spool(std::make_shared<spill_space>());
+    bytes_ = stream_->in_place(/*may_map=*/true);
+  }
 
-  const std::string& name() const { return name_; }
-  std::string_view bytes() const { return {bytes_.get(), size_}; }
-
-  /// Keeps the content alive and points into it. Writes through the pointer never reach the file.
-  std::shared_ptr<void> share(std::size_t offset) const { return {bytes_, bytes_.get() + offset}; }
+  const std::string& name() const { return stream_->name(); }
+  std::string_view bytes() const { return {bytes_.get(), static_cast<std::size_t>(stream_->size())}; }
+  const std::shared_ptr<input_stream>& stream() const { return stream_; }
 
   /// Throws `file_error` with the file's name before `cause`.
-  [[noreturn]] void refuse(std::string_view cause) const;
-
-  /// Refuses a file that ends before a header of `size` bytes does.
-  void require_header(std::size_t size) const;
+  [[noreturn]] void refuse(std::string_view cause) const { stream_->refuse(cause); }
 
  private:
-  void map(int descriptor, std::size_t size);
-  void drain(int descriptor);
-  void inflate();
-  template <class Read>
-  void collect(Read read_some);
-
-  std::string name_;
+  std::shared_ptr<input_stream> stream_;
   std::shared_ptr<char> bytes_;
-  std::size_t size_ = 0;
 };
 
 }  // namespace tessera::io

@@ -1,100 +1,146 @@
 #include "host/io/nd_array.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <utility>
 
 #include <fmt/format.h>
-#include <tessera/matrix.hpp>
+#include <tessera/buffer.hpp>
 
 #include "host/runtime/queue.hpp"
+#include "host/runtime/workers.hpp"
 
 namespace tessera::io {
 namespace {
 
-/// Calls `f` with an unsigned integer of `size` bytes.
-template <class F>
-void visit_word(std::size_t size, F f) {
-  if (size == 1) return f(std::uint8_t{});
-  if (size == 2) return f(std::uint16_t{});
-  if (size == 4) return f(std::uint32_t{});
-  f(std::uint64_t{});
-}
+/// Below this, a read is one of a pass's batches, and the other threads are computing.
+constexpr index_t parallel_bytes = 32 << 20;
 
-template <class Word>
-Word load(const char* elements, index_t index, bool swap) {
-  Word word;
-  std::memcpy(&word, elements + index * sizeof word, sizeof word);
-  return swap ? __builtin_bswap64(word) >> (64 - 8 * sizeof word) : word;
-}
+class element_reader final : public row_reader {
+ public:
+  element_reader(std::shared_ptr<input_stream> file, const array_layout& layout, int threads)
+      : row_reader({layout.type, layout.shape}),
+        file_(std::move(file)),
+        offset_(layout.offset),
+        size_(static_cast<index_t>(size_of(layout.type))),
+        threads_(threads),
+        swaps_(layout.byte_order != std::endian::native && size_ > 1),
+        transposes_(layout.fortran_order && layout.shape.size() > 1) {}
 
-/// The first axis is contiguous in `from` and the last in `to`, so each plane of the two is transposed, in
-/// tiles that stay in the cache.
-template <class Word>
-void fortran_to_c(Word* to, const char* from, std::span<const index_t> shape, index_t count, bool swap,
-                  int threads) {
-  constexpr index_t tile = 32;
-  const index_t rows = shape.front();
-  const index_t columns = shape.back();
-  const index_t planes = count / rows / columns;
-#pragma omp parallel for collapse(2) num_threads(threads)
-  for (index_t plane = 0; plane < planes; ++plane)
-    for (index_t top = 0; top < rows; top += tile) {
-      index_t from_plane = 0;
-      for (index_t axis = std::ssize(shape) - 2, rest = plane; axis > 0; rest /= shape[axis--])
-        from_plane = from_plane * shape[axis] + rest % shape[axis];
-      for (index_t left = 0; left < columns; left += tile)
-        for (index_t row = top; row < std::min(top + tile, rows); ++row)
-          for (index_t column = left; column < std::min(left + tile, columns); ++column)
-            to[(row * planes + plane) * columns + column] =
-                load<Word>(from, (column * planes + from_plane) * rows + row, swap);
+  void read(index_t first, index_t count, void* to) override {
+    const index_t bytes = count * shape().row_bytes();
+    const int threads = bytes > parallel_bytes ? threads_ : 1;
+    if (transposes_)
+      visit_word(size_,
+                 [&]<class Word>(Word) { read_columns(first, count, static_cast<Word*>(to), threads); });
+    else
+      file_->read_at(offset_ + first * shape().row_bytes(), to, bytes, threads);
+    if (swaps_) copy_swapped(to, to, bytes / size_, size_);
+  }
+
+  std::shared_ptr<void> in_place(bool may_map) override {
+    if (swaps_ || transposes_ || offset_ % size_ != 0) return nullptr;
+    const std::shared_ptr<char> bytes = file_->in_place(may_map);
+    return {bytes, bytes ? bytes.get() + offset_ : nullptr};
+  }
+
+ private:
+  static constexpr index_t tile_columns = 32;
+  static constexpr index_t tile_rows = 4096;
+
+  /// In Fortran order a column is contiguous, so a tile of a few is read and transposed within the cache.
+  template <class Word>
+  void read_columns(index_t first, index_t count, Word* to, int threads) const {
+    const index_t width = shape().columns();
+    const index_t across = (width + tile_columns - 1) / tile_columns;
+    run_workers(threads, (count + tile_rows - 1) / tile_rows * across, across / threads,
+                [&](work_share& work) {
+                  const buffer tile(tile_columns * (tile_rows + 16) * sizeof(Word));
+                  while (const auto part = work.claim())
+                    for (index_t at = part.begin; at < part.end; ++at) {
+                      const index_t top = at / across * tile_rows;
+                      read_tile(first + top, std::min(tile_rows, count - top), at % across * tile_columns,
+                                tile.as<Word>(), to + top * width);
+                    }
+                });
+  }
+
+  template <class Word>
+  void read_tile(index_t first, index_t count, index_t left, Word* tile, Word* to) const {
+    const index_t width = shape().columns();
+    const index_t columns = std::min(tile_columns, width - left);
+    const index_t joined = count == shape().rows() ? columns : 1;  // whole columns follow each other
+    const index_t pitch = joined > 1 ? count : count + 16;         // a power of two would share cache sets
+    for (index_t i = 0; i < columns; i += joined)
+      file_->read_at(offset_ + ((left + i) * shape().rows() + first) * size_, tile + i * pitch,
+                     joined * count * size_);
+    std::array<index_t, tile_columns> targets{};
+    for (index_t i = 0; i < columns; ++i) targets[i] = column_in_c_order(left + i);
+    for (index_t row = 0; row < count; ++row)
+      for (index_t i = 0; i < columns; ++i) to[row * width + targets[i]] = tile[i * pitch + row];
+  }
+
+  index_t column_in_c_order(index_t stored) const {
+    index_t column = 0;
+    for (const index_t extent : std::span(shape().extents).subspan(1)) {
+      column = column * extent + stored % extent;
+      stored /= extent;
     }
-}
+    return column;
+  }
 
-/// The number of elements, once it is known that the file holds exactly those.
-index_t checked_count(const input_file& file, const array_layout& layout) {
-  const std::string claim =
-      fmt::format("the header says {} {}", describe_shape(layout.shape), to_string(layout.type));
-  index_t bytes = size_of(layout.type);
-  for (const index_t extent : layout.shape)
-    if (__builtin_mul_overflow(bytes, std::max<index_t>(extent, 1), &bytes))
-      file.refuse(
-          fmt::format("{}, which no file can hold; this one has {} bytes", claim, file.bytes().size()));
-  if (std::ranges::count(layout.shape, 0) > 0) bytes = 0;
-  if (layout.offset + bytes != file.bytes().size())
-    file.refuse(fmt::format("{}, which takes {} bytes, but the file has {}", claim, layout.offset + bytes,
-                            file.bytes().size()));
-  return bytes / size_of(layout.type);
-}
+  std::shared_ptr<input_stream> file_;
+  index_t offset_;
+  index_t size_;
+  int threads_;
+  bool swaps_;
+  bool transposes_;
+};
 
 }  // namespace
 
-nd_array load_elements(const input_file& file, const array_layout& layout, int threads) {
-  const index_t count = checked_count(file, layout);
-  const std::size_t size = size_of(layout.type);
-  const bool swap = layout.byte_order != std::endian::native && size > 1;
-  const bool transpose = layout.fortran_order && layout.shape.size() > 1 && count > 0;
-  if (!swap && !transpose && layout.offset % size == 0)
-    return {layout.type, layout.shape, file.share(layout.offset)};
+std::optional<index_t> bytes_of(const array_shape& shape) {
+  auto bytes = static_cast<index_t>(size_of(shape.type));
+  for (const index_t extent : shape.extents)
+    if (extent < 0 || __builtin_mul_overflow(bytes, std::max<index_t>(extent, 1), &bytes)) return {};
+  return std::ranges::count(shape.extents, 0) > 0 ? 0 : bytes;
+}
 
-  const auto copy = std::make_shared<matrix>(layout.type, count, 1);
-  const char* stored = file.bytes().data() + layout.offset;
-  if (transpose)
-    visit_word(size, [&]<class Word>(Word) {
-      fortran_to_c(static_cast<Word*>(copy->data()), stored, layout.shape, count, swap,
-                   resolve_threads(threads));
-    });
-  else if (swap)
-    copy_swapped(copy->data(), stored, count, size);
-  else
-    std::copy_n(stored, count * size, static_cast<char*>(copy->data()));
-  return {layout.type, layout.shape, {copy, copy->data()}};
+std::unique_ptr<row_reader> read_elements(std::shared_ptr<input_stream> file, const array_layout& layout,
+                                          int threads) {
+  const std::string claim =
+      fmt::format("the header says {} {}", describe_shape(layout.shape), to_string(layout.type));
+  const std::optional<index_t> bytes = bytes_of({layout.type, layout.shape});
+  if (!bytes)
+    file->refuse(fmt::format("{}, which no file can hold; this one has {} bytes", claim, file->size()));
+  if (*bytes != file->size() - layout.offset)
+    file->refuse(fmt::format("{}, which takes {} bytes, but the file has {}", claim,
+                             static_cast<std::size_t>(*bytes) + layout.offset, file->size()));
+  return std::make_unique<element_reader>(std::move(file), layout, resolve_threads(threads));
+}
+
+std::unique_ptr<row_writer> write_elements(output_file& file) {
+  return write_each([&file](matrix_view rows) {
+    file.write(rows.data(), rows.rows() * rows.columns() * size_of(rows.type()));
+  });
+}
+
+nd_array load_array(row_reader& reader) {
+  const array_shape& shape = reader.shape();
+  if (auto elements = reader.in_place(/*may_map=*/true))
+    return {shape.type, shape.extents, std::move(elements)};
+  const auto copy = std::make_shared<matrix>(shape.type, shape.rows(), shape.columns());
+  reader.read(0, shape.rows(), copy->data());
+  return {shape.type, shape.extents, {copy, copy->data()}};
 }
 
 void copy_swapped(void* to, const void* from, index_t count, std::size_t size) {
-  visit_word(size, [&]<class Word>(Word) {
-    for (index_t i = 0; i < count; ++i)
-      static_cast<Word*>(to)[i] = load<Word>(static_cast<const char*>(from), i, /*swap=*/true);
+  visit_word(size, [&]<class Word>(Word word) {
+    for (index_t i = 0; i < count; ++i) {
+      std::memcpy(&word, static_cast<const char*>(from) + i * sizeof word, sizeof word);
+      static_cast<Word*>(to)[i] = __builtin_bswap64(word) >> (64 - 8 * sizeof word);
+    }
   });
 }
 

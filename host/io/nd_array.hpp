@@ -6,14 +6,13 @@
 #include <string>
 #include <vector>
 
-#include <tessera/element.hpp>
-
-#include "host/io/input_file.hpp"
+#include "host/io/input_stream.hpp"
 #include "host/io/output_file.hpp"
+#include "host/io/rows.hpp"
 
 namespace tessera::io {
 
-static_assert(std::endian::native == std::endian::little, "little-endian files are mapped as they are");
+static_assert(std::endian::native == std::endian::little, "little-endian files are read as they are");
 
 /// Host elements in C order and native byte order. Copies share them.
 struct nd_array {
@@ -24,18 +23,36 @@ struct nd_array {
 
 /// What a header says about the elements that follow it.
 struct array_layout {
-  std::size_t offset;
+  index_t offset;
   dtype type;
   std::vector<index_t> shape;
   std::endian byte_order = std::endian::little;
   bool fortran_order = false;
 };
 
-/// The elements of `file`, which must end with them. They are copied only if their order or alignment is not
-/// the machine's.
-nd_array load_elements(const input_file& file, const array_layout& layout, int threads);
+/// Reads the elements of a seekable `file`, which must end with them.
+std::unique_ptr<row_reader> read_elements(std::shared_ptr<input_stream> file, const array_layout& layout,
+                                          int threads);
 
-/// Copies `count` elements of `size` bytes, reversing the bytes of each.
+/// Writes rows as they lie in memory.
+std::unique_ptr<row_writer> write_elements(output_file& file);
+
+/// All of a reader's rows. They are copied only if their order or alignment is not the machine's.
+nd_array load_array(row_reader& reader);
+
+/// The bytes that an array takes; none if that is more than can be counted.
+std::optional<index_t> bytes_of(const array_shape& shape);
+
+/// Calls `f` with an unsigned integer of `size` bytes.
+template <class F>
+void visit_word(std::size_t size, F f) {
+  if (size == 1) return f(std::uint8_t{});
+  if (size == 2) return f(std::uint16_t{});
+  if (size == 4) return f(std::uint32_t{});
+  f(std::uint64_t{});
+}
+
+/// Copies `count` elements of `size` bytes, reversing the bytes of each. `to` may be `from`.
 void copy_swapped(void* to, const void* from, index_t count, std::size_t size);
 
 /// An extent as a 32-bit header field. Refuses one that is too large.

@@ -9,8 +9,6 @@
 
 #include <fmt/format.h>
 
-#include "host/io/table.hpp"
-
 namespace tessera::io {
 namespace {
 
@@ -33,13 +31,14 @@ constexpr std::array<type_code, 12> type_codes = {{{"f8", dtype::float64},
                                                    {"b1", dtype::uint8}}};
 
 constexpr std::string_view npy_signature = "\x93NUMPY";
-constexpr std::size_t version_at = npy_signature.size();
-constexpr std::size_t length_at = version_at + 2;
+constexpr index_t version_at = npy_signature.size();
+constexpr index_t length_at = version_at + 2;
 
 /// Reads the header, a Python dictionary such as {'descr': '<f4', 'fortran_order': False, 'shape': (4, 3), }.
 class header_parser {
  public:
-  header_parser(const input_file& file, std::string_view text) : file_(file), rest_(text) {}
+  header_parser(const input_stream& file, std::string_view header, index_t text_at)
+      : file_(file), start_(header.data()), rest_(header.substr(text_at)) {}
 
   void parse_into(array_layout& layout) {
     std::vector<std::string_view> missing = {"descr", "fortran_order", "shape"};
@@ -58,8 +57,8 @@ class header_parser {
 
  private:
   [[noreturn]] void damaged(std::string_view expected) const {
-    file_.refuse(fmt::format("byte {}: the NPY header is damaged: {} should come here",
-                             rest_.data() - file_.bytes().data(), expected));
+    file_.refuse(fmt::format("byte {}: the NPY header is damaged: {} should come here", rest_.data() - start_,
+                             expected));
   }
 
   void skip_blanks() { rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\n"), rest_.size())); }
@@ -131,7 +130,8 @@ class header_parser {
     file_.refuse(fmt::format("{} dtype: only integers, booleans and floats of up to 64 bits are read", kind));
   }
 
-  const input_file& file_;
+  const input_stream& file_;
+  const char* start_;
   std::string_view rest_;
 };
 
@@ -139,22 +139,22 @@ class header_parser {
 
 bool is_npy(std::string_view bytes) { return bytes.starts_with(npy_signature); }
 
-nd_array read_npy(const input_file& file, int threads) {
-  const std::string_view bytes = file.bytes();
-  if (!is_npy(bytes)) file.refuse("byte 0: the NPY signature is missing");
-  file.require_header(length_at);
-  const int version = static_cast<unsigned char>(bytes[version_at]);
-  if (version < 1 || version > 3) file.refuse(fmt::format("NPY version {}: only 1 to 3 are read", version));
+std::unique_ptr<row_reader> open_npy(const std::shared_ptr<input_stream>& file, int threads) {
+  if (!is_npy(file->head(version_at))) file->refuse("byte 0: the NPY signature is missing");
+  const int version = static_cast<unsigned char>(file->header(length_at)[version_at]);
+  if (version < 1 || version > 3) file->refuse(fmt::format("NPY version {}: only 1 to 3 are read", version));
 
-  const std::size_t text_at = length_at + (version == 1 ? 2 : 4);
-  file.require_header(text_at);
-  std::size_t length = 0;
-  std::memcpy(&length, &bytes[length_at], text_at - length_at);
-  file.require_header(text_at + length);
+  const index_t text_at = length_at + (version == 1 ? 2 : 4);
+  index_t length = 0;
+  std::memcpy(&length, &file->header(text_at)[length_at], text_at - length_at);
 
   array_layout layout{.offset = text_at + length};
-  header_parser(file, bytes.substr(text_at, length)).parse_into(layout);
-  return load_elements(file, layout, threads);
+  header_parser(*file, file->header(layout.offset), text_at).parse_into(layout);
+  return read_elements(file, layout, threads);
+}
+
+nd_array read_npy(const input_file& file, int threads) {
+  return load_array(*open_npy(file.stream(), threads));
 }
 
 void write_npy_header(output_file& file, dtype type, std::span<const index_t> shape) {
@@ -178,16 +178,10 @@ void write_npy(output_file& file, dtype type, std::span<const index_t> shape, co
              std::accumulate(shape.begin(), shape.end(), size_of(type), std::multiplies<std::size_t>()));
 }
 
-void read_npy_table(const input_file& file, const read_options& options, table& result) {
-  const nd_array array = read_npy(file, options.threads);
-  if (array.shape.size() > 2 && !options.flatten)
-    file.refuse(fmt::format("a {}-d array of {}: a table has 1 or 2 axes", array.shape.size(),
-                            describe_shape(array.shape)));
-  fill_from_array(result, array, options);
-}
-
-void write_npy_table(output_file& file, matrix_view values, const write_options& options) {
-  write_npy(file, values.type(), shape_to_write(values, options), values.data());
+std::unique_ptr<row_writer> create_npy(output_file& file, const array_shape& shape,
+                                       const write_options& /*options*/) {
+  write_npy_header(file, shape.type, shape.extents);
+  return write_elements(file);
 }
 
 dtype npy_stored_type(dtype given) { return given == dtype::bfloat16 ? dtype::float32 : given; }

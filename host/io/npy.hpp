@@ -13,7 +13,8 @@ namespace tessera::io {
 
 bool is_npy(std::string_view bytes);
 
-/// An array of any number of axes. Booleans become uint8.
+/// An array of any number of axes, from a seekable file. Booleans become uint8.
+std::unique_ptr<row_reader> open_npy(const std::shared_ptr<input_stream>& file, int threads);
 nd_array read_npy(const input_file& file, int threads = 0);
 
 /// The header for elements that follow in C order. NPY has no bfloat16, so that is refused.
@@ -22,8 +23,8 @@ void write_npy_header(output_file& file, dtype type, std::span<const index_t> sh
 /// The header and the elements. The caller commits the file.
 void write_npy(output_file& file, dtype type, std::span<const index_t> shape, const void* elements);
 
-void read_npy_table(const input_file& file, const read_options& options, table& result);
-void write_npy_table(output_file& file, matrix_view values, const write_options& options);
+std::unique_ptr<row_writer> create_npy(output_file& file, const array_shape& shape,
+                                       const write_options& options);
 dtype npy_stored_type(dtype given);
 
 }  // namespace tessera::io

@@ -17,7 +17,8 @@ class output_file {
   output_file& operator=(const output_file&) = delete;
 
   const std::filesystem::path& path() const { return path_; }
-  /// `path` with its links followed. Like `temporary_path`, it is empty for a pipe or device.
+  /// `path` with its links followed, and without an HDF5 dataset. Like `temporary_path`, it is empty for a
+  /// pipe or device.
   const std::filesystem::path& destination() const { return target_; }
   const std::filesystem::path& temporary_path() const { return temporary_; }
 
@@ -34,14 +35,19 @@ class output_file {
 
  private:
   int open_temporary();
+  int create_locked(unsigned mode);
   [[noreturn]] void fail() const;
 
   std::filesystem::path path_;
   std::filesystem::path target_;
   std::filesystem::path temporary_;
   gzFile_s* stream_ = nullptr;
+  int lock_ = -1;  // tells `remove_abandoned` that the temporary file is in use
   bool committed_ = false;
 };
+
+/// Removes the temporary files in `folder` that a killed process left behind.
+void remove_abandoned(const std::filesystem::path& folder);
 
 /// Whether `path` is a pipe, a device or an inherited descriptor, which a rename cannot replace.
 bool is_stream(const std::filesystem::path& path);

@@ -1,60 +1,100 @@
 #include "host/io/vecs.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include <fmt/core.h>
-
-#include "host/runtime/queue.hpp"
+#include <tessera/buffer.hpp>
 
 namespace tessera::io {
+namespace {
 
-nd_array read_vecs(const input_file& file, dtype type, int threads) {
-  const std::string_view bytes = file.bytes();
-  const auto dimension_at = [&](index_t offset) {
-    std::int32_t dimension = 0;
-    std::memcpy(&dimension, bytes.data() + offset, sizeof dimension);
-    return dimension;
-  };
-  constexpr index_t prefix = sizeof(std::int32_t);
-  file.require_header(prefix);
-  const index_t columns = dimension_at(0);
-  if (columns <= 0) file.refuse(fmt::format("row 0: the dimension is {}", columns));
-  const index_t row_bytes = columns * size_of(type);
-  const index_t record = prefix + row_bytes;
-  const index_t rows = std::ssize(bytes) / record;
+constexpr index_t prefix = sizeof(std::int32_t);
 
-  const auto values = std::make_shared<matrix>(type, rows, columns);
-  char* const elements = static_cast<char*>(values->data());
-  index_t odd_row = rows;
-#pragma omp parallel for reduction(min : odd_row) num_threads(resolve_threads(threads))
-  for (index_t row = 0; row < rows; ++row) {
-    if (dimension_at(row * record) != columns) odd_row = std::min(odd_row, row);
-    std::memcpy(elements + row * row_bytes, bytes.data() + row * record + prefix, row_bytes);
-  }
-
-  const index_t offset = odd_row * record;
-  if (offset + prefix <= std::ssize(bytes) && dimension_at(offset) != columns)
-    file.refuse(fmt::format("row {} (byte {}): the dimension is {}, but row 0 has {}", odd_row, offset,
-                            dimension_at(offset), columns));
-  if (offset != std::ssize(bytes))
-    file.refuse(fmt::format("row {} is cut short: {} rows of {} {} take {} bytes, but the file has {}", rows,
-                            rows + 1, columns, to_string(type), offset + record, bytes.size()));
-  return {type, {rows, columns}, {values, elements}};
+index_t dimension_at(const char* bytes) {
+  std::int32_t dimension = 0;
+  std::memcpy(&dimension, bytes, sizeof dimension);
+  return dimension;
 }
 
-void write_vecs(output_file& file, matrix_view values, const write_options& /*options*/) {
-  constexpr std::size_t batch_bytes = std::size_t{1} << 20;
-  const std::int32_t dimension = extent_field(file, values.columns());
-  std::string batch;
-  for (index_t row = 0; row < values.rows(); ++row) {
-    batch.append(reinterpret_cast<const char*>(&dimension), sizeof dimension);
-    batch.append(static_cast<const char*>(values.row(row)), dimension * size_of(values.type()));
-    if (batch.size() < batch_bytes) continue;
-    file.write(batch);
-    batch.clear();
+class vecs_reader final : public row_reader {
+ public:
+  vecs_reader(std::shared_ptr<input_stream> file, array_shape shape)
+      : row_reader(std::move(shape)), file_(std::move(file)), record_(prefix + this->shape().row_bytes()) {}
+
+  void read(index_t first, index_t count, void* to) override {
+    for_each_row(first, count, [&](index_t row, const char* elements) {
+      std::memcpy(static_cast<char*>(to) + (row - first) * (record_ - prefix), elements, record_ - prefix);
+    });
   }
-  file.write(batch);
+
+  /// A row of another dimension explains a length that is wrong, so one is looked for first.
+  void check_length() const {
+    const index_t rows = shape().rows();
+    const index_t rest = file_->size() - rows * record_;
+    if (rest == 0) return;
+    for_each_row(0, rows, [](index_t, const char*) {});
+    if (std::array<char, prefix> last{}; rest >= prefix) {
+      file_->read_at(rows * record_, last.data(), prefix);
+      if (dimension_at(last.data()) != shape().columns()) refuse_dimension(rows, last.data());
+    }
+    file_->refuse(fmt::format("row {} is cut short: {} rows of {} {} take {} bytes, but the file has {}",
+                              rows, rows + 1, shape().columns(), to_string(shape().type),
+                              (rows + 1) * record_, file_->size()));
+  }
+
+ private:
+  template <class F>
+  void for_each_row(index_t first, index_t count, F take) const {
+    const index_t columns = shape().columns();
+    const index_t step = std::min(rows_per_piece(record_), count);
+    const buffer piece(step * record_);
+    for (index_t top = first; top < first + count; top += step) {
+      const index_t rows = std::min(step, first + count - top);
+      file_->read_at(top * record_, piece.data(), rows * record_);
+      for (index_t i = 0; i < rows; ++i) {
+        const char* record = piece.as<char>() + i * record_;
+        if (dimension_at(record) != columns) refuse_dimension(top + i, record);
+        take(top + i, record + prefix);
+      }
+    }
+  }
+
+  [[noreturn]] void refuse_dimension(index_t row, const char* record) const {
+    file_->refuse(fmt::format("row {} (byte {}): the dimension is {}, but row 0 has {}", row, row * record_,
+                              dimension_at(record), shape().columns()));
+  }
+
+  std::shared_ptr<input_stream> file_;
+  index_t record_;
+};
+
+}  // namespace
+
+std::unique_ptr<row_reader> read_vecs(const std::shared_ptr<input_stream>& file, dtype type,
+                                      int /*threads*/) {
+  const index_t columns = dimension_at(file->header(prefix).data());
+  if (columns <= 0) file->refuse(fmt::format("row 0: the dimension is {}", columns));
+  const index_t rows = file->size() / (prefix + columns * static_cast<index_t>(size_of(type)));
+  auto reader = std::make_unique<vecs_reader>(file, array_shape{type, {rows, columns}});
+  reader->check_length();
+  return reader;
+}
+
+std::unique_ptr<row_writer> create_vecs(output_file& file, const array_shape& shape,
+                                        const write_options& /*options*/) {
+  return write_each([&file, dimension = extent_field(file, shape.columns())](matrix_view rows) {
+    std::string batch;
+    for (index_t row = 0; row < rows.rows(); ++row) {
+      batch.append(reinterpret_cast<const char*>(&dimension), sizeof dimension);
+      batch.append(static_cast<const char*>(rows.row(row)), dimension * size_of(rows.type()));
+      if (batch.size() < 1 << 20) continue;
+      file.write(batch);
+      batch.clear();
+    }
+    file.write(batch);
+  });
 }
 
 }  // namespace tessera::io

@@ -6,7 +6,9 @@
 
 namespace tessera::io {
 
-nd_array read_vecs(const input_file& file, dtype type, int threads);
-void write_vecs(output_file& file, matrix_view values, const write_options& options);
+/// `file` must be seekable.
+std::unique_ptr<row_reader> read_vecs(const std::shared_ptr<input_stream>& file, dtype type, int threads);
+std::unique_ptr<row_writer> create_vecs(output_file& file, const array_shape& shape,
+                                        const write_options& options);
 
 }  // namespace tessera::io

@@ -1,11 +1,15 @@
-// Matrices in files: NPY, delimited text, fvecs, fbin, IDX and their kin, each also gzipped.
+// Matrices in files: NPY, delimited text, fvecs, fbin, IDX and their kin, each also gzipped, and HDF5.
 #pragma once
 #include <filesystem>
+#include <functional>
+#include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include <tessera/matrix.hpp>
+#include <tessera/source.hpp>
 
 namespace tessera {
 
@@ -14,6 +18,7 @@ struct text_dialect {
   char delimiter = ',';  ///< ' ' stands for any run of spaces and tabs
   char decimal = '.';
   index_t header_line = 0;  ///< from 1; 0 if there is no header
+  bool escapes = false;     ///< a backslash takes the meaning from the next byte, as in MySQL's exports
 };
 
 /// Which of a file's columns make up a matrix.
@@ -65,6 +70,66 @@ struct table {
 /// Throws `file_error` for a file that is unreadable or ambiguous, and `input_error` if it does not suit
 /// `options`. Both name the file and the place.
 table read_table(const std::filesystem::path& path, const read_options& options = {});
+
+/// Which of several processes this is, when each reads its own consecutive part of the rows.
+struct process_share {
+  int rank = 0;
+  int size = 1;
+  /// Returns the values of all processes, joined in the order of their ranks. Needed if there are several.
+  std::function<std::vector<double>(const std::vector<double>&)> gather = {};
+};
+
+struct file_source_options {
+  /// The first file chooses the columns, and the others are matched to it.
+  read_options reading = {};
+  /// A file of one column, with a weight for each row of the files, dropped rows included.
+  std::filesystem::path weights = {};
+  /// The budget of the job, as in `execution`. The source takes at most half of it, for parsed input.
+  std::size_t memory = 0;
+  /// The folder for parsed input that does not fit, as in `execution`.
+  std::string scratch = {};
+  process_share share = {};
+  /// Leaves a type that all files have as it is, even if k-means does not take it.
+  bool keep_type = false;
+};
+
+/// The rows of files of any size, joined in order. A folder stands for its files in the order of their names,
+/// less those that begin with "_" or "." or end in ".crc". Integers that k-means does not take become floats.
+///
+/// Plain binary files are read anew for each pass. Text, compressed files and pipes are decoded once, by the
+/// constructor. It throws as `read_table` does, and so does `read`.
+class file_source final : public row_source {
+ public:
+  explicit file_source(const std::vector<std::filesystem::path>& paths,
+                       const file_source_options& options = {});
+  ~file_source() override;
+
+  source_shape shape() const override;
+  void read(index_t first, index_t count, void* points, double* weights) override;
+  std::optional<row_batch> in_memory() const override;
+
+  /// How each file was understood. These tables hold neither values nor dropped rows.
+  std::vector<const table*> files() const;
+  /// The same for the file of weights; null if there is none.
+  const table* weights_file() const;
+  /// The memory that it holds, which a job's budget has to leave room for.
+  std::size_t resident_bytes() const;
+
+  /// Rows of the files, dropped ones included; with several processes, of this one's share.
+  index_t file_rows() const;
+  /// The place among those of a row of the source. `shape().rows` gives `file_rows()`.
+  index_t file_row(index_t row) const;
+  /// The dropped rows among `count` rows of the files from `first` on, ascending.
+  std::vector<index_t> dropped_rows(index_t first, index_t count) const;
+
+  /// Where a row or an element came from, as "x.csv: row 7, column 2 ('age')".
+  std::string describe_place(index_t row, std::optional<index_t> column = {}) const;
+  std::string describe_weight(index_t row) const;
+
+ private:
+  struct state;
+  std::unique_ptr<state> state_;
+};
 
 struct write_options {
   /// A header for text. Other formats have no names.

@@ -25,18 +25,20 @@ TEST_F(Command, HelpVersionAndInfoDescribeTheProgram) {
 
 TEST_F(Command, WrongArgumentsAreRefusedByName) {
   save("x.csv", "1\n2\n");
+  create_directory(path("empty"));
   refused("tessera", "a command is required");
   refused("tessera cluster", "cluster");
   refused("tessera kmeans x.csv -o out", "-k is required");
   refused("tessera kmeans x.csv -k 1", "--output is required");
   refused("tessera kmeans x.csv -k 1 -o ''", "the value is empty");
   for (const std::string option :
-       {"--seed -1", "--tol nan", "--max-iter 1.5", "--restarts 0", "--metric manhattan", "--init best",
-        "--dtype float8", "--device tpu", "--threads 99999", "--decimal x"})
+       {"--seed -1", "--tol nan", "--max-iter 1.5", "--restarts 0", "--metric hamming", "--memory 2X",
+        "--memory 0", "--scratch absent", "--init best", "--dtype float8", "--device tpu", "--threads 99999",
+        "--decimal x"})
     refused("tessera kmeans x.csv -k 1 -o out " + option, option.substr(0, option.find(' ')) + ": ");
   refused("tessera kmeans x.csv -k 1 -o out --device cuda:99", "cuda:99");
   refused("tessera info absent.csv", "absent.csv: No such file");
-  refused("tessera info .", "Is a directory");
+  refused("tessera info empty", "holds no file");
 }
 
 TEST_F(Command, InfoSaysHowATextIsUnderstood) {

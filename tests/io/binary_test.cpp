@@ -64,8 +64,9 @@ TEST_F(Binary, FortranOrderAndBigEndianBecomeNative) {
 
 TEST_F(Binary, NativeNpyIsMappedAndNeverWrittenBack) {
   const std::string before = written("a.npy", std::vector<float>{1, 2, 3, 4}, 2);
-  const io::input_file file(path("a.npy"));
-  EXPECT_EQ(io::read_npy(file).elements.get(), file.bytes().data() + 128);
+  table mapped = read_table(path("a.npy"));
+  EXPECT_THAT(content("/proc/self/maps"), HasSubstr(path("a.npy").string()));
+  mapped.values.values<float>()[1] = 7;
   EXPECT_EQ(rows_of(read_table(path("a.npy"), {.columns = {"1"}}).values), (rows{{2}, {4}}));
   EXPECT_EQ(content("a.npy"), before);
 }

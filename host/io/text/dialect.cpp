@@ -15,9 +15,9 @@ constexpr std::size_t most_records = 1000;
 constexpr std::size_t fewest_records = 24;
 constexpr std::ptrdiff_t enough_bytes = 1 << 16;
 
-std::vector<record> first_records(std::string_view text, char delimiter) {
+std::vector<record> first_records(std::string_view text, const text_dialect& dialect) {
   std::vector<record> records;
-  scanner input(text, delimiter);
+  scanner input(text, dialect.delimiter, dialect.escapes);
   while (!input.finished() && records.size() < most_records &&
          (records.size() < fewest_records || input.position() - text.data() < enough_bytes)) {
     const char* start = input.position();
@@ -48,13 +48,13 @@ struct trial {
   index_t score = 0;  // of the records of the commonest width
 };
 
-trial try_delimiter(std::string_view text, char delimiter, std::optional<char> decimal) {
-  text_sample sample = {.dialect = {.delimiter = delimiter}, .records = first_records(text, delimiter)};
+trial try_dialect(std::string_view text, const text_dialect& dialect, std::optional<char> decimal) {
+  text_sample sample = {.dialect = dialect, .records = first_records(text, dialect)};
   std::map<index_t, index_t> records_by_width;
   std::map<index_t, index_t> score_by_width;
   for (const record& row : sample.records) {
     const index_t width = std::ssize(row.cells);
-    const index_t explained = score(row, delimiter, decimal);
+    const index_t explained = score(row, dialect.delimiter, decimal);
     if (explained == 0) continue;
     score_by_width[width] += explained;
     ++records_by_width[width];
@@ -62,6 +62,17 @@ trial try_delimiter(std::string_view text, char delimiter, std::optional<char> d
   }
   const index_t total = score_by_width[sample.width];
   return {std::move(sample), total};
+}
+
+/// Backslashes escape if that explains more, or as much with fewer records.
+trial try_delimiter(std::string_view text, char delimiter, std::optional<char> decimal) {
+  trial plain = try_dialect(text, {.delimiter = delimiter}, decimal);
+  const std::vector<record>& records = plain.sample.records;
+  if (records.empty() || std::find(text.data(), records.back().end, '\\') == records.back().end) return plain;
+  trial escaped = try_dialect(text, {.delimiter = delimiter, .escapes = true}, decimal);
+  const bool better =
+      std::pair(escaped.score, records.size()) > std::pair(plain.score, escaped.sample.records.size());
+  return std::move(better ? escaped : plain);
 }
 
 text_sample split_best(std::string_view text, const read_options& options) {
@@ -94,17 +105,17 @@ evidence evidence_for(char mark, const text_sample& sample) {
   return found;
 }
 
-char infer_decimal(const input_file& file, const text_sample& sample, std::vector<std::string>& notes) {
+char infer_decimal(const text_head& file, const text_sample& sample, std::vector<std::string>& notes) {
   const evidence point = evidence_for('.', sample);
   const evidence comma = evidence_for(',', sample);
   if (point.certain + comma.certain > 0) return comma.certain > point.certain ? ',' : '.';
 
   const auto doubt = [&](const cell& c) {
     return fmt::format("line {}: {} may be a fraction or hold a separator of thousands",
-                       line_of(c.text, file.bytes()), quote(c.text));
+                       line_of(c.text, file.bytes), quote(c.text));
   };
   if (comma.doubtful != nullptr)
-    file.refuse(doubt(*comma.doubtful) + "; give --decimal , or remove the separators");
+    file.stream.refuse(doubt(*comma.doubtful) + "; give --decimal , or remove the separators");
   if (point.doubtful != nullptr && sample.dialect.delimiter == ';')
     notes.push_back(doubt(*point.doubtful) + "; it is read as a fraction");
   return '.';
@@ -112,7 +123,13 @@ char infer_decimal(const input_file& file, const text_sample& sample, std::vecto
 
 }  // namespace
 
-text_sample sample_text(const input_file& file, std::string_view text, const read_options& options,
+bool holds_sample(std::string_view text) {
+  if (std::ssize(text) < 2 * longest_quote && std::ranges::count(text, '"') % 2 != 0) return false;
+  const std::vector<record> records = first_records(text, {});
+  return records.size() >= fewest_records && 2 * (records.back().end - text.data()) < std::ssize(text);
+}
+
+text_sample sample_text(const text_head& file, std::string_view text, const read_options& options,
                         std::vector<std::string>& notes) {
   text_sample sample = split_best(text, options);
   sample.dialect.decimal = options.decimal ? *options.decimal : infer_decimal(file, sample, notes);

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "host/io/text/dialect.hpp"
+#include "host/io/text/pieces.hpp"
 #include "host/io/text/scanner.hpp"
 #include "host/io/text/text.hpp"
 
@@ -43,10 +44,10 @@ bool is_year(double value) { return value >= 1800 && value <= 2200 && value == s
 
 class layout_finder {
  public:
-  layout_finder(const input_file& file, std::string_view text, const read_options& options,
+  layout_finder(const text_head& file, std::string_view text, const read_options& options,
                 std::vector<std::string>& notes)
       : file_(file), text_(text), notes_(notes), sample_(sample_text(file, text, options, notes)) {
-    if (sample_.width == 0) throw no_rows_error(file.name() + ": there are 0 rows of numbers");
+    if (sample_.width == 0) throw no_rows_error(file.stream.name() + ": there are 0 rows of numbers");
     layout_.dialect = sample_.dialect;
     trim_trailing_separators();
     judge_columns();
@@ -57,19 +58,18 @@ class layout_finder {
     const record* top = header != nullptr ? header : first_after_titles();
     if (top != &sample_.records.front())
       notes_.push_back(fmt::format("the text above line {} is skipped", line(*top)));
-    layout_.rows = {header != nullptr ? header->end : top->start, text_.data() + text_.size()};
+    layout_.rows_start = (header != nullptr ? header->end : top->start) - file_.bytes.data();
     if (header != nullptr) {
       take_names(*header);
     } else if (!has_header) {
       take_names_from_comment(*top);
       doubt_first_row(*top);
     }
-    judge_empty_columns();
     return std::move(layout_);
   }
 
  private:
-  index_t line(const record& row) const { return line_of({row.start, row.end}, file_.bytes()); }
+  index_t line(const record& row) const { return line_of({row.start, row.end}, file_.bytes); }
   cell_kind kind_of(const cell& c) const { return classify(c.text, layout_.dialect.decimal); }
   bool has_full_width(const record& row) const { return std::ssize(row.cells) == sample_.width; }
 
@@ -127,23 +127,6 @@ class layout_finder {
       layout_.kinds.push_back(seen.words > 2 * seen.numbers  ? column_kind::text
                               : seen.numbers + seen.nans > 0 ? column_kind::numbers
                                                              : column_kind::empty);
-  }
-
-  /// A column may fill only after the sample, and then its first value decides.
-  void judge_empty_columns() {
-    auto& kinds = layout_.kinds;
-    index_t undecided = std::ranges::count(kinds, column_kind::empty);
-    for (scanner input(layout_.rows, layout_.dialect.delimiter); undecided > 0 && !input.finished();) {
-      input.begin_line();
-      for (std::size_t column = 0; input.in_record(); ++column) {
-        const cell next = input.next_cell();
-        if (column >= kinds.size() || kinds[column] != column_kind::empty ||
-            kind_of(next) == cell_kind::missing)
-          continue;
-        kinds[column] = kind_of(next) == cell_kind::word ? column_kind::text : column_kind::numbers;
-        --undecided;
-      }
-    }
   }
 
   /// The fullest line of words above the first row; failing that, a first line whose numbers are names.
@@ -247,7 +230,7 @@ class layout_finder {
     const std::span rows(&first, sample_.records.data() + sample_.records.size());
     if (under_title && sample_.width == 2 && layout_.dialect.delimiter == ',' &&
         std::ranges::all_of(rows, is_fraction))
-      file_.refuse(fmt::format(
+      file_.stream.refuse(fmt::format(
           "line {}: under one name, '{},{}' may be one number or two; give --decimal , or --no-header",
           line(first), first.cells.front().text, first.cells.back().text));
     if (layout_.names.empty() && rows.size() > 1 && is_progression(numbers_in(first)) &&
@@ -256,22 +239,53 @@ class layout_finder {
                                    line(first)));
   }
 
-  const input_file& file_;
+  const text_head& file_;
   std::string_view text_;
   std::vector<std::string>& notes_;
   text_sample sample_;
   text_layout layout_;
 };
 
+/// A column may fill only after the sample, and then its first value decides.
+void judge_empty_columns(input_stream& file, text_layout& layout, const open_request& request) {
+  std::vector<column_kind>& kinds = layout.kinds;
+  index_t undecided = std::ranges::count(kinds, column_kind::empty);
+  if (undecided == 0) return;
+  file.spool(request.space);  // the rows are read once more
+  std::vector<cell> cells;
+  for (text_pieces pieces(file, layout.rows_start, 1); undecided > 0 && !pieces.text().empty();) {
+    scanner input(pieces.text(), layout.dialect.delimiter, layout.dialect.escapes);
+    const char* done = input.position();
+    for (; undecided > 0 && !input.finished(); done = input.position()) {
+      cells.clear();
+      for (input.begin_line(); input.in_record();) cells.push_back(input.next_cell());
+      if (input.position() > pieces.safe_end()) break;
+      for (std::size_t column = 0; column < std::min(cells.size(), kinds.size()); ++column) {
+        if (kinds[column] != column_kind::empty) continue;
+        const cell_kind kind = classify(cells[column].text, layout.dialect.decimal);
+        if (kind == cell_kind::missing) continue;
+        kinds[column] = kind == cell_kind::word ? column_kind::text : column_kind::numbers;
+        --undecided;
+      }
+    }
+    pieces.advance(done);
+  }
+}
+
 }  // namespace
 
-text_layout infer_layout(const input_file& file, const read_options& options,
-                         std::vector<std::string>& notes) {
-  if (is_binary(file.bytes()))
+text_layout infer_layout(input_stream& file, const open_request& request, std::vector<std::string>& notes) {
+  if (is_binary(file.head(4096)))
     file.refuse("this is not UTF-8 text, and its name tells no other format; save text as UTF-8");
-  read_options stated = options;
-  const std::string_view text = table_text(file.bytes(), stated);
-  return layout_finder(file, text, stated, notes).find(options.header);
+  for (index_t size = 1 << 18;; size *= 2) {
+    const text_head head = {file, file.head(size)};
+    read_options stated = request.options;
+    const std::string_view text = table_text(head.bytes, stated);
+    if (std::ssize(head.bytes) == size && !holds_sample(text)) continue;
+    text_layout layout = layout_finder(head, text, stated, notes).find(stated.header);
+    judge_empty_columns(file, layout, request);
+    return layout;
+  }
 }
 
 }  // namespace tessera::io

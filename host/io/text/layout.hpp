@@ -6,7 +6,8 @@
 
 #include <tessera/io.hpp>
 
-#include "host/io/input_file.hpp"
+#include "host/io/input_stream.hpp"
+#include "host/io/rows.hpp"
 
 namespace tessera::io {
 
@@ -16,11 +17,11 @@ struct text_layout {
   text_dialect dialect;
   std::vector<column_kind> kinds;
   std::vector<std::string> names;  ///< one a column, or none
-  std::string_view rows;           ///< from the first row to the end of the file
+  index_t rows_start;              ///< the byte at which the first row begins
 };
 
 /// Refuses a file that is not text or holds no number. Adds what it skips or assumes to `notes`.
-text_layout infer_layout(const input_file& file, const read_options& options,
-                         std::vector<std::string>& notes);
+/// Reads only the file's head, unless a column is empty there.
+text_layout infer_layout(input_stream& file, const open_request& request, std::vector<std::string>& notes);
 
 }  // namespace tessera::io

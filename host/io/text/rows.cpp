@@ -1,4 +1,4 @@
-// The text is cut into chunks at line ends. Counting each chunk's lines reserves its rows of the matrix, so
+// Each piece is cut into chunks at line ends. Counting each chunk's lines reserves its rows of the matrix, so
 // that threads parse straight into place. A cut may fall inside a quoted cell; that shows when the chunk
 // before it ends elsewhere, and the chunk is then parsed again from there.
 #include "host/io/text/rows.hpp"
@@ -6,22 +6,23 @@
 #include <algorithm>
 #include <cstring>
 #include <limits>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include "host/io/columns.hpp"
+#include "host/io/text/pieces.hpp"
 #include "host/io/text/scanner.hpp"
 #include "host/runtime/queue.hpp"
 
 namespace tessera::io {
 namespace {
 
-constexpr index_t chunk_bytes = index_t{1} << 18;
+constexpr index_t chunk_bytes = index_t{1} << 17;
 constexpr index_t unused = -1;
 
 /// Why a row cannot be read.
 struct fault {
-  const char* row_start;
   index_t column;  // `unused` if the row has too few cells or too many
   std::string_view text = {};
 };
@@ -30,13 +31,14 @@ struct fault {
 struct chunk {
   const char* start;
   const char* end;
+  index_t lines = 0;
   index_t first_slot = 0;  // the rows of the matrix that are reserved for it
   index_t slots = 0;
 };
 
 struct chunk_result {
-  const char* stop;  // past the last record, which may be beyond the chunk
-  const char* last_row = nullptr;
+  const char* stop;  // past the last record, which may be beyond the chunk; or at one left for the next piece
+  std::string_view last_row = {};
   index_t rows = 0;
   index_t separator_lines = 0;
   std::optional<fault> problem = {};
@@ -44,35 +46,50 @@ struct chunk_result {
 
 class row_parser {
  public:
-  row_parser(const text_layout& layout, const column_choice& columns, bool allow_missing)
-      : dialect_(layout.dialect),
-        end_(layout.rows.data() + layout.rows.size()),
+  row_parser(const text_dialect& dialect, const column_choice& columns, bool allow_missing)
+      : dialect_(dialect),
         targets_(columns.count, unused),
         width_(std::ssize(columns.used)),
         allow_missing_(allow_missing) {
     for (index_t target = 0; target < width_; ++target) targets_[columns.used[target]] = target;
   }
 
-  chunk_result parse(const chunk& part, double* values) const {
-    scanner input({part.start, end_}, dialect_.delimiter);
-    chunk_result result{};
-    while (input.position() < part.end) {
-      const char* start = input.position();
+  chunk_result parse(const text_pieces& piece, const chunk& part, double* values) const {
+    const char* const end = piece.text().data() + piece.text().size();
+    const char* const safe_end = piece.safe_end();
+    chunk_result result{part.start};
+    while (result.stop < part.end) {
+      const char* const start = result.stop;
+      double* const row = values + (part.first_slot + result.rows) * width_;
+      scanner input({start, end}, dialect_.delimiter, dialect_.escapes);
       const scanner::line line = input.begin_line();
+      std::optional<fault> problem;
+      if (line == scanner::line::record && !parse_row(input, row, problem)) [[unlikely]] {
+        // The first escape may come after the sample.
+        scanner escaped({start, end}, dialect_.delimiter, /*escapes=*/true);
+        escaped.begin_line();
+        std::optional<fault> again;
+        if (parse_row(escaped, row, again)) problem.reset();
+        if (!problem || escaped.position() > safe_end) input = escaped;
+      }
+      if (input.position() > safe_end) break;
+      if (problem) {
+        result.problem = problem;
+        break;
+      }
+      result.stop = input.position();
       if (line == scanner::line::separators) ++result.separator_lines;
       if (line != scanner::line::record) continue;
-      result.last_row = start;
-      if (!parse_row(input, values + (part.first_slot + result.rows) * width_, result)) break;
+      result.last_row = {start, result.stop};
       ++result.rows;
     }
-    result.stop = input.position();
     return result;
   }
 
  private:
-  bool parse_row(scanner& input, double* row, chunk_result& result) const {
+  bool parse_row(scanner& input, double* row, std::optional<fault>& problem) const {
     const auto fail = [&](index_t column, std::string_view text = {}) {
-      result.problem = {result.last_row, column, text};
+      problem = {column, text};
       return false;
     };
     for (const index_t& target : targets_) {
@@ -95,22 +112,24 @@ class row_parser {
   }
 
   text_dialect dialect_;
-  const char* end_;
   std::vector<index_t> targets_;  // for each column of the file, its column of the matrix
   index_t width_;
   bool allow_missing_;
 };
 
-std::vector<chunk> cut_into_chunks(std::string_view text, index_t cells_in_row, int threads) {
+/// Covers the lines that begin in the first `size` bytes.
+std::vector<chunk> cut_into_chunks(std::string_view text, index_t size, index_t cells_in_row, int threads) {
   std::vector<chunk> chunks;
-  const char* const end = text.data() + text.size();
-  for (const char* start = text.data(); start != end; start = chunks.back().end)
-    chunks.push_back({start, next_line(start + std::min(chunk_bytes, end - start), end)});
+  const char* const limit = text.data() + size;
+  for (const char* start = text.data(); start < limit; start = chunks.back().end)
+    chunks.push_back(
+        {start, next_line(start + std::min(chunk_bytes, limit - 1 - start), text.data() + text.size())});
 
-#pragma omp parallel for schedule(dynamic, 16) num_threads(threads) if (chunks.size() > 1)
+#pragma omp parallel for schedule(static) num_threads(threads) if (chunks.size() > 1)
   for (chunk& part : chunks) {
+    part.lines = count_lines({part.start, part.end});
     // A row takes a byte for each cell, so that blank lines cannot reserve more than the file could fill.
-    part.slots = std::min(count_lines({part.start, part.end}), (part.end - part.start) / cells_in_row + 1);
+    part.slots = std::min(part.lines, (part.end - part.start) / cells_in_row + 1);
   }
   for (std::size_t i = 1; i < chunks.size(); ++i)
     chunks[i].first_slot = chunks[i - 1].first_slot + chunks[i - 1].slots;
@@ -134,54 +153,97 @@ std::string advice(std::string_view text, char decimal, index_t row) {
       row == 0 ? "give --header or --skip-lines if the line is no row" : "choose other --columns");
 }
 
-[[noreturn]] void refuse(const input_file& file, const text_dialect& dialect, const column_choice& columns,
-                         const fault& problem, index_t row) {
-  const std::string_view from_row = file.bytes().substr(problem.row_start - file.bytes().data());
-  const index_t line = line_of(from_row, file.bytes());
-  const index_t cells = scanner::split(from_row, dialect.delimiter).size();
+/// What follows the line's number in the message about a row.
+std::string explain(const fault& problem, std::string_view from_row, const table& file_table, index_t row) {
+  const column_choice& columns = file_table.columns;
+  const text_dialect& dialect = *file_table.dialect;
+  const index_t cells = std::ssize(scanner::split(from_row, dialect.delimiter, dialect.escapes));
   if (problem.column == unused || cells < columns.count)
-    file.refuse(fmt::format("line {}: the row has {} cell{}, but the table has {} column{}{}", line, cells,
-                            cells == 1 ? "" : "s", columns.count, columns.count == 1 ? "" : "s",
-                            row == 0 ? "; if it is no row, give --skip-lines" : ""));
-  file.refuse(fmt::format("line {}, {}: {}", line, describe_column(columns, problem.column),
-                          advice(problem.text, dialect.decimal, row)));
+    return fmt::format(": the row has {} cell{}, but the table has {} column{}{}", cells,
+                       cells == 1 ? "" : "s", columns.count, columns.count == 1 ? "" : "s",
+                       row == 0 ? "; if it is no row, give --skip-lines" : "");
+  return fmt::format(", {}: {}", describe_column(columns, problem.column),
+                     advice(problem.text, dialect.decimal, row));
 }
+
+class range_parser {
+ public:
+  range_parser(input_stream& file, index_t start, const table& file_table, const open_request& request)
+      : file_(file),
+        table_(file_table),
+        threads_(resolve_threads(request.options.threads)),
+        row_bytes_(std::ssize(file_table.columns.used) * index_t{sizeof(double)}),
+        parser_(*file_table.dialect, file_table.columns, request.options.drop_missing),
+        parsed_{std::make_shared<spill_store>(request.space), start, start} {}
+
+  parsed_rows parse_until(index_t end) && {
+    if (parsed_.stop >= end) return std::move(parsed_);
+    for (text_pieces piece(file_, parsed_.start, threads_);;) {
+      const index_t size = std::min(piece.safe_end() - piece.text().data(), end - parsed_.stop);
+      const char* const stop = parse_piece(piece, size);
+      parsed_.stop = piece.offset_of(stop);
+      if (piece.is_last() || parsed_.stop >= end) return std::move(parsed_);
+      piece.advance(stop);
+    }
+  }
+
+ private:
+  /// Returns where the next piece must begin.
+  const char* parse_piece(const text_pieces& piece, index_t size) {
+    std::vector<chunk> chunks = cut_into_chunks(piece.text(), size, table_.columns.count, threads_);
+    const char* stop = piece.text().data();
+    if (chunks.empty()) return stop;
+    char* const room = parsed_.values->room((chunks.back().first_slot + chunks.back().slots) * row_bytes_);
+    auto* const values = reinterpret_cast<double*>(room);
+    std::vector<chunk_result> results(chunks.size());
+    // Long runs of chunks keep two threads from waiting on the same fresh huge page.
+#pragma omp parallel for schedule(guided) num_threads(threads_) if (chunks.size() > 1)
+    for (std::size_t i = 0; i < chunks.size(); ++i) results[i] = parser_.parse(piece, chunks[i], values);
+
+    index_t rows = 0;
+    for (std::size_t i = 0; i < chunks.size(); ++i) {
+      chunk& part = chunks[i];
+      const bool cut_inside = std::exchange(part.start, stop) != stop;
+      const chunk_result result = cut_inside ? parser_.parse(piece, part, values) : results[i];
+      if (rows != part.first_slot)  // lines that were no rows have left a gap
+        std::memmove(room + rows * row_bytes_, room + part.first_slot * row_bytes_, result.rows * row_bytes_);
+      rows += result.rows;
+      stop = result.stop;
+      lines_ += cut_inside || stop != part.end ? count_lines({part.start, stop}) : part.lines;
+      note(result, piece);
+      if (stop < part.end) break;
+    }
+    parsed_.values->commit(rows * row_bytes_);
+    return stop;
+  }
+
+  void note(const chunk_result& result, const text_pieces& piece) {
+    parsed_.rows += result.rows;
+    parsed_.separator_lines += result.separator_lines;
+    if (result.problem)
+      file_.refuse(
+          fmt::format("line {}{}", lines_before(file_, parsed_.start) + lines_ + 1,
+                      explain(*result.problem, piece.text().substr(result.stop - piece.text().data()), table_,
+                              parsed_.rows)));
+    if (result.rows == 0) return;
+    parsed_.last_row = result.last_row;
+    parsed_.last_line = lines_ + 1 - count_lines({result.last_row.data(), result.stop});
+  }
+
+  input_stream& file_;
+  const table& table_;
+  int threads_;
+  index_t row_bytes_;
+  row_parser parser_;
+  parsed_rows parsed_;
+  index_t lines_ = 0;
+};
 
 }  // namespace
 
-parsed_rows parse_rows(const input_file& file, const text_layout& layout, const column_choice& columns,
-                       const read_options& options) {
-  const int threads = resolve_threads(options.threads);
-  const index_t width = std::ssize(columns.used);
-  std::vector<chunk> chunks = cut_into_chunks(layout.rows, columns.count, threads);
-  const index_t slots = chunks.empty() ? 0 : chunks.back().first_slot + chunks.back().slots;
-  const auto storage = std::make_shared<matrix>(dtype::float64, slots, width);
-  double* const values = storage->values<double>().data();
-
-  const row_parser parser(layout, columns, options.drop_missing);
-  std::vector<chunk_result> results(chunks.size());
-  // Long runs of chunks keep two threads from waiting on the same fresh huge page.
-#pragma omp parallel for schedule(guided) num_threads(threads) if (chunks.size() > 1)
-  for (std::size_t i = 0; i < chunks.size(); ++i) results[i] = parser.parse(chunks[i], values);
-
-  parsed_rows parsed{};
-  index_t rows = 0;
-  for (std::size_t i = 0; i < chunks.size(); ++i) {
-    if (i > 0 && chunks[i].start != results[i - 1].stop) {
-      chunks[i].start = results[i - 1].stop;
-      results[i] = parser.parse(chunks[i], values);
-    }
-    const chunk_result& result = results[i];
-    if (result.problem) refuse(file, layout.dialect, columns, *result.problem, rows + result.rows);
-    if (rows != chunks[i].first_slot)  // lines that were no rows have left a gap
-      std::memmove(values + rows * width, values + chunks[i].first_slot * width,
-                   result.rows * width * sizeof(double));
-    rows += result.rows;
-    parsed.separator_lines += result.separator_lines;
-    if (result.rows > 0) parsed.last_row = layout.rows.substr(result.last_row - layout.rows.data());
-  }
-  parsed.values = matrix({storage, values}, dtype::float64, rows, width);
-  return parsed;
+parsed_rows parse_rows(input_stream& file, index_t start, index_t end, const table& file_table,
+                       const open_request& request) {
+  return range_parser(file, start, file_table, request).parse_until(end);
 }
 
 }  // namespace tessera::io

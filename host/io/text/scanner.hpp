@@ -12,6 +12,9 @@
 
 namespace tessera::io {
 
+/// A quote that is not closed within so many bytes is part of a cell's text.
+inline constexpr index_t longest_quote = 1 << 20;
+
 inline bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 
 /// The start of the line after the one that holds `at`.
@@ -51,8 +54,10 @@ class scanner {
   enum class line { record, blank, separators, comment };
 
   /// `text` begins with a record. A delimiter of ' ' is any run of spaces and tabs.
-  scanner(std::string_view text, char delimiter)
-      : at_(text.data()), end_(text.data() + text.size()), delimiter_(delimiter) {}
+  /// With `escapes`, the byte after a backslash is plain text, and so is a lone carriage return within a
+  /// cell.
+  scanner(std::string_view text, char delimiter, bool escapes = false)
+      : at_(text.data()), end_(text.data() + text.size()), delimiter_(delimiter), escapes_(escapes) {}
 
   const char* position() const { return at_; }
   bool finished() const { return at_ == end_; }
@@ -81,9 +86,12 @@ class scanner {
       if (const char* closing = closing_quote(start); closing != end_ && end_cell(closing + 1))
         return {trim(start + 1, closing), true};
     // Quotes that do not enclose a whole cell are part of its text.
-    const char* stop = std::find_if(start, end_, [this](char c) {
+    const auto ends_cell = [this](char c) {
       return c == delimiter_ || is_line_end(c) || (c == '\t' && delimiter_ == ' ');
-    });
+    };
+    const char* stop = find_unescaped(start, end_, ends_cell);
+    while (escapes_ && end_ - stop > 1 && stop[0] == '\r' && stop[1] != '\n')
+      stop = find_unescaped(stop + 1, end_, ends_cell);
     end_cell(stop);
     return {trim(start, stop), false};
   }
@@ -95,8 +103,8 @@ class scanner {
   }
 
   /// The cells of the record that `text` begins with.
-  static std::vector<cell> split(std::string_view text, char delimiter) {
-    scanner record(text, delimiter);
+  static std::vector<cell> split(std::string_view text, char delimiter, bool escapes = false) {
+    scanner record(text, delimiter, escapes);
     record.in_record_ = true;
     return record.remaining_cells();
   }
@@ -115,10 +123,19 @@ class scanner {
     return {start, stop};
   }
 
-  const char* closing_quote(const char* opening) const {
-    const char* at = std::find(opening + 1, end_, '"');
-    while (end_ - at > 1 && at[1] == '"') at = std::find(at + 2, end_, '"');
+  template <class Wanted>
+  const char* find_unescaped(const char* at, const char* end, Wanted wanted) const {
+    if (!escapes_) return std::find_if(at, end, wanted);
+    while (at != end && !wanted(*at)) at += *at == '\\' && at + 1 != end ? 2 : 1;
     return at;
+  }
+
+  const char* closing_quote(const char* opening) const {
+    const char* const reach = opening + std::min(end_ - opening, longest_quote);
+    const auto is_quote = [](char c) { return c == '"'; };
+    const char* at = find_unescaped(opening + 1, reach, is_quote);
+    while (reach - at > 1 && at[1] == '"') at = find_unescaped(at + 2, reach, is_quote);
+    return at == reach ? end_ : at;
   }
 
   /// Moves past a delimiter or line end at `stop`, if there is one.
@@ -159,6 +176,7 @@ class scanner {
   const char* at_;
   const char* end_;
   char delimiter_;
+  bool escapes_;
   bool in_record_ = false;
 };
 

@@ -54,16 +54,9 @@ std::string format_header(const std::vector<std::string>& names, char delimiter)
   return header;
 }
 
-}  // namespace
-
-void write_text(output_file& file, matrix_view values, char delimiter, const write_options& options) {
-  if (const index_t names = std::ssize(options.column_names); names != 0 && names != values.columns())
-    throw input_error(
-        fmt::format("{}: there are {} names for {} columns", file.path().string(), names, values.columns()));
-  file.write(format_header(options.column_names, delimiter));
-
+void write_cells(output_file& file, matrix_view values, char delimiter, int most_threads) {
   const index_t cells = values.rows() * values.columns();
-  const int threads = std::min<index_t>(resolve_threads(options.threads), cells / block_cells + 1);
+  const int threads = std::min<index_t>(most_threads, cells / block_cells + 1);
   matrix scratch(dtype::uint8, threads, block_cells * longest_cell);
   std::exception_ptr failure;
   // Threads take the blocks in turn, so that one writes while the others format.
@@ -80,6 +73,19 @@ void write_text(output_file& file, matrix_view values, char delimiter, const wri
     }
   }
   if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace
+
+std::unique_ptr<row_writer> create_text(output_file& file, const array_shape& shape, char delimiter,
+                                        const write_options& options) {
+  if (const index_t names = std::ssize(options.column_names); names != 0 && names != shape.columns())
+    throw input_error(
+        fmt::format("{}: there are {} names for {} columns", file.path().string(), names, shape.columns()));
+  file.write(format_header(options.column_names, delimiter));
+  return write_each([&file, delimiter, threads = resolve_threads(options.threads)](matrix_view rows) {
+    write_cells(file, rows, delimiter, threads);
+  });
 }
 
 }  // namespace tessera::io

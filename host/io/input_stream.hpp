@@ -1,0 +1,62 @@
+#pragma once
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "host/io/spill.hpp"
+
+namespace tessera::io {
+
+/// The content of a file or a pipe, inflated if it is gzipped. Every failure is a `file_error` that names it.
+class input_stream {
+ public:
+  explicit input_stream(const std::filesystem::path& path);
+  ~input_stream();
+  input_stream(const input_stream&) = delete;
+  input_stream& operator=(const input_stream&) = delete;
+
+  const std::string& name() const { return name_; }
+  /// Throws `file_error` with the file's name before `cause`.
+  [[noreturn]] void refuse(std::string_view cause) const;
+
+  /// The first `size` bytes, or all if there are fewer. Valid until the next call; not for use after `read`.
+  std::string_view head(index_t size);
+  /// The first `size` bytes. Refuses a file that ends before them.
+  std::string_view header(index_t size);
+
+  /// Goes on from the last call, and returns fewer than `size` bytes only at the end.
+  index_t read(char* to, index_t size, int threads = 1);
+  /// Where `read` goes on. Unless the file is seekable, that must be in its head, before any reading.
+  void seek(index_t offset) { position_ = offset; }
+
+  /// Whether it is a plain file, or has been spooled. The calls after `spool` need that.
+  bool is_seekable() const { return seekable_; }
+  /// Makes it seekable, by keeping all that a pipe or gzip delivers. Not for use after `read`.
+  void spool(const std::shared_ptr<spill_space>& space);
+
+  index_t size() const { return size_; }
+  /// Safe on several threads at once. Refuses a file that has shrunk.
+  void read_at(index_t offset, void* to, index_t size, int threads = 1) const;
+  /// All bytes, if they are in memory or `may_map`. Writes through the pointer never reach the file.
+  std::shared_ptr<char> in_place(bool may_map) const;
+
+ private:
+  class inflater;
+
+  index_t read_stored(char* to, index_t size);
+  index_t read_content(char* to, index_t size);
+
+  std::string name_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  std::unique_ptr<inflater> gzip_;
+  std::shared_ptr<spill_store> spooled_;
+  std::string head_;
+  bool seekable_ = false;
+  index_t size_ = 0;
+  index_t position_ = 0;
+};
+
+}  // namespace tessera::io

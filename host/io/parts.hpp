@@ -1,0 +1,28 @@
+// Input that is spread over several files, and over several processes.
+#pragma once
+#include <filesystem>
+#include <numeric>
+#include <vector>
+
+#include "host/io/rows.hpp"
+
+namespace tessera::io {
+
+/// `paths`, with each folder replaced by its part files. Throws `file_error` for a folder that has none.
+std::vector<std::filesystem::path> list_parts(const std::vector<std::filesystem::path>& paths);
+
+/// This process's share of each file, such that all get about as many bytes, and consecutive rows.
+std::vector<file_share> share_out(const std::vector<std::filesystem::path>& files,
+                                  const process_share& processes);
+
+/// The values of all processes, joined in the order of their ranks.
+inline std::vector<double> gather(const process_share& processes, const std::vector<double>& own) {
+  return processes.size > 1 ? processes.gather(own) : own;
+}
+
+/// The sum of the counts that were gathered from the processes before `rank`.
+inline index_t total_before(const std::vector<double>& counts, int rank) {
+  return static_cast<index_t>(std::accumulate(counts.begin(), counts.begin() + rank, 0.0));
+}
+
+}  // namespace tessera::io

@@ -1,0 +1,50 @@
+#include "host/io/table_writer.hpp"
+
+#include <fmt/core.h>
+#include <tessera/device.hpp>
+#include <tessera/error.hpp>
+
+#include "host/io/convert.hpp"
+#include "host/io/formats.hpp"
+
+namespace tessera {
+namespace io {
+
+table_writer::table_writer(output_file& file, const source_shape& shape, const write_options& options)
+    : file_(file), type_(format_to_write(file.path()).stored_type(shape.type)), threads_(options.threads) {
+  std::vector<index_t> extents = {shape.rows, shape.columns};
+  if (options.as_vector && shape.columns == 1) extents.pop_back();
+  writer_ = format_to_write(file.path()).create(file, {type_, extents}, options);
+}
+
+void table_writer::write(matrix_view rows) {
+  matrix dense;
+  if (type_ != rows.type() || rows.stride() != rows.columns()) {
+    dense = matrix(type_, rows.rows(), rows.columns());
+    if (const auto bad = copy_converted(rows, dense.data(), type_, threads_))
+      throw input_error(fmt::format("{}: row {}, column {}: {}", file_.path().string(), written_ + bad->row,
+                                    bad->column, bad->cause));
+    rows = dense;
+  }
+  writer_->write(rows);
+  written_ += rows.rows();
+}
+
+void write_table(output_file& file, matrix_view values, const write_options& options) {
+  table_writer writer(file, {values.type(), values.rows(), values.columns()}, options);
+  writer.write(values);
+  writer.finish();
+}
+
+}  // namespace io
+
+void write_table(const std::filesystem::path& path, matrix_view values, const write_options& options) {
+  if (const device where = device_of(values.data()); where.is_cuda())
+    throw input_error(
+        fmt::format("{}: the values are on {}; copy them to the host", path.string(), to_string(where)));
+  io::output_file file(path);
+  io::write_table(file, values, options);
+  file.commit();
+}
+
+}  // namespace tessera

@@ -1,0 +1,11 @@
+// Parsing one text in several processes, each its own range of bytes.
+#pragma once
+#include "host/io/text/rows.hpp"
+
+namespace tessera::io {
+
+/// Parses this process's share of the rows, which begin at byte `start` of a seekable file.
+parsed_rows parse_share(input_stream& file, index_t start, const table& file_table,
+                        const open_request& request);
+
+}  // namespace tessera::io
