@@ -40,6 +40,7 @@ add_subdirectory(host/io)
 add_subdirectory(host/comm)
 add_subdirectory(host/kmeans)
 add_subdirectory(host/array)
+add_subdirectory(host/sharded)
 add_subdirectory(host/cli)
 
 if(TESSERA_DEVELOPER)

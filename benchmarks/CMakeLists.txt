@@ -7,3 +7,4 @@ target_link_libraries(kmeans_benchmark PRIVATE
 target_compile_definitions(kmeans_benchmark PRIVATE TESSERA_SHAPES="${CMAKE_CURRENT_SOURCE_DIR}/shapes.json")
 
 add_subdirectory(array)
+add_subdirectory(scaling)

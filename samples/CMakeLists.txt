@@ -1,1 +1,2 @@
 add_subdirectory(array)
+add_subdirectory(ranks)

@@ -9,6 +9,7 @@
 #include "host/cli/checkpoint_file.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/interrupt.hpp"
+#include "host/cli/launch.hpp"
 #include "host/cli/model_folder.hpp"
 #include "host/cli/options.hpp"
 #include "host/cli/outputs.hpp"
@@ -17,7 +18,6 @@
 #include "host/cli/terminal.hpp"
 #include "host/io/table_writer.hpp"
 #include "host/io/text/text.hpp"
-#include "host/runtime/queue.hpp"
 
 namespace tessera::cli {
 namespace {
@@ -58,28 +58,27 @@ kmeans_model fit(const settings& given, file_source& points, const table& center
   options.k = given.k.value_or(0);
   options.initial_centers = centers.values;
 
-  std::optional<row_results<label_t>> labels;
-  options.on_labels = [&](index_t first_row, std::span<const label_t> piece) {
-    if (!labels)
-      labels.emplace(results.open(model_folder(given.folder).labels), points, -1, given.how.threads);
-    labels->write(first_row, piece);
-  };
+  const index_t first_row = tally(points.shape().rows).before;
+  row_results<label_t> labels(results, model_folder(given.folder).labels, points, -1, given.how);
+  options.on_labels = [&](index_t, std::span<const label_t> piece) { labels.write(piece); };
   progress_bar bar(options.restarts);
   const orderly_stop stop;
-  options.on_progress = [&, notice = checkpoint.notice(),
-                         shown = progress_bar::wanted()](const kmeans_progress& progress) mutable {
+  options.on_progress = [&, notice = checkpoint.notice(), shown = is_first_rank() && progress_bar::wanted()](
+                            const kmeans_progress& progress) mutable {
     if (!notice.empty()) report(std::exchange(notice, {}));
     if (shown) bar.show(progress);
     return !stop.requested();
   };
 
   try {
-    kmeans_model model = kmeans(points, options, beside(points, given.how));
-    labels->finish();
+    kmeans_model model = kmeans_of_job(points, options, beside(points, given.how));
+    labels.finish();
     return model;
   } catch (const input_error& problem) {
-    throw blame_file(problem, points, "initial centers", centers);
+    if (is_from_another_rank()) throw;
+    throw blame_file(problem, points, first_row, "initial centers", centers);
   } catch (const cancelled&) {
+    if (!stop.requested()) throw;
     throw interrupted(checkpoint.outcome());
   }
 }
@@ -89,7 +88,7 @@ void report_outcome(const kmeans_model& model, const file_source& points, double
   if (const index_t empty = std::ranges::count(model.sizes, 0); empty > 0)
     report(fmt::format("only {} of the {} clusters have rows", k - empty, k));
   fmt::print("{} x {} in {} clusters: inertia {:.10g}, {} after {} iterations, {:.3f} s on {}\n",
-             points.shape().rows, points.shape().columns, k, model.inertia,
+             std::reduce(model.sizes.begin(), model.sizes.end()), points.shape().columns, k, model.inertia,
              model.converged ? "converged" : "not converged", model.iterations, seconds,
              to_string(model.device));
 }
@@ -99,7 +98,7 @@ void run(settings given) {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   };
   if (!given.k && given.centers_path.empty()) throw usage_error("-k is required, unless --init names a file");
-  resolve(given.how, nullptr);  // a missing GPU should not wait for the reading
+  given.how = take_place(given.how);  // a missing GPU should not wait for the reading
   const model_folder folder(given.folder);
   std::vector<std::string> inputs = input_files(given.inputs);
   inputs.insert(inputs.end(), {given.centers_path, given.weights_path});
@@ -115,12 +114,14 @@ void run(settings given) {
 
   results.create_folder();
   given.fitting.checkpoint.path = folder.checkpoint;
-  const checkpoint_file checkpoint(given.fitting.checkpoint);
+  const checkpoint_file checkpoint(is_first_rank() ? given.fitting.checkpoint : checkpoint_options{});
   const kmeans_model model = fit(given, points, centers, checkpoint, results);
 
+  const index_t dropped_rows = tally(points.file_rows() - points.shape().rows).total;
+  if (!is_first_rank()) return;
+
   io::write_table(results.open(folder.centers), model.centers, {});
-  const run_facts facts = {points.file_rows() - points.shape().rows, given.fitting.seed, read_seconds,
-                           elapsed()};
+  const run_facts facts = {dropped_rows, given.fitting.seed, read_seconds, elapsed(), share_of_input().size};
   results.open(folder.summary)
       .write(format_summary(model, {model.metric, columns, given.reading.type}, facts));
   results.commit();

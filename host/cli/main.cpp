@@ -5,13 +5,15 @@
 
 #include "host/cli/commands.hpp"
 #include "host/cli/interrupt.hpp"
+#include "host/cli/launch.hpp"
 #include "host/cli/terminal.hpp"
 
 int main(int argc, char** argv) {
   using namespace tessera::cli;
+  launch processes;
   try {
     watch_for_interrupts();
-    parse_command_line(argc, argv, commands)();
+    processes.run({argv, argv + argc}, [&] { parse_command_line(argc, argv, commands)(); });
     if (std::fflush(stdout) == 0) return 0;
     report(fmt::format("standard output: {}", std::strerror(errno)));
   } catch (const usage_error& problem) {

@@ -47,6 +47,7 @@ std::string format_summary(const kmeans_model& model, const model_recipe& recipe
       {"converged", model.converged},
       {"inertia", model.inertia},
       {"device", to_string(model.device)},
+      {"processes", run.processes},
       {"seconds",
        {{"read", run.read_seconds},
         {"seed", model.seed_seconds},

@@ -34,6 +34,7 @@ struct run_facts {
   std::uint64_t seed;
   double read_seconds;
   double total_seconds;
+  int processes;
 };
 
 /// The text of summary.json.

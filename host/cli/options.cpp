@@ -74,8 +74,9 @@ void declare_storage(arguments& args, execution& how) {
 }
 
 void declare_execution(arguments& args, execution& how) {
-  args.option({"--device", "NAME", "auto, cpu, cuda or cuda:N (default: auto)"},
-              [&](const std::string& name) { how.device = parse_device(name); });
+  args.option(
+      {"--device", "NAME", "auto, cpu, cuda for all GPUs, or a list such as cuda:0,1 (default: auto)"},
+      [&](const std::string& name) { how.device = parse_device(name); });
   declare_threads(args, how.threads);
   declare_storage(args, how);
 }

@@ -10,6 +10,7 @@
 #include <tessera/error.hpp>
 
 #include "host/cli/interrupt.hpp"
+#include "host/cli/launch.hpp"
 #include "host/io/file_name.hpp"
 
 namespace tessera::cli {
@@ -33,7 +34,8 @@ void check_creatable(const fs::path& folder) {
 }  // namespace
 
 outputs::outputs(const std::vector<fs::path>& targets, std::span<const std::string> inputs, fs::path folder)
-    : folder_(std::move(folder)) {
+    : folder_(is_first_rank() ? std::move(folder) : fs::path()) {
+  if (!is_first_rank()) return;  // which alone writes
   std::error_code absent;
   if (!folder_.empty() && !fs::is_directory(folder_, absent)) {
     check_creatable(folder_);

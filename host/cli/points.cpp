@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "host/cli/launch.hpp"
 #include "host/cli/terminal.hpp"
 #include "host/io/parts.hpp"
 #include "host/io/table_reader.hpp"
@@ -52,12 +53,13 @@ file_source open_points(std::span<const std::string> paths, file_source_options 
   options.reading.threads = how.threads;
   options.memory = how.memory;
   options.scratch = how.scratch;
+  options.share = share_of_input();
   return file_source({paths.begin(), paths.end()}, options);
 }
 
 execution beside(const file_source& points, const execution& how) {
-  execution left = resolve(how, nullptr);
-  if (left.memory > 0 && !left.device.is_cuda()) left.memory -= points.resident_bytes();
+  execution left = how;
+  if (left.memory > 0 && !resolve(how, nullptr).device.is_cuda()) left.memory -= points.resident_bytes();
   return left;
 }
 
@@ -70,8 +72,8 @@ void report_notes(const file_source& points) {
   if (points.weights_file() != nullptr) report_notes(*points.weights_file());
 }
 
-input_error blame_file(const input_error& problem, const file_source& points, std::string_view centers_name,
-                       const table& centers) {
+input_error blame_file(const input_error& problem, const file_source& points, index_t first_row,
+                       std::string_view centers_name, const table& centers) {
   std::string_view rest = problem.what();
   const std::string_view subject = rest.substr(0, rest.find(": "));
   if (subject != "points" && subject != "weights" && subject != centers_name) return problem;
@@ -81,9 +83,9 @@ input_error blame_file(const input_error& problem, const file_source& points, st
   const auto column = take_number(rest, ", column ");
   std::string place;
   if (subject == "points")
-    place = row ? points.describe_place(*row, column) : name_of(points);
+    place = row ? points.describe_place(*row - first_row, column) : name_of(points);
   else if (subject == "weights")
-    place = row ? points.describe_weight(*row) : points.weights_file()->path.string();
+    place = row ? points.describe_weight(*row - first_row) : points.weights_file()->path.string();
   else
     place = row ? io::describe_place(centers, *row, column) : centers.path.string();
   return input_error(fmt::format("{}{}{}", place, row ? "" : ": ", rest));

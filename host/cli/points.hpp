@@ -18,15 +18,16 @@ std::vector<std::string> input_files(std::span<const std::string> arguments);
 file_source open_points(std::span<const std::string> paths, file_source_options options,
                         const execution& how);
 
-/// `how`, resolved, with the memory that `points` has left for the library.
+/// `how`, with the memory that `points` has left for the library.
 execution beside(const file_source& points, const execution& how);
 
 void report_notes(const table& contents);
 void report_notes(const file_source& points);
 
 /// The library blames an argument, with the rows and columns that it was given. This blames the file in its
-/// place. `centers` is the table behind the argument that the library calls `centers_name`.
-input_error blame_file(const input_error& problem, const file_source& points, std::string_view centers_name,
-                       const table& centers);
+/// place. `centers` is the table behind the argument that the library calls `centers_name`, and `first_row`
+/// the number in the whole job of the first row of `points`.
+input_error blame_file(const input_error& problem, const file_source& points, index_t first_row,
+                       std::string_view centers_name, const table& centers);
 
 }  // namespace tessera::cli

@@ -4,13 +4,13 @@
 #include <tessera/kmeans.hpp>
 
 #include "host/cli/commands.hpp"
+#include "host/cli/launch.hpp"
 #include "host/cli/model_folder.hpp"
 #include "host/cli/options.hpp"
 #include "host/cli/outputs.hpp"
 #include "host/cli/points.hpp"
 #include "host/cli/row_results.hpp"
 #include "host/io/formats.hpp"
-#include "host/runtime/queue.hpp"
 
 namespace tessera::cli {
 namespace {
@@ -41,27 +41,30 @@ table load_model(settings& given) {
 }
 
 void label(const settings& given, file_source& points, const table& centers, outputs& results) {
-  row_results<label_t> labels(results.open(given.labels_path), points, -1, given.how.threads);
+  const index_t first_row = tally(points.shape().rows).before;
+  row_results<label_t> labels(results, given.labels_path, points, -1, given.how);
   std::optional<row_results<double>> distances;
   if (!given.distances_path.empty())
-    distances.emplace(results.open(given.distances_path), points, std::numeric_limits<double>::quiet_NaN(),
-                      given.how.threads);
-  const auto take = [&](index_t first_row, std::span<const label_t> found, std::span<const double> measured) {
-    labels.write(first_row, found);
-    if (distances) distances->write(first_row, measured);
+    distances.emplace(results, given.distances_path, points, std::numeric_limits<double>::quiet_NaN(),
+                      given.how);
+  const auto take = [&](index_t, std::span<const label_t> found, std::span<const double> measured) {
+    labels.write(found);
+    if (distances) distances->write(measured);
   };
   try {
-    predict(points, centers.values, take, {given.measure.value_or(metric::euclidean), distances.has_value()},
-            beside(points, given.how));
+    predict_of_job(points, centers.values, take,
+                   {given.measure.value_or(metric::euclidean), distances.has_value()},
+                   beside(points, given.how));
   } catch (const input_error& problem) {
-    throw blame_file(problem, points, "centers", centers);
+    if (is_from_another_rank()) throw;
+    throw blame_file(problem, points, first_row, "centers", centers);
   }
   labels.finish();
   if (distances) distances->finish();
 }
 
 void run(settings given) {
-  resolve(given.how, nullptr);  // a missing GPU should not wait for the reading
+  given.how = take_place(given.how);  // a missing GPU should not wait for the reading
   std::vector<std::filesystem::path> targets = {given.labels_path};
   if (!given.distances_path.empty()) targets.emplace_back(given.distances_path);
   for (const auto& target : targets) io::format_to_write(target);

@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
+#include "host/cli/joined_column.hpp"
 #include "host/io/dropped_rows.hpp"
-#include "host/io/table_writer.hpp"
 
 namespace tessera::cli {
 
@@ -12,17 +12,19 @@ namespace tessera::cli {
 template <class T>
 class row_results {
  public:
-  row_results(io::output_file& file, const file_source& points, T for_dropped, int threads)
+  row_results(outputs& results, const std::filesystem::path& target, const file_source& points, T for_dropped,
+              const execution& how)
       : points_(points),
         for_dropped_(for_dropped),
-        writer_(file, {dtype_of<T>, points.file_rows(), 1}, {.as_vector = true, .threads = threads}) {}
+        writer_(results, target, dtype_of<T>, points.file_rows(), how) {}
 
-  void write(index_t first_row, std::span<const T> results) {
-    write_until(points_.file_row(first_row + std::ssize(results)), results.data());
+  void write(std::span<const T> results) {
+    taken_ += std::ssize(results);
+    write_until(points_.file_row(taken_), results.data());
   }
 
   void finish() {
-    if (points_.shape().rows == 0) write(0, {});
+    if (points_.shape().rows == 0) write({});
     writer_.finish();
   }
 
@@ -42,7 +44,8 @@ class row_results {
 
   const file_source& points_;
   T for_dropped_;
-  io::table_writer writer_;
+  joined_column writer_;
+  index_t taken_ = 0;
   index_t written_ = 0;
 };
 

@@ -7,6 +7,8 @@
 
 #include <fmt/core.h>
 
+#include "host/cli/launch.hpp"
+
 namespace tessera::cli {
 namespace {
 
@@ -15,6 +17,7 @@ constexpr const char* erase_line = "\r\x1b[K";
 }  // namespace
 
 void report(std::string message) {
+  if (!is_first_rank()) return;
   std::ranges::replace_if(
       message, [](unsigned char c) { return c < ' '; }, '?');
   std::fprintf(stderr, "tessera: %s\n", message.c_str());

@@ -54,7 +54,7 @@ void membership::settle(const std::exception_ptr& problem, int depth) {
   verdict_depth_ = 0;
   std::vector<account> accounts(size());
   accounts[rank()] = {is_interruption(problem) ? failure{} : failure::of(problem), depth, !roll_failed_,
-                      problem == echo_};
+                      is_echo(problem)};
   try {
     if (!std::exchange(roll_failed_, false)) {
       channel_->sound_alarm();
@@ -70,7 +70,8 @@ void membership::settle(const std::exception_ptr& problem, int depth) {
   }
 
   const auto first = std::ranges::min_element(accounts, {}, [](const account& each) {
-    return std::pair(each.cause.type == failure::kind::none, each.is_echo);
+    return std::tuple(each.cause.type == failure::kind::none, each.is_echo,
+                      each.cause.type == failure::kind::cancelled);
   });
   const auto culprit = static_cast<int>(first - accounts.begin());
   const bool unanimous = std::ranges::all_of(accounts, [&](const account& each) {
@@ -79,7 +80,7 @@ void membership::settle(const std::exception_ptr& problem, int depth) {
   const bool callers_own = culprit == rank() && first->cause.type == failure::kind::foreign;
   if (!unanimous && !callers_own) verdict_ = first->cause.on_rank(culprit, size());
   verdict_depth_ = std::ranges::min(accounts, {}, &account::depth).depth;
-  echo_ = culprit == rank() ? nullptr : verdict_;
+  echo_ = culprit == rank() || unanimous ? nullptr : verdict_;
 }
 
 void membership::call_roll(step kind, index_t count) {
@@ -106,8 +107,8 @@ void membership::watch(queue& on) {
   });
 }
 
-transport& membership::device_transport() {
-  if (how.device.is_cuda() == channel_->on_gpu()) return *channel_;
+transport& membership::transport_for(device memory) {
+  if (memory.is_cuda() == channel_->on_gpu()) return *channel_;
   if (!nccl_) {
     const std::vector<std::byte> id = gather(rank() == 0 ? make_nccl_id() : std::vector<std::byte>{});
     call_roll(step::connect, 0);
@@ -118,7 +119,7 @@ transport& membership::device_transport() {
 
 void membership::collective(const queue& on, step kind, index_t count, index_t bytes,
                             const std::function<void(transport&)>& run) {
-  transport& carrier = device_transport();
+  transport& carrier = transport_for(on.where());
   if (timed) on.wait();
   const auto start = std::chrono::steady_clock::now();
   // One roll call covers a GPU's whole update, so that its host queues the rest without a pause.

@@ -28,6 +28,9 @@ class membership final : public communicator {
   /// See `rank_group::together`. Everything below must run inside it, and it may be nested.
   void together(const std::function<void()>& work);
 
+  /// Whether `problem` is what `together` last threw, and its cause another rank's.
+  bool is_echo(const std::exception_ptr& problem) const { return problem == echo_; }
+
   /// Makes the waits of `on` end when another rank fails.
   void watch(queue& on);
 
@@ -48,7 +51,7 @@ class membership final : public communicator {
   void gather_on_hosts(void* all, std::span<const std::size_t> bounds);
   void collective(const queue& on, step kind, index_t count, index_t bytes,
                   const std::function<void(transport&)>& run);
-  transport& device_transport();
+  transport& transport_for(device memory);
   void call_roll(step kind, index_t count);
   void settle(const std::exception_ptr& problem, int depth);
 
@@ -61,7 +64,7 @@ class membership final : public communicator {
   /// What all ranks throw. It stands until this one has left `together` as far as the outermost rank has.
   std::exception_ptr verdict_;
   int verdict_depth_ = 0;
-  std::exception_ptr echo_;  ///< the last verdict, if the cause was another rank's
+  std::exception_ptr echo_;
 };
 
 }  // namespace tessera

@@ -56,20 +56,25 @@ device choose_device(communicator& ranks, device wanted, const sharers& node) {
 
 }  // namespace
 
-rank_group place_processes(std::unique_ptr<channel> hosts, const execution& how) {
-  const auto member = std::make_shared<membership>(std::move(hosts), how);
-  member->together([&] {
-    execution& own = member->how;
-    const sharers node(*member, machine_id());
-    const sharers cores(*member, machine_id() + allowed_cores());
-    own.device = choose_device(*member, how.device, node);
+void place(membership& member, const execution& how) {
+  member.how = how;
+  member.together([&] {
+    execution& own = member.how;
+    const sharers node(member, machine_id());
+    const sharers cores(member, machine_id() + allowed_cores());
+    own.device = choose_device(member, how.device, node);
     own.threads = resolve_threads(how.threads);
     if (how.threads == 0 && std::getenv("OMP_NUM_THREADS") == nullptr)
       own.threads = std::max(own.threads / cores.count, 1);
     if (how.memory == 0 && !own.device.is_cuda() && node.count > 1)
       own.memory = std::max<index_t>(memory_budget(own.device, 0) / node.count, 1);
-    if (own.device.is_cuda() && member->size() > 1) require_nccl();
+    if (own.device.is_cuda() && member.size() > 1) require_nccl();
   });
+}
+
+rank_group place_processes(std::unique_ptr<channel> hosts, const execution& how) {
+  const auto member = std::make_shared<membership>(std::move(hosts), how);
+  place(*member, how);
   member->counted = {};
   return rank_group(member);
 }

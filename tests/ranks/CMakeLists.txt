@@ -2,6 +2,8 @@
 set(gpus CUDASIM_DEVICES=8)
 
 add_library(job_tests OBJECT failure_test.cpp kmeans_test.cpp ../kmeans/oracle.cpp ../kmeans/rows.cpp)
+target_sources(job_tests PRIVATE sharded_test.cpp)
+tessera_add_portable_sources(job_tests device_functions.cu)
 target_link_libraries(job_tests PUBLIC tessera tessera_internal GTest::gmock)
 target_compile_options(job_tests PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 if(TESSERA_HAS_CUDA AND NCCL_INCLUDE_DIR)

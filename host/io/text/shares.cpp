@@ -41,7 +41,7 @@ parsed_rows parse_share(input_stream& file, index_t start, const table& file_tab
       expected = ends[2 * rank + 1];
       if (expected != failed) continue;
       if (rank == processes.rank) std::rethrow_exception(failure);
-      file.refuse(fmt::format("rank {} cannot read its share", rank));
+      throw cancelled(fmt::format("rank {} cannot read its share", rank));  // that rank has the cause
     }
     if (rank == processes.size) return parsed;
     if (rank == processes.rank) parse_from(static_cast<index_t>(expected));

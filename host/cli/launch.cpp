@@ -1,0 +1,120 @@
+#include "host/cli/launch.hpp"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <numeric>
+
+#include <fmt/core.h>
+
+#include "host/cli/launcher_module.hpp"
+#include "host/comm/agreement.hpp"
+#include "host/comm/membership.hpp"
+#include "host/comm/placement.hpp"
+
+namespace tessera::cli {
+namespace {
+
+std::optional<rank_group> ranks_of_program;
+bool first_rank = true;
+
+/// As Open MPI, MPICH or srun says.
+int launched_processes() {
+  if (std::getenv("TESSERA_ALONE") != nullptr) return 1;
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"})
+    if (const char* value = std::getenv(name)) return static_cast<int>(std::strtol(value, nullptr, 10));
+  return 1;
+}
+
+bool is_shared(std::span<char*> arguments) {
+  const auto is_help = [](std::string_view word) { return word == "-h" || word == "--help"; };
+  const std::string_view command = arguments.size() > 1 ? arguments[1] : "";
+  return (command == "kmeans" || command == "predict") && std::ranges::none_of(arguments, is_help);
+}
+
+const launcher_module& load_mpi(int processes) {
+  const std::filesystem::path path =
+      std::filesystem::read_symlink("/proc/self/exe").parent_path() / launcher_module::file;
+  void* const library = dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);  // MPI's own plug-ins need its symbols
+  void* const module = library != nullptr ? dlsym(library, launcher_module::symbol) : nullptr;
+  if (module == nullptr)
+    throw error(
+        fmt::format("a job of {} processes needs MPI, and tessera built with it: {}", processes, dlerror()));
+  return *static_cast<const launcher_module*>(module);
+}
+
+}  // namespace
+
+launch::~launch() {
+  ranks_of_program.reset();
+  if (stop_mpi_ != nullptr) stop_mpi_();
+}
+
+void launch::run(std::span<char*> arguments, const std::function<void()>& command) {
+  const int processes = launched_processes();
+  if (processes <= 1) return command();
+
+  const launcher_module& mpi = load_mpi(processes);
+  const auto member = std::make_shared<membership>(mpi.start(), execution{.device = device::cpu()});
+  stop_mpi_ = mpi.stop;
+  if (member->size() != processes)
+    throw error(
+        fmt::format("{} processes were started, but MPI connects {}; use the mpirun that tessera was built "
+                    "with, or srun --mpi=pmix, or set TESSERA_ALONE=1",
+                    processes, member->size()));
+  first_rank = member->rank() == 0;
+  member->together([&] {
+    std::string line;
+    for (const char* word : arguments.subspan(1)) line += fmt::format("{}{}", line.empty() ? "" : " ", word);
+    agree(*member, {{"the arguments (for separate runs, set TESSERA_ALONE=1)", "'" + line + "'"}});
+    if (is_shared(arguments)) ranks_of_program.emplace(member);
+    if (ranks_of_program || first_rank) command();
+  });
+}
+
+const std::optional<rank_group>& launched_ranks() { return ranks_of_program; }
+
+bool is_first_rank() { return first_rank; }
+
+execution take_place(const execution& wanted) {
+  if (!ranks_of_program) {
+    resolve(wanted, nullptr);
+    return wanted;
+  }
+  place(ranks_of_program->member(), wanted);
+  return ranks_of_program->how();
+}
+
+process_share share_of_input() {
+  if (!ranks_of_program) return {};
+  membership& member = ranks_of_program->member();
+  return {member.rank(), member.size(),
+          [&member](const std::vector<double>& own) { return member.gather(own); }};
+}
+
+row_tally tally(index_t own_rows) {
+  if (!ranks_of_program) return {0, own_rows};
+  const std::vector<index_t> all = ranks_of_program->member().gather(std::vector{own_rows});
+  return {std::reduce(all.begin(), all.begin() + ranks_of_program->rank()),
+          std::reduce(all.begin(), all.end())};
+}
+
+bool is_from_another_rank() {
+  return ranks_of_program && ranks_of_program->member().is_echo(std::current_exception());
+}
+
+kmeans_model kmeans_of_job(row_source& points, const kmeans_options& options, const execution& how) {
+  if (!ranks_of_program) return kmeans(points, options, how);
+  ranks_of_program->member().how.memory = how.memory;
+  return kmeans(*ranks_of_program, points, options);
+}
+
+void predict_of_job(row_source& points, matrix_view centers, const prediction_sink& take,
+                    const stream_predict_options& options, const execution& how) {
+  if (!ranks_of_program) return predict(points, centers, take, options, how);
+  ranks_of_program->member().how.memory = how.memory;
+  predict(*ranks_of_program, points, centers, take, options);
+}
+
+}  // namespace tessera::cli

@@ -1,0 +1,12 @@
+#include "host/cli/launcher_module.hpp"
+
+#include "host/comm/mpi_channel.hpp"
+
+extern "C" const tessera::cli::launcher_module tessera_launcher_module = {
+    .start =
+        [] {
+          int provided = 0;
+          MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+          return tessera::make_mpi_channel(MPI_COMM_WORLD);
+        },
+    .stop = [] { MPI_Finalize(); }};

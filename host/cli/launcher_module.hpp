@@ -1,0 +1,18 @@
+// MPI is linked into a module beside the program, which therefore starts quickly, and also where MPI is
+// missing.
+#pragma once
+#include <memory>
+
+#include "host/comm/transport.hpp"
+
+namespace tessera::cli {
+
+struct launcher_module {
+  static constexpr const char* file = "tessera-mpi.so";
+  static constexpr const char* symbol = "tessera_launcher_module";
+
+  std::unique_ptr<channel> (*start)();
+  void (*stop)();
+};
+
+}  // namespace tessera::cli
