@@ -1,6 +1,8 @@
 #pragma once
 #include <optional>
 
+#include <tessera/device.hpp>
+
 #include "host/cli/outputs.hpp"
 #include "host/io/table_writer.hpp"
 #include "host/runtime/scratch_file.hpp"

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include <tessera/sharded/map.hpp>
 
@@ -11,8 +12,10 @@ namespace {
 
 /// At least as far as the filter looks along any axis.
 index_t reach_of(const filter_kind& kind) {
-  if (const auto* filter = std::get_if<window_filter>(&kind)) return reach(filter->window);
-  if (const auto* blur = std::get_if<gaussian_blur>(&kind)) return gaussian_reach(blur->sigma);
+  if (const auto* filter = std::get_if<window_filter>(&kind))
+    return std::max(filter->window.height, filter->window.width) / 2;
+  if (const auto* blur = std::get_if<gaussian_blur>(&kind))
+    return static_cast<index_t>(std::fmin(std::fmax(4 * blur->sigma + 1, 0), max_filter_window));
   index_t widest = 0;
   for (const index_t extent : std::get<convolution>(kind).weights.shape()) widest = std::max(widest, extent);
   return widest / 2;
