@@ -7,3 +7,15 @@ target_sources(tessera PRIVATE
   text/cell.cpp text/dialect.cpp text/layout.cpp text/pieces.cpp text/reader.cpp text/rows.cpp
   text/shares.cpp text/writer.cpp)
 target_link_libraries(tessera PRIVATE ZLIB::ZLIB)
+
+option(TESSERA_HDF5 "Read and write HDF5 if its library is found" ON)
+find_package(PkgConfig)
+if(TESSERA_HDF5 AND PKG_CONFIG_FOUND)
+  pkg_check_modules(HDF5 IMPORTED_TARGET GLOBAL hdf5>=1.10.7)
+endif()
+if(TARGET PkgConfig::HDF5)
+  target_sources(tessera PRIVATE hdf5/library.cpp hdf5/reader.cpp hdf5/writer.cpp)
+  target_link_libraries(tessera PRIVATE PkgConfig::HDF5)
+else()
+  target_sources(tessera PRIVATE hdf5/absent.cpp)
+endif()

@@ -7,6 +7,7 @@
 
 #include "host/io/bin.hpp"
 #include "host/io/file_name.hpp"
+#include "host/io/hdf5/hdf5.hpp"
 #include "host/io/idx.hpp"
 #include "host/io/npy.hpp"
 #include "host/io/text/text.hpp"
@@ -32,6 +33,11 @@ opened_rows open_binary(const std::shared_ptr<input_stream>& file, const open_re
   return AsTable(Read(file, Type..., request.options.threads), request.options, result);
 }
 
+opened_rows open_dataset(const std::shared_ptr<input_stream>& file, const open_request& request,
+                         table& result) {
+  return as_flat_table(open_hdf5(file, request.space), request.options, result);
+}
+
 template <char Delimiter>
 std::unique_ptr<row_writer> create_with(output_file& file, const array_shape& shape,
                                         const write_options& options) {
@@ -44,6 +50,7 @@ constexpr auto formats = std::to_array<format>({
     {"text", {".tsv", ".tab"}, open_text, create_with<'\t'>, as_given},
     {"text", {".txt", ".dat", ".data"}, open_text, create_with<' '>, as_given},
     {"npy", {".npy"}, open_binary<open_npy, as_flat_table>, create_npy, npy_stored_type, is_npy},
+    {"hdf5", {".h5", ".hdf5"}, open_dataset, create_hdf5, as_given, is_hdf5},
     {"fvecs", {".fvecs"}, open_binary<read_vecs, as_table, float32>, create_vecs, always<float32>},
     {"bvecs", {".bvecs"}, open_binary<read_vecs, as_table, uint8>, create_vecs, always<uint8>},
     {"ivecs", {".ivecs"}, open_binary<read_vecs, as_table, int32>, create_vecs, always<int32>},

@@ -1,5 +1,10 @@
 find_package(nlohmann_json REQUIRED)
 
-tessera_add_tests(io_tests binary_test.cpp round_trip_test.cpp sample_files_test.cpp text_test.cpp)
+tessera_add_tests(io_tests binary_test.cpp round_trip_test.cpp sample_files_test.cpp source_test.cpp
+  text_test.cpp)
 target_link_libraries(io_tests PRIVATE nlohmann_json::nlohmann_json)
 target_compile_options(io_tests PRIVATE -O0)
+if(TARGET PkgConfig::HDF5)
+  target_sources(io_tests PRIVATE hdf5_test.cpp)
+  target_link_libraries(io_tests PRIVATE PkgConfig::HDF5)
+endif()

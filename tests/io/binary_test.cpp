@@ -1,5 +1,6 @@
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include <fmt/core.h>
 
@@ -60,6 +61,19 @@ TEST_F(Binary, FortranOrderAndBigEndianBecomeNative) {
     for (int b = 0; b < 2; ++b)
       for (int c = 0; c < 3; ++c)
         for (int d = 0; d < 35; ++d) ASSERT_EQ(*element++, a + 33 * (b + 2 * (c + 3 * d)));
+}
+
+TEST_F(Binary, AnyRangeOfAFortranOrderFileIsRead) {
+  constexpr int count = 9000;
+  constexpr int width = 35;
+  std::vector<float> stored(std::size_t{count} * width);
+  std::iota(stored.begin(), stored.end(), 0);
+  file_source source({save(
+      "f.npy", npy("<f4", true, "(9000, 35)", {reinterpret_cast<char*>(stored.data()), 4 * stored.size()}))});
+  matrix range(dtype::float32, 8500, width);
+  source.read(77, range.rows(), range.data(), nullptr);
+  for (int row = 0; row < range.rows(); ++row)
+    for (int column = 0; column < width; ++column) ASSERT_EQ(range(row, column), column * count + 77 + row);
 }
 
 TEST_F(Binary, NativeNpyIsMappedAndNeverWrittenBack) {
