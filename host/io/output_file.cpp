@@ -101,6 +101,7 @@ void output_file::commit() {
   finish();
   if (!temporary_.empty() && std::rename(temporary_.c_str(), target_.c_str()) != 0) fail();
   committed_ = true;
+  if (lock_ >= 0) close(std::exchange(lock_, -1));
 }
 
 void output_file::refuse(std::string_view cause) const {

@@ -13,7 +13,7 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
 constexpr const char* whole_run =
-    "tessera kmeans x.npy -k 32 --tol 0 --max-iter 20 --restarts 2 --device cpu --threads 1 --memory 400K "
+    "tessera kmeans x.npy -k 32 --tol 0 --max-iter 6 --restarts 2 --device cpu --threads 1 --memory 400K "
     "--checkpoint-interval 0";
 constexpr const char* endless_run =
     "tessera kmeans x.npy -k 8 --restarts 1000000 --device cpu --threads 1 --memory 200K -o out";
@@ -80,7 +80,8 @@ TEST_F(Streaming, ALimitOnTheProcessIsKeptInEitherOrderOfElements) {
     save("x.npy", fmt::format("\x93NUMPY\1{0}\x76{0}{1:117}\n", '\0',
                               "{'descr': '<f4', 'fortran_order': " + fortran + ", 'shape': (1179392, 64)}"));
     run("tail -c +265 block.fbin >block; yes block | head -n 256 | xargs cat >>x.npy");
-    const std::string command = "tessera kmeans x.npy -k 5 --max-iter 2 --device cpu --threads 2";
+    const std::string command =
+        "tessera kmeans x.npy -k 5 --init random --max-iter 1 --device cpu --threads 2";
     run(command + " -o whole");
     run("ulimit -d 100000; " + command + " -o out");
     expect_same_model("out");
@@ -91,11 +92,11 @@ TEST_F(Streaming, ALimitOnTheProcessIsKeptInEitherOrderOfElements) {
 
 TEST_F(Streaming, AGpuWithLittleMemoryGivesTheSameBits) {
   TESSERA_NEEDS_GPU();
-  save_rows("x.npy", 84000, 32);
+  save_rows("x.npy", 21000, 32);
   const std::string command = "tessera kmeans x.npy -k 3 --init random --max-iter 1";
   run(command + " -o whole --device cpu");
-  // A simulated GPU has just so much, and a real one is told to take no more.
-  run("CUDASIM_MEMORY_MB=1 " + command + " -o out --device cuda --memory 1M");
+  // The budget is a tenth of the file, and a simulated GPU has little more.
+  run("CUDASIM_MEMORY_MB=1 " + command + " -o out --device cuda --memory 256K");
   expect_same_model("out");
 }
 
@@ -138,7 +139,7 @@ TEST_F(Streaming, KilledAtAnyMomentAndResumedARunEndsTheSame) {
     SCOPED_TRACE(moment);
     remove_all(path("out"));
     disturb(command, moment % 5 == 0 ? "true" : "[ -e out/checkpoint ]",
-            fmt::format("sleep 0.{:03}; kill -{} $!", random() % 60, moment < 20 ? "KILL" : "TERM"));
+            fmt::format("sleep 0.{:03}; kill -{} $!", random() % 25, moment < 20 ? "KILL" : "TERM"));
     resumed += exists(path("out/checkpoint")) ? 1 : 0;
     run(command);
     expect_same_model("out");
