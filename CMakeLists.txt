@@ -38,6 +38,7 @@ add_subdirectory(host/runtime)
 add_subdirectory(kernels)
 add_subdirectory(host/io)
 add_subdirectory(host/kmeans)
+add_subdirectory(host/mahout)
 add_subdirectory(host/cli)
 
 if(TESSERA_DEVELOPER)

@@ -10,3 +10,4 @@ target_link_libraries(tessera_cli PRIVATE
   tessera tessera_internal CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
 # Nothing here runs once a value, and these libraries are slow to optimise.
 set_source_files_properties(arguments.cpp model_folder.cpp PROPERTIES COMPILE_OPTIONS -O1)
+add_subdirectory(mahout)

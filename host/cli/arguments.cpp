@@ -33,8 +33,14 @@ void arguments::texts(const option_spec& spec, std::vector<std::string>& values)
   app_.add_option(spec.names, values, spec.help)->type_name(spec.value)->required(spec.required);
 }
 
-action parse_command_line(int argc, const char* const* argv, std::span<const command> commands) {
-  CLI::App app("Exact k-means and tiled arrays, on CPUs and GPUs.", "tessera");
+void arguments::rest(std::vector<std::string>& words) {
+  app_.set_help_flag();
+  app_.prefix_command()->parse_complete_callback([&words, &app = app_] { words = app.remaining(); });
+}
+
+action parse_command_line(int argc, const char* const* argv, std::span<const command> commands,
+                          const std::string& name, const std::string& summary) {
+  CLI::App app(summary, name);
   app.set_version_flag("--version", [] { return "tessera " + describe_build().version; });
   app.require_subcommand(0, 1);
   action chosen;

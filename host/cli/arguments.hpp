@@ -50,6 +50,8 @@ class arguments {
   void option(const option_spec& spec, std::function<void(const std::string&)> take);
   void text(const option_spec& spec, std::string& value);
   void texts(const option_spec& spec, std::vector<std::string>& values);
+  /// Takes all arguments unparsed, --help too, for a command that has commands of its own.
+  void rest(std::vector<std::string>& words);
 
   template <class T>
   void number(const option_spec& spec, T& value, std::type_identity_t<T> lowest,
@@ -74,6 +76,8 @@ struct command {
 
 /// The action that the command line asks for, which may be to print the help or the version.
 /// Throws `usage_error`.
-action parse_command_line(int argc, const char* const* argv, std::span<const command> commands);
+action parse_command_line(int argc, const char* const* argv, std::span<const command> commands,
+                          const std::string& name = "tessera",
+                          const std::string& summary = "Exact k-means and tiled arrays, on CPUs and GPUs.");
 
 }  // namespace tessera::cli

@@ -9,12 +9,14 @@ namespace tessera::cli {
 action kmeans_command(arguments& args);
 action predict_command(arguments& args);
 action convert_command(arguments& args);
+action mahout_command(arguments& args);
 action info_command(arguments& args);
 
 inline constexpr auto commands = std::to_array<command>({
     {"kmeans", "Cluster the rows of one or more files", kmeans_command},
     {"predict", "Label rows with their nearest centers", predict_command},
     {"convert", "Write a table in another format", convert_command},
+    {"mahout", "Mahout's kmeans, clusterdump and seqdumper, with its flags and files", mahout_command},
     {"info", "Describe the devices and the build, or how a file is understood", info_command},
 });
 

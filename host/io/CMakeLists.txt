@@ -5,3 +5,4 @@ target_sources(tessera PRIVATE
   bin.cpp idx.cpp npy.cpp vecs.cpp
   text/cell.cpp text/dialect.cpp text/layout.cpp text/reader.cpp text/rows.cpp text/writer.cpp)
 target_link_libraries(tessera PRIVATE ZLIB::ZLIB)
+add_subdirectory(sequence)

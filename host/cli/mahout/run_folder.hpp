@@ -1,0 +1,36 @@
+// What `mahout kmeans` leaves on disk.
+#pragma once
+#include "host/mahout/classify.hpp"
+
+namespace tessera::cli {
+
+struct run_layout {
+  std::string output;
+  std::string clusters;  ///< the folder of the starting clusters
+  bool draws_seeds = false;
+  bool overwrite = false;
+  bool sequential = false;
+  double convergence_delta = 0.5;
+};
+
+class run_folder {
+ public:
+  /// Changes nothing yet. Refuses to replace an earlier run without `overwrite`, and anything that is read.
+  run_folder(run_layout layout, const std::filesystem::path& input);
+
+  /// Removes the earlier run, and writes clusters-0, and the seeds if they were drawn.
+  void begin(const mahout::seeds& start) const;
+  void write_iteration(int iteration, bool last, const std::vector<mahout::cluster>& clusters) const;
+  /// `classify` gets the sink for the rows of `parts` input files.
+  void write_points(index_t parts, const std::function<void(const mahout::point_sink&)>& classify) const;
+
+ private:
+  void check_seed_folder(const std::filesystem::path& input);
+
+  run_layout layout_;
+  std::filesystem::path folder_;
+  std::filesystem::path seed_file_;
+  std::vector<std::filesystem::path> earlier_;
+};
+
+}  // namespace tessera::cli

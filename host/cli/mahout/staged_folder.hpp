@@ -1,0 +1,30 @@
+#pragma once
+#include <filesystem>
+#include <optional>
+
+#include "host/io/output_file.hpp"
+
+namespace tessera::cli {
+
+/// A new folder that appears whole or not at all. Its files are written one after another, under a hidden
+/// name that a failure or an interrupt removes. Its parents are created.
+class staged_folder {
+ public:
+  explicit staged_folder(std::filesystem::path target);
+  ~staged_folder();
+  staged_folder(const staged_folder&) = delete;
+  staged_folder& operator=(const staged_folder&) = delete;
+
+  /// Ends the file before it.
+  io::output_file& open(const std::string& name);
+  void commit();
+
+ private:
+  void end_file();
+
+  std::filesystem::path target_;
+  std::filesystem::path staged_;
+  std::optional<io::output_file> file_;
+};
+
+}  // namespace tessera::cli

@@ -1,0 +1,41 @@
+#pragma once
+#include <functional>
+
+#include "host/io/sequence/header.hpp"
+#include "host/io/sequence/index.hpp"
+#include "host/io/sequence/vector.hpp"
+
+namespace tessera::io::sequence {
+
+/// A SequenceFile of vectors of one dimension, as rows. It holds an index, and no descriptor between calls.
+/// Every failure is a `file_error` with the name and the offset.
+class vector_file {
+ public:
+  vector_file(std::filesystem::path path, int threads, index_spacing spacing = {});
+
+  const std::filesystem::path& path() const { return path_; }
+  const header& head() const { return head_; }
+  index_t rows() const { return marks_.back().row; }
+  /// 0 if there are no rows.
+  index_t columns() const { return columns_; }
+  /// That of the first row.
+  vector_form form() const { return form_; }
+
+  /// It may throw `malformed`.
+  using visitor = std::function<void(index_t row, std::string_view key, const stored_vector& vector)>;
+
+  /// Calls `take` once for each of `count` rows from `first` on, on several threads and in any order.
+  void visit(index_t first, index_t count, const visitor& take) const;
+  /// Writes those rows, dense.
+  void read(index_t first, index_t count, double* values) const;
+
+ private:
+  std::filesystem::path path_;
+  int threads_;
+  header head_;
+  std::vector<mark> marks_;
+  index_t columns_ = 0;
+  vector_form form_ = vector_form::dense;
+};
+
+}  // namespace tessera::io::sequence

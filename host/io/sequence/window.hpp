@@ -1,0 +1,47 @@
+#pragma once
+#include <filesystem>
+#include <limits>
+#include <string>
+#include <string_view>
+
+#include <tessera/element.hpp>
+
+namespace tessera::io::sequence {
+
+/// A buffer that moves over a file. It reads and never maps, so a file that shrinks is only an error.
+class window {
+ public:
+  /// Throws `file_error`.
+  explicit window(const std::filesystem::path& path);
+  ~window();
+  window(const window&) = delete;
+  window& operator=(const window&) = delete;
+
+  index_t file_size() const { return file_size_; }
+  /// Nothing from `offset` on is read before it is asked for.
+  void read_ahead_to(index_t offset) { horizon_ = offset; }
+
+  /// Valid until the next call. Throws `malformed` if the file ends first.
+  std::string_view at(index_t offset, index_t count) {
+    if (offset < begin_ || offset + count > end_) move_to(offset, count);
+    return {bytes_.data() + (offset - begin_), static_cast<std::size_t>(count)};
+  }
+
+  /// Throws `malformed` if the file ends before `end`.
+  void require(index_t end) const;
+  /// Throws `file_error` with the file's name and the offset before `cause`.
+  [[noreturn]] void refuse(index_t offset, std::string_view cause) const;
+
+ private:
+  void move_to(index_t offset, index_t count);
+
+  std::string name_;
+  int descriptor_;
+  index_t file_size_;
+  index_t horizon_ = std::numeric_limits<index_t>::max();
+  std::string bytes_;
+  index_t begin_ = 0;
+  index_t end_ = 0;
+};
+
+}  // namespace tessera::io::sequence
