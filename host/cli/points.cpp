@@ -15,21 +15,14 @@
 namespace tessera::cli {
 namespace {
 
-/// Each part file stays open, and the usual soft limit is 1,024.
-void allow_many_files() {
-  rlimit limit{};
-  getrlimit(RLIMIT_NOFILE, &limit);
-  limit.rlim_cur = limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 std::string name_of(const file_source& points) {
   const std::vector<const table*> files = points.files();
   const std::string first = files.front()->path;
   return files.size() == 1 ? first : fmt::format("{} and {} more", first, files.size() - 1);
 }
 
-/// Takes `label` and the number after it from the front of `text`.
+}  // namespace
+
 std::optional<index_t> take_number(std::string_view& text, std::string_view label) {
   index_t number = 0;
   if (!text.starts_with(label)) return std::nullopt;
@@ -39,7 +32,12 @@ std::optional<index_t> take_number(std::string_view& text, std::string_view labe
   return number;
 }
 
-}  // namespace
+void allow_many_files() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
 
 std::vector<std::string> input_files(std::span<const std::string> arguments) {
   const std::vector<std::filesystem::path> files = io::list_parts({arguments.begin(), arguments.end()});
@@ -55,9 +53,9 @@ file_source open_points(std::span<const std::string> paths, file_source_options 
   return file_source({paths.begin(), paths.end()}, options);
 }
 
-execution beside(const file_source& points, const execution& how) {
+execution beside(std::size_t resident_bytes, const execution& how) {
   execution left = resolve(how, nullptr);
-  if (left.memory > 0 && !left.device.is_cuda()) left.memory -= points.resident_bytes();
+  if (left.memory > 0 && !left.device.is_cuda()) left.memory -= resident_bytes;
   return left;
 }
 

@@ -11,6 +11,12 @@
 
 namespace tessera::cli {
 
+/// Each part file stays open, and the usual soft limit is 1,024.
+void allow_many_files();
+
+/// Takes `label` and the number after it from the front of `text`.
+std::optional<index_t> take_number(std::string_view& text, std::string_view label);
+
 /// The files that the arguments stand for, with folders replaced by their parts.
 std::vector<std::string> input_files(std::span<const std::string> arguments);
 
@@ -18,8 +24,11 @@ std::vector<std::string> input_files(std::span<const std::string> arguments);
 file_source open_points(std::span<const std::string> paths, file_source_options options,
                         const execution& how);
 
-/// `how`, resolved, with the memory that `points` has left for the library.
-execution beside(const file_source& points, const execution& how);
+/// `how`, resolved, with the memory that a source has left for the library.
+execution beside(std::size_t resident_bytes, const execution& how);
+inline execution beside(const file_source& points, const execution& how) {
+  return beside(points.resident_bytes(), how);
+}
 
 void report_notes(const table& contents);
 void report_notes(const file_source& points);

@@ -58,9 +58,13 @@ struct file_source::state {
     for (std::size_t i = 0; i < files.size(); ++i) {
       const io::table_reader& part =
           parts.emplace_back(files[i], io::open_request{reading, space, shares[i], options.share});
+      if (part.columns() == 0 && (parts.size() > 1 || i + 1 < files.size())) {
+        parts.pop_back();  // a SequenceFile without records has no width to match
+        continue;
+      }
       first_rows.push_back(first_rows.back() + part.rows());
       first_file_rows.push_back(first_file_rows.back() + part.file_rows());
-      if (i == 0) type = part.type();
+      if (parts.size() == 1) type = part.type();
       if (!options.keep_type || type != part.type()) type = common_type(type, part.type());
       reading.columns.clear();
       reading.like = parts.front().description().columns;

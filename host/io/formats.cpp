@@ -9,6 +9,7 @@
 #include "host/io/file_name.hpp"
 #include "host/io/idx.hpp"
 #include "host/io/npy.hpp"
+#include "host/io/sequence/table.hpp"
 #include "host/io/text/text.hpp"
 #include "host/io/vecs.hpp"
 
@@ -50,6 +51,7 @@ constexpr auto formats = std::to_array<format>({
     {"fbin", {".fbin"}, open_binary<read_bin, as_table, float32>, create_bin, always<float32>},
     {"u8bin", {".u8bin"}, open_binary<read_bin, as_table, uint8>, create_bin, always<uint8>},
     {"i8bin", {".i8bin"}, open_binary<read_bin, as_table, int8>, create_bin, always<int8>},
+    {"sequence", {".seq"}, open_sequence, create_sequence, always<float64>, is_sequence},
     {"idx", {".idx"}, open_binary<read_idx, as_table>, create_idx, idx_stored_type, is_idx},
     {"idx", {"-ubyte"}, open_binary<read_idx, as_table>, create_idx, always<uint8>},
 });

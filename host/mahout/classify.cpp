@@ -40,14 +40,14 @@ void classify(points& input, const std::vector<cluster>& clusters, const classif
   // The labelled rows are dense and have no keys, so their records are read once more, from the cache.
   const auto encode_slice = [&](const points::part& part, index_t first, std::span<const double> distances) {
     const index_t begin = first - part.first;
-    part.file.visit(
+    part.file->visit(
         begin, std::ssize(distances), [&](index_t row, std::string_view key, const stored_vector& vector) {
           const double distance = rules.measure.in_own_units(distances[row - begin]);
           const double share = needs_shares ? share_of(vector, distance, clusters, rules.measure) : 1;
           records[row - begin].clear();
           if (share < rules.outlier_threshold) return;
           sequence::encoder out(records[row - begin]);
-          encode_point(out, vector, name_of(vector, part.file.head().key_class, key, rules.sequential),
+          encode_point(out, vector, name_of(vector, part.file->head().key_class, key, rules.sequential),
                        rules.sequential ? share : 1, distance);
         });
   };
@@ -57,7 +57,7 @@ void classify(points& input, const std::vector<cluster>& clusters, const classif
     for (index_t done = 0; done < std::ssize(labels);) {
       const points::part& part = input.part_of(first + done);
       const index_t count = std::min(
-          {std::ssize(labels) - done, std::ssize(records), part.first + part.file.rows() - (first + done)});
+          {std::ssize(labels) - done, std::ssize(records), part.first + part.file->rows() - (first + done)});
       encode_slice(part, first + done, distances.subspan(done, count));
       for (index_t i = 0; i < count; ++i)
         if (!records[i].empty())

@@ -45,17 +45,18 @@ cluster observing(const cluster_vector& row, std::int32_t id, measure distance) 
 }  // namespace
 
 std::vector<fs::path> cluster_files(const fs::path& path) {
-  std::vector<fs::path> files = list_parts(path);
-  std::erase_if(files, [&](const fs::path& file) {
-    return file != path && !file.filename().string().starts_with("part-");
-  });
+  if (!fs::is_directory(path)) return {path};
+  std::vector<fs::path> files;
+  for (const fs::path& file : fs::directory_iterator(path))
+    if (file.filename().string().starts_with("part-") && file.extension() != ".crc") files.push_back(file);
+  std::ranges::sort(files);
   return files;
 }
 
 std::vector<cluster> read_clusters(const fs::path& path) {
   std::vector<cluster> found;
   for (const fs::path& file : cluster_files(path)) {
-    sequence::record_reader reader(file);
+    sequence::record_reader reader(sequence::open_shared(file));
     const std::string& held = reader.head().value_class;
     if (!holds_clusters(held)) reader.refuse(fmt::format("the values are {}, but must be clusters", held));
     reader.for_each([&](const sequence::record& next) { found.push_back(decode_cluster(held, next.value)); });
@@ -86,9 +87,9 @@ seeds draw_seeds(const points& input, std::int32_t k, std::int64_t random_seed, 
   seeds drawn;
   for (const std::int32_t row : draw_rows(static_cast<std::int32_t>(rows), k, random_seed)) {
     const points::part& part = input.part_of(row);
-    part.file.visit(
+    part.file->visit(
         row - part.first, 1, [&](index_t, std::string_view key, const sequence::stored_vector& vector) {
-          const std::string& key_class = part.file.head().key_class;
+          const std::string& key_class = part.file->head().key_class;
           drawn.keys.push_back(has_text(key_class) ? to_text(key_class, key) : std::to_string(row));
           drawn.clusters.push_back(observing(cluster_vector::of(vector), row, distance));
           if (!is_finite(drawn.clusters.back().s2))

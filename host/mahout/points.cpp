@@ -4,30 +4,31 @@
 
 #include <fmt/core.h>
 
+#include "host/io/parts.hpp"
+
 namespace tessera::mahout {
 
-std::vector<std::filesystem::path> list_parts(const std::filesystem::path& path) {
-  if (!std::filesystem::is_directory(path)) return {path};
-  std::vector<std::filesystem::path> found;
-  for (const auto& entry : std::filesystem::directory_iterator(path)) {
-    const std::string name = entry.path().filename();
-    if (!name.starts_with('_') && !name.starts_with('.') && !name.ends_with(".crc")) found.push_back(entry);
-  }
-  std::ranges::sort(found);
-  return found;
-}
+namespace sequence = io::sequence;
 
-points::points(const std::filesystem::path& input, const execution& how) {
-  for (const auto& path : list_parts(input)) {
-    const auto& file = parts_.emplace_back(part{{path, how.threads}, shape_.rows}).file;
-    if (file.rows() == 0) continue;
-    if (shape_.rows > 0 && file.columns() != shape_.columns)
-      throw input_error(fmt::format("{}: the dimension is {}, but {} has {}", path.string(), file.columns(),
-                                    part_of(0).file.path().string(), shape_.columns));
-    shape_.columns = file.columns();
-    shape_.rows += file.rows();
+points::points(const std::filesystem::path& input, const execution& how)
+    : space_(io::make_spill_space(how.memory, how.scratch)) {
+  for (const auto& path : io::list_parts({input})) {
+    const auto file =
+        std::make_shared<sequence::vector_file>(sequence::open_shared(path, space_), how.threads);
+    if (file->rows() > 0 && shape_.rows > 0 && file->columns() != shape_.columns)
+      throw input_error(fmt::format("{}: the dimension is {}, but {} has {}", file->name(), file->columns(),
+                                    part_of(0).file->name(), shape_.columns));
+    parts_.push_back({file, io::read_vectors(file, 0, file->rows(), space_), shape_.rows});
+    shape_.columns = std::max(shape_.columns, file->columns());
+    shape_.rows += file->rows();
   }
   if (shape_.rows == 0) throw input_error(fmt::format("{}: there are no vectors", input.string()));
+}
+
+std::optional<row_batch> points::in_memory() const {
+  const void* all = parts_.size() == 1 ? parts_.front().values->in_place(/*may_map=*/false).get() : nullptr;
+  if (all == nullptr) return {};
+  return row_batch{{all, shape_.type, shape_.rows, shape_.columns}};
 }
 
 const points::part& points::part_of(index_t row) const {
@@ -36,9 +37,9 @@ const points::part& points::part_of(index_t row) const {
 
 void points::read(index_t first, index_t count, void* values, double* /*weights*/) {
   for (index_t done = 0; done < count;) {
-    const auto& [file, start] = part_of(first + done);
-    const index_t rows = std::min(count - done, start + file.rows() - first - done);
-    file.read(first + done - start, rows, static_cast<double*>(values) + done * shape_.columns);
+    const auto& [file, reader, start] = part_of(first + done);
+    const index_t rows = std::min(count - done, start + file->rows() - first - done);
+    reader->read(first + done - start, rows, static_cast<double*>(values) + done * shape_.columns);
     done += rows;
   }
 }

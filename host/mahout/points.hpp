@@ -2,18 +2,17 @@
 #include <tessera/device.hpp>
 #include <tessera/source.hpp>
 
+#include "host/io/sequence/table.hpp"
 #include "host/io/sequence/vector_file.hpp"
 
 namespace tessera::mahout {
-
-/// A file, or the files of a folder by name, without Hadoop's hidden ones.
-std::vector<std::filesystem::path> list_parts(const std::filesystem::path& path);
 
 /// The rows of SequenceFiles, one file after another, with their keys.
 class points final : public row_source {
  public:
   struct part {
-    io::sequence::vector_file file;
+    std::shared_ptr<const io::sequence::vector_file> file;
+    std::unique_ptr<io::row_reader> values;
     index_t first;
   };
 
@@ -23,10 +22,15 @@ class points final : public row_source {
   const std::vector<part>& parts() const { return parts_; }
   const part& part_of(index_t row) const;
 
+  /// The memory that decoded rows take, which a budget has to leave room for.
+  std::size_t resident_bytes() const { return space_->used; }
+
   source_shape shape() const override { return shape_; }
   void read(index_t first, index_t count, void* values, double* weights) override;
+  std::optional<row_batch> in_memory() const override;
 
  private:
+  std::shared_ptr<io::spill_space> space_;
   std::vector<part> parts_;
   source_shape shape_{dtype::float64, 0, 0};
 };

@@ -6,6 +6,7 @@
 
 #include "host/cli/mahout/commands.hpp"
 #include "host/cli/outputs.hpp"
+#include "host/io/parts.hpp"
 #include "host/io/sequence/reader.hpp"
 #include "host/mahout/clusters.hpp"
 #include "host/mahout/text.hpp"
@@ -54,7 +55,7 @@ struct seqdumper_settings : dump_settings {
 };
 
 void dump_records(const fs::path& path, const seqdumper_settings& given, const text_sink& print) {
-  sequence::record_reader reader(path);
+  sequence::record_reader reader(sequence::open_shared(path));
   const sequence::header& head = reader.head();
   const index_t most = given.count_only ? unlimited : given.items;
   if (!given.quiet) {
@@ -80,7 +81,7 @@ void dump_records(const fs::path& path, const seqdumper_settings& given, const t
 }
 
 void seqdumper(const seqdumper_settings& given) {
-  const std::vector<fs::path> files = mahout::list_parts(given.input);
+  const std::vector<fs::path> files = io::list_parts({given.input});
   print_to(given.output, files, [&](const text_sink& print) {
     for (const fs::path& file : files) dump_records(file, given, print);
   });
@@ -110,7 +111,7 @@ std::map<std::int32_t, members> read_members(const std::vector<fs::path>& files,
                                              const clusterdump_settings& given) {
   std::map<std::int32_t, members> found;
   for (const fs::path& file : files) {
-    sequence::record_reader reader(file);
+    sequence::record_reader reader(sequence::open_shared(file));
     if (reader.head().key_class != sequence::int_class || reader.head().value_class != mahout::point_class)
       reader.refuse("the records are not those of clusteredPoints");
     reader.for_each([&](const sequence::record& next) {
@@ -126,9 +127,9 @@ std::map<std::int32_t, members> read_members(const std::vector<fs::path>& files,
 void clusterdump(const clusterdump_settings& given) {
   const std::vector<mahout::cluster> clusters = mahout::read_clusters(given.input);
   std::vector<fs::path> files =
-      given.points.empty() ? std::vector<fs::path>() : mahout::list_parts(given.points);
+      given.points.empty() ? std::vector<fs::path>() : io::list_parts({given.points});
   std::map<std::int32_t, members> by_id = read_members(files, given);
-  std::ranges::copy(mahout::list_parts(given.input), std::back_inserter(files));
+  std::ranges::copy(io::list_parts({given.input}), std::back_inserter(files));
 
   print_to(given.output, files, [&](const text_sink& print) {
     for (const mahout::cluster& each : clusters) {

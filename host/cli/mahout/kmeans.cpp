@@ -6,6 +6,7 @@
 #include "host/cli/mahout/commands.hpp"
 #include "host/cli/mahout/run_folder.hpp"
 #include "host/cli/options.hpp"
+#include "host/cli/points.hpp"
 #include "host/cli/terminal.hpp"
 #include "host/mahout/iterate.hpp"
 
@@ -30,11 +31,18 @@ mahout::seeds starting_clusters(const settings& given, const mahout::points& inp
   return {.clusters = mahout::read_initial_clusters(given.layout.clusters, input.shape().columns)};
 }
 
-void run(settings given) {
-  given.layout.draws_seeds = given.k > 0;
+/// The library counts rows over all files.
+input_error blame_part(const input_error& problem, const mahout::points& input) {
+  std::string_view rest = problem.what();
+  const std::optional<index_t> row = take_number(rest, "points: row ");
+  if (!row) return problem;
+  const mahout::points::part& part = input.part_of(*row);
+  return input_error(fmt::format("{}: row {}{}", part.file->name(), *row - part.first, rest));
+}
+
+void cluster(const settings& given, mahout::points& input, const run_folder& folder) {
+  const execution how = beside(input.resident_bytes(), given.how);
   const bool sequential = given.layout.sequential;
-  const run_folder folder(given.layout, given.input);
-  mahout::points input(given.input, given.how);
   const index_t parts = std::ssize(input.parts());
   const mahout::seeds start = starting_clusters(given, input);
   const mahout::measure measure(start.clusters.front().measure_class);
@@ -44,18 +52,30 @@ void run(settings given) {
                                       .convergence_delta = given.layout.convergence_delta,
                                       .max_iterations = given.max_iterations,
                                       .tasks = sequential ? 1 : static_cast<int>(parts)};
-  mahout::iterate(input, clusters, rules, given.how, [&](int iteration, bool last) {
+  mahout::iterate(input, clusters, rules, how, [&](int iteration, bool last) {
     if (iteration == 1) folder.begin(start);  // only now is the input known to be good
     folder.write_iteration(iteration, last, clusters);
   });
 
   if (given.clustering)
     folder.write_points(parts, [&](const mahout::point_sink& take) {
-      mahout::classify(input, clusters, {measure, given.outlier_threshold, sequential}, given.how, take);
+      mahout::classify(input, clusters, {measure, given.outlier_threshold, sequential}, how, take);
     });
   if (given.measure.value_or(measure) != measure)
     report(fmt::format("-dm applies only with -k, as in Mahout; the clusters in {} have {}",
                        given.layout.clusters, measure.class_name()));
+}
+
+void run(settings given) {
+  given.layout.draws_seeds = given.k > 0;
+  const run_folder folder(given.layout, given.input);
+  allow_many_files();
+  mahout::points input(given.input, given.how);
+  try {
+    cluster(given, input, folder);
+  } catch (const input_error& problem) {
+    throw blame_part(problem, input);
+  }
 }
 
 }  // namespace

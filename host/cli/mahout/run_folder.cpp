@@ -7,6 +7,7 @@
 #include "host/cli/interrupt.hpp"
 #include "host/cli/mahout/staged_folder.hpp"
 #include "host/cli/outputs.hpp"
+#include "host/io/parts.hpp"
 #include "host/io/sequence/writer.hpp"
 
 namespace tessera::cli {
@@ -25,6 +26,8 @@ fs::path checksum_file_of(const fs::path& file) {
 
 bool is_part_of_a_run(std::string_view name) {
   if (name == "clusteredPoints" || name == "_policy" || name == "._policy.crc") return true;
+  if (name.starts_with(".cluster") && name.ends_with(".partial"))
+    return true;  // staged by a run that was killed
   constexpr std::string_view prefix = "clusters-";
   constexpr std::string_view suffix = "-final";
   if (!name.starts_with(prefix)) return false;
@@ -87,7 +90,7 @@ run_folder::run_folder(run_layout layout, const fs::path& input)
     if (is_part_of_a_run(entry.path().filename().string())) earlier_.push_back(entry);
   std::ranges::sort(earlier_, std::greater());
 
-  std::vector<fs::path> read = mahout::list_parts(input);
+  std::vector<fs::path> read = io::list_parts({input});
   if (layout_.draws_seeds)
     check_seed_folder(input);
   else

@@ -1,2 +1,2 @@
 target_sources(tessera PRIVATE
-  codec.cpp index.cpp java_data.cpp reader.cpp vector.cpp vector_file.cpp window.cpp writer.cpp)
+  codec.cpp index.cpp java_data.cpp reader.cpp table.cpp vector.cpp vector_file.cpp window.cpp writer.cpp)

@@ -23,15 +23,15 @@ std::vector<mark> walk(record_reader& reader, index_t begin, index_t limit, inde
 
 // Each piece is walked from its first sync entry. That is a guess, since a value may hold the same bytes, so
 // a walk counts only if it begins where the one before it ended. Any other is done again, in order.
-std::vector<mark> index_records(const std::filesystem::path& path, int threads, index_spacing spacing) {
-  record_reader in_order(path);
+std::vector<mark> index_records(const shared_file& file, int threads, index_spacing spacing) {
+  record_reader in_order(file);
   const index_t body = in_order.head().size;
   const auto begin_of = [&](index_t piece) { return body + piece * spacing.piece_bytes; };
   std::vector<std::vector<mark>> walks((in_order.file_size() - body + spacing.piece_bytes - 1) /
                                        spacing.piece_bytes);
 
   run_workers(threads, std::ssize(walks), 1, [&](work_share& work) {
-    record_reader reader(path);
+    record_reader reader(file);
     while (const auto next = work.claim()) {
       try {
         const auto begin =

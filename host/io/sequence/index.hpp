@@ -1,9 +1,8 @@
 // Where some of a SequenceFile's records begin, so that any range of them can be read, and by many threads.
 #pragma once
-#include <filesystem>
 #include <vector>
 
-#include <tessera/element.hpp>
+#include "host/io/sequence/window.hpp"
 
 namespace tessera::io::sequence {
 
@@ -20,6 +19,6 @@ struct index_spacing {
 
 /// Reads the file once, and checks its structure but not its values. The first mark is at the end of the
 /// header, and the last at the end of the file. Throws `file_error` for the first fault.
-std::vector<mark> index_records(const std::filesystem::path& path, int threads, index_spacing spacing = {});
+std::vector<mark> index_records(const shared_file& file, int threads, index_spacing spacing = {});
 
 }  // namespace tessera::io::sequence

@@ -16,7 +16,7 @@ constexpr index_t best_ratio = 1032;
 
 }  // namespace
 
-record_reader::record_reader(const std::filesystem::path& path) : file_(path) {
+record_reader::record_reader(shared_file file) : file_(std::move(file)) {
   file_.read_ahead_to(1024);
   placed([&] { read_header(); });
   seek(head_.size, file_size());

@@ -8,9 +8,9 @@
 
 namespace tessera::io::sequence {
 
-vector_file::vector_file(std::filesystem::path path, int threads, index_spacing spacing)
-    : path_(std::move(path)), threads_(resolve_threads(threads)) {
-  record_reader reader(path_);
+vector_file::vector_file(shared_file file, int threads, index_spacing spacing)
+    : file_(std::move(file)), threads_(resolve_threads(threads)) {
+  record_reader reader(file_);
   head_ = reader.head();
   if (head_.value_class != vector_class)
     reader.refuse(fmt::format("the values are {}, but must be {}", head_.value_class, vector_class));
@@ -20,7 +20,7 @@ vector_file::vector_file(std::filesystem::path path, int threads, index_spacing 
     form_ = vector.form();
     if (columns_ == 0) throw malformed("row 0 has dimension 0");
   });
-  marks_ = index_records(path_, threads_, spacing);
+  marks_ = index_records(file_, threads_, spacing);
 }
 
 void vector_file::visit(index_t first, index_t count, const visitor& take) const {
@@ -31,7 +31,7 @@ void vector_file::visit(index_t first, index_t count, const visitor& take) const
 
   // A thread's spans are consecutive, so that the system reads ahead of it.
   run_workers(threads_, spans, (spans + threads_ - 1) / threads_, [&](work_share& work) {
-    record_reader reader(path_);
+    record_reader reader(file_);
     while (const auto own = work.claim()) {
       const mark start = from[own.begin];
       const mark stop = from[own.end];
@@ -45,8 +45,7 @@ void vector_file::visit(index_t first, index_t count, const visitor& take) const
         take(row, next.key, vector);
       };
       for (index_t skipped = row - start.row; row < std::min(stop.row, end); ++row, skipped = 0)
-        if (reader.file_size() != marks_.back().offset || !reader.next(check_and_take, skipped))
-          reader.refuse("the file has changed since it was opened");
+        if (!reader.next(check_and_take, skipped)) reader.refuse("the file has changed since it was opened");
     }
   });
 }

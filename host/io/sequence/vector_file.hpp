@@ -7,13 +7,13 @@
 
 namespace tessera::io::sequence {
 
-/// A SequenceFile of vectors of one dimension, as rows. It holds an index, and no descriptor between calls.
+/// A SequenceFile of vectors of one dimension, as rows.
 /// Every failure is a `file_error` with the name and the offset.
 class vector_file {
  public:
-  vector_file(std::filesystem::path path, int threads, index_spacing spacing = {});
+  vector_file(shared_file file, int threads, index_spacing spacing = {});
 
-  const std::filesystem::path& path() const { return path_; }
+  const std::string& name() const { return file_->name(); }
   const header& head() const { return head_; }
   index_t rows() const { return marks_.back().row; }
   /// 0 if there are no rows.
@@ -30,7 +30,7 @@ class vector_file {
   void read(index_t first, index_t count, double* values) const;
 
  private:
-  std::filesystem::path path_;
+  shared_file file_;
   int threads_;
   header head_;
   std::vector<mark> marks_;

@@ -1,23 +1,23 @@
 #pragma once
-#include <filesystem>
 #include <limits>
-#include <string>
-#include <string_view>
 
-#include <tessera/element.hpp>
+#include "host/io/input_stream.hpp"
 
 namespace tessera::io::sequence {
+
+/// A file that can be read at any offset, by several threads.
+using shared_file = std::shared_ptr<const input_stream>;
+
+/// A pipe or a gzipped file is first kept in `space`. Throws `file_error`.
+shared_file open_shared(const std::filesystem::path& path,
+                        const std::shared_ptr<spill_space>& space = make_spill_space(0, {}));
 
 /// A buffer that moves over a file. It reads and never maps, so a file that shrinks is only an error.
 class window {
  public:
-  /// Throws `file_error`.
-  explicit window(const std::filesystem::path& path);
-  ~window();
-  window(const window&) = delete;
-  window& operator=(const window&) = delete;
+  explicit window(shared_file file) : file_(std::move(file)) {}
 
-  index_t file_size() const { return file_size_; }
+  index_t file_size() const { return file_->size(); }
   /// Nothing from `offset` on is read before it is asked for.
   void read_ahead_to(index_t offset) { horizon_ = offset; }
 
@@ -35,9 +35,7 @@ class window {
  private:
   void move_to(index_t offset, index_t count);
 
-  std::string name_;
-  int descriptor_;
-  index_t file_size_;
+  shared_file file_;
   index_t horizon_ = std::numeric_limits<index_t>::max();
   std::string bytes_;
   index_t begin_ = 0;
