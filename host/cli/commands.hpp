@@ -11,6 +11,7 @@ action predict_command(arguments& args);
 action convert_command(arguments& args);
 action filter_command(arguments& args);
 action transpose_command(arguments& args);
+action mahout_command(arguments& args);
 action info_command(arguments& args);
 
 inline constexpr auto commands = std::to_array<command>({
@@ -19,6 +20,7 @@ inline constexpr auto commands = std::to_array<command>({
     {"convert", "Write a table in another format", convert_command},
     {"filter", "Filter an image, or each plane of an array", filter_command},
     {"transpose", "Reorder the axes of an array", transpose_command},
+    {"mahout", "Mahout's kmeans, clusterdump and seqdumper, with its flags and files", mahout_command},
     {"info", "Describe the devices and the build, or how a file is understood", info_command},
 });
 

@@ -11,6 +11,7 @@ target_sources(tessera PRIVATE
 target_link_libraries(tessera PRIVATE ZLIB::ZLIB)
 target_include_directories(tessera SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 target_link_libraries(tessera PRIVATE ${STB_LIBRARY})
+add_subdirectory(sequence)
 
 option(TESSERA_HDF5 "Read and write HDF5 if its library is found" ON)
 find_package(PkgConfig)
