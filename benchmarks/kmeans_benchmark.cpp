@@ -6,15 +6,14 @@
 // Google Benchmark's flags apply too.
 #include <cstring>
 #include <fstream>
-#include <random>
 
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 #include <tessera/tessera.hpp>
 
+#include "benchmarks/gaussian_rows.hpp"
 #include "host/runtime/queue.hpp"
-#include "host/runtime/workers.hpp"
 
 namespace {
 
@@ -24,25 +23,6 @@ struct inputs {
   matrix points;
   matrix_view centers;
 };
-
-matrix gaussian_rows(dtype type, index_t rows, index_t columns) {
-  matrix points(type, rows, columns);
-  visit(type, [&]<class T>(T) {
-    run_workers(resolve_threads(0), rows * columns, 1 << 20, [values = points.values<T>()](work_share& work) {
-      while (const auto chunk = work.claim()) {
-        std::mt19937_64 random(chunk.begin);
-        std::normal_distribution<double> normal;
-        for (index_t i = chunk.begin; i < chunk.end; ++i) {
-          if constexpr (std::is_class_v<T>)
-            values[i] = T::nearest(normal(random));
-          else
-            values[i] = static_cast<T>(normal(random));
-        }
-      }
-    });
-  });
-  return points;
-}
 
 void time_kmeans(benchmark::State& state, device where, const std::string& mode, const inputs& data) {
   const queue on(resolve({where}, nullptr));

@@ -2,6 +2,7 @@
 // A step runs in the order of its queue, on that device's memory, and gives the same bits on either.
 #pragma once
 #include <memory>
+#include <string_view>
 
 #include "host/runtime/queue.hpp"
 #include "kernels/common/move_center.hpp"
@@ -18,8 +19,9 @@ struct assign_plan {
   int columns;
   index_t rows;
   formula measure;
-  bool single_pass;   ///< so a 16-bit copy would be used once
-  bool bound = true;  ///< see `screen_bound::enabled`
+  bool single_pass;                  ///< so a 16-bit copy would be used once
+  bool bound = true;                 ///< see `screen_bound::enabled`
+  std::string_view gpu_tuning = {};  ///< a row of kernels/cuda/tuning.hpp to use, whatever the shape
 };
 
 /// A batch's 16-bit copy, and the frame that it is in.

@@ -40,8 +40,8 @@ dataset::dataset(const job& work, row_source& source, const job_shape& shape, co
 }
 
 kernels::assign_plan dataset::plan_for(int k) const {
-  return {k,         shape_.columns, shape_.own_rows, kernels::formula_of(load_.measure), load_.single_pass,
-          job_.bound};
+  return {k,          shape_.columns, shape_.own_rows, kernels::formula_of(load_.measure), load_.single_pass,
+          job_.bound, job_.gpu_tuning};
 }
 
 std::unique_ptr<kernels::assigner> dataset::make_assigner(int k) const {

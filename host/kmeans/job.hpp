@@ -1,5 +1,7 @@
 #pragma once
+#include <cstdlib>
 #include <functional>
+#include <string>
 
 #include <tessera/source.hpp>
 
@@ -21,6 +23,9 @@ struct job {
   index_t max_batch_rows = index_t{1} << 26;
   /// See `screen_bound::enabled`.
   bool bound = true;
+  /// See `assign_plan::gpu_tuning`.
+  std::string gpu_tuning =
+      std::getenv("TESSERA_GPU_TUNING") != nullptr ? std::getenv("TESSERA_GPU_TUNING") : "";
 };
 
 /// The rows of a whole job, as one rank knows them.

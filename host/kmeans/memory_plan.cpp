@@ -14,8 +14,9 @@ constexpr index_t smallest_batch = 64;
 /// On the host, this much for centers and samples counts as part of the program and not against a budget.
 constexpr index_t host_allowance = 16 * megabyte;
 
-/// Distances; on a GPU also the lists of moved and undecided rows, and the sort's arrays.
-index_t scratch_per_row(device where) { return where.is_cuda() ? 48 : 8; }
+/// Distances; on a GPU also the screen's findings, the lists of moved and undecided rows, and the sort's
+/// arrays.
+index_t scratch_per_row(device where, int columns) { return where.is_cuda() ? 48 + columns / 16 : 8; }
 
 /// A CPU batch stays in cache from reading to labelling, and a GPU's hides its launches.
 /// Either has enough rows to repay rounding the centers for it.
@@ -32,7 +33,7 @@ memory_plan plan_memory(const job& work, const job_shape& shape, const workload&
   const index_t rows = std::max<index_t>(shape.own_rows, 1);
   const index_t most = std::min(rows, work.max_batch_rows);
   const index_t label = sizeof(label_t);
-  const index_t scratch = scratch_per_row(on.where());
+  const index_t scratch = scratch_per_row(on.where(), shape.columns);
   const index_t fixed =
       on.where().is_cuda() ? load.other_bytes : std::max<index_t>(load.other_bytes - host_allowance, 0);
   const index_t everything = fixed + rows * (costs.loaded + costs.norm + costs.copy + label) + most * scratch;

@@ -86,12 +86,13 @@ TESSERA_INLINE void keep_best_trial(Team team, const greedy_state& state, int st
   const int trials = state.trials();
   const int root = state.tree.levels() - 1;
   for (int level = 1; level <= root; ++level) {
-    for (int trial = 0; trial < trials; ++trial) {
-      const double* children = state.sums_in(trial, level - 1);
-      double* parents = state.sums_in(trial, level);
-      team.share(state.tree.nodes(level),
-                 [&](int node) { parents[node] = fold<sum_tree::arity>(children + node * sum_tree::arity); });
-    }
+    const int nodes = state.tree.nodes(level);
+    const double* children = state.sums_in(0, level - 1);
+    double* parents = state.sums_in(0, level);
+    team.share(trials * nodes, [&, size = index_t{state.tree.size()}](int i) {
+      const index_t start = i / nodes * size;
+      parents[start + i % nodes] = fold<sum_tree::arity>(children + start + i % nodes * sum_tree::arity);
+    });
     team.sync();
   }
 

@@ -102,7 +102,7 @@ void sum_keeper::add_all_rows(const point_rows& rows, const label_t* labels, con
   const buffer numbers = on_.allocate<int>(rows.count);
   const buffer sorted_numbers = on_.allocate<int>(rows.count);
   const buffer sorted_labels = on_.allocate<label_t>(rows.count);
-  launch(on_, striding(on_, rows.count), number_rows_kernel, numbers.as<int>(), rows.count, sums.moved());
+  launch(on_, striding(rows.count), number_rows_kernel, numbers.as<int>(), rows.count, sums.moved());
 
   const auto label_bits = static_cast<int>(std::bit_width<unsigned>(sums.k));
   std::size_t scratch_bytes = 0;
@@ -121,10 +121,9 @@ void sum_keeper::add_all_rows(const point_rows& rows, const label_t* labels, con
   visit_point_type(rows.type, [&]<class T>(T) {
     for (const bool squares : {false, true})
       if (!squares || sums.square_grid.count > 0)
-        launch(on_, striding(on_, runs * rows.columns), add_coordinates_kernel<T>, rows, sorted, sums,
-               squares);
+        launch(on_, striding(runs * rows.columns), add_coordinates_kernel<T>, rows, sorted, sums, squares);
   });
-  launch(on_, striding(on_, runs), add_totals_kernel, rows, sorted, sums);
+  launch(on_, striding(runs), add_totals_kernel, rows, sorted, sums);
 }
 
 void sum_keeper::apply_moves(const point_rows& rows, const labeller& changes,
@@ -132,8 +131,7 @@ void sum_keeper::apply_moves(const point_rows& rows, const labeller& changes,
   const lane_team team{lanes_for(rows.columns)};
   const block_sums target(sums, rows.columns);
   // The number of moves stays on the device, so the grid is sized for one row in sixteen.
-  const launch_shape shape =
-      striding(on_, index_t{ceil_div(rows.count, 16)} * team.size, target.shared_bytes());
+  const launch_shape shape = striding(index_t{ceil_div(rows.count, 16)} * team.size, target.shared_bytes());
   visit_point_type(
       rows.type, [&]<class T>(T) { launch(on_, shape, apply_moves_kernel<T>, rows, team, changes, target); });
 }

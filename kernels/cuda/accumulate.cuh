@@ -18,30 +18,29 @@ struct labeller {
   moved_row* moves;  ///< null if no list is wanted
   int* move_count;
 
-  /// The whole warp calls this. A lane with nothing to write passes `no_label`.
+  /// The whole block calls this. A thread with nothing to write passes `no_label`.
   __device__ void relabel(int row, label_t nearest) const {
     const label_t from = nearest != no_label ? labels[row] : no_label;
     if (nearest != from) labels[row] = nearest;
-    if (moves != nullptr) warp_append(moves, move_count, nearest != from, moved_row{row, from});
+    if (moves != nullptr) block_append(moves, move_count, nearest != from, moved_row{row, from});
   }
 };
 
 /// Follows a kernel that labels rows with the update of the sums.
 class sum_keeper {
  public:
-  explicit sum_keeper(const queue& on) : on_(on), move_count_(on.allocate<int>(1)) {}
+  explicit sum_keeper(const queue& on) : on_(on) {}
 
-  /// `label(labeller)` queues the kernels that label every row.
+  /// `label(labeller)` queues the kernels that label every row. `move_count` is zero, on the device.
   template <class Label>
   void keep_in_step(const point_rows& rows, label_t* labels, const cluster_sums& sums, bool first_pass,
-                    Label label) {
+                    int* move_count, Label label) {
     if (sums.k == 0 || first_pass) {
       label(labeller{labels, nullptr, nullptr});
       if (sums.k > 0) add_all_rows(rows, labels, sums);
     } else {
       on_.reserve<moved_row>(moves_, rows.count);
-      on_.fill(move_count_.data(), 0, move_count_.size());
-      const labeller changes{labels, moves_.as<moved_row>(), move_count_.as<int>()};
+      const labeller changes{labels, moves_.as<moved_row>(), move_count};
       label(changes);
       apply_moves(rows, changes, sums);
     }
@@ -54,7 +53,6 @@ class sum_keeper {
   void apply_moves(const point_rows& rows, const labeller& changes, const cluster_sums& sums) const;
 
   const queue& on_;
-  buffer move_count_;
   buffer moves_;
 };
 

@@ -21,16 +21,54 @@ __device__ double narrow_distance(const double (&x)[Columns], const double (&cen
            narrow_distance<Columns, First + Step, 2 * Step>(x, center);
 }
 
+/// A warp's rows that changed label. Few do after the first passes, so they wait until every lane has one.
+class move_queue {
+ public:
+  struct entry {
+    int row;
+    label_t from;
+    label_t to;
+  };
+
+  /// `entries` has room for 31 more than are pushed between two calls of `drain`.
+  __device__ explicit move_queue(entry* entries) : entries_(entries) {}
+
+  /// The whole warp calls this and `drain`.
+  __device__ void push(bool wants, const entry& move) {
+    const unsigned ballot = __ballot_sync(whole_warp, wants);
+    if (wants) entries_[count_ + rank_in(ballot)] = move;
+    count_ += __popc(ballot);
+  }
+
+  /// Applies moves until fewer than `batch` are left, and returns how many.
+  template <class Apply>
+  __device__ int drain(int batch, Apply apply) {
+    const int before = count_;
+    __syncwarp();
+#pragma unroll 1
+    for (; count_ >= batch; count_ = max(count_ - warp_lanes, 0))
+      if (lane_id() < count_) apply(entries_[count_ - 1 - lane_id()]);
+    __syncwarp();
+    return before - count_;
+  }
+
+ private:
+  entry* entries_;
+  int count_ = 0;
+};
+
 // A block strides over the rows, and each thread owns a few at a time.
 //
 //   registers   x[Rows][Columns]              loaded once; columns past the end are zero
 //   shared      slab[slab_centers][Columns]   loaded once if all centers fit; every lane reads the same one
-//               the block's sums
+//               each warp's moves, and the block's sums
 template <class T, int Columns, int Rows>
 __global__ void __launch_bounds__(tuning::block_threads, 2)
     assign_direct_kernel(point_rows rows, center_table centers, label_t* labels, block_sums sums) {
   extern __shared__ std::int64_t shared[];
   __shared__ __align__(16) double slab[slab_centers][Columns];
+  __shared__ move_queue::entry waiting[tuning::block_threads / warp_lanes][(Rows + 1) * warp_lanes];
+  move_queue moves(waiting[threadIdx.x / warp_lanes]);
   sums.open(shared);
 
   int slab_start = -1;
@@ -70,14 +108,16 @@ __global__ void __launch_bounds__(tuning::block_threads, 2)
 
 #pragma unroll
     for (int r = 0; r < Rows; ++r) {
-      if (row_of(r) >= rows.count || nearest[r] == before[r]) continue;
-      labels[row_of(r)] = nearest[r];
-      ++moved;
-      if (sums.global().k > 0) sums.move_row<T>(lane_team{1}, rows, row_of(r), before[r], nearest[r]);
+      const bool changed = row_of(r) < rows.count && nearest[r] != before[r];
+      if (changed) labels[row_of(r)] = nearest[r];
+      moves.push(changed, {row_of(r), before[r], nearest[r]});
     }
+    const bool last = first + grid_threads() * Rows >= rows.count;
+    moved += moves.drain(last ? 1 : warp_lanes, [&](const move_queue::entry& move) {
+      if (sums.global().k > 0) sums.move_row<T>(lane_team{1}, rows, move.row, move.from, move.to);
+    });
   }
 
-  moved = warp().sum(moved);
   if (lane_id() == 0 && moved != 0) atomic_add(sums.global().moved(), moved);
   sums.close(shared);
 }
@@ -99,7 +139,7 @@ class direct_assigner final : public assigner {
                      const cluster_sums& sums) const {
     const block_sums target(sums, rows.columns);
     const launch_shape shape =
-        striding(on_, ceil_div(rows.count, tuning::direct_rows_per_thread(Columns)), target.shared_bytes());
+        striding(ceil_div(rows.count, tuning::direct_rows_per_thread(Columns)), target.shared_bytes());
     visit_point_type(rows.type, [&]<class T>(T) {
       launch(on_, shape, assign_direct_kernel<T, Columns, tuning::direct_rows_per_thread(Columns)>, rows,
              centers, labels, target);

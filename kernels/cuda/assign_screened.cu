@@ -1,63 +1,52 @@
 // Labels rows by the tensor-core screen: the two lowest scores of a row either prove its label or send it
-// to the recheck. Scores live in registers only.
+// to the recheck.
 #include <cfloat>
 
 #include "kernels/backend.hpp"
 #include "kernels/cuda/launch.cuh"
 #include "kernels/cuda/recheck.cuh"
-#include "kernels/cuda/two_lowest.cuh"
+#include "kernels/cuda/screen.cuh"
 
 namespace tessera::kernels::cuda {
 namespace {
 
+/// Everything that a call starts at zero, side by side for one memset.
+struct tallies {
+  center_extremes extremes;
+  int undecided;
+  int moves;
+};
+
 /// The highest score that a rival of the row's best center can have.
 __device__ float score_limit(const product_operands& operands, const center_extremes& extremes, bool bounded,
                              int row, const two_lowest& found) {
-  const float half_norm = operands.rows.half_norms[row];
   // No partial sum exceeds `span`. Tensor cores truncate, so each addition gets four times float32's unit
   // roundoff; the eight extra additions stand for the norms and this function's own arithmetic.
-  const float root = sqrtf(half_norm) + sqrtf(extremes.half_norm);
+  const float root = sqrtf(operands.rows.half_norms[row]) + sqrtf(extremes.half_norm);
   const float span = root * root;
-  const screen_bound bound{extremes.residual, static_cast<float>(operands.rows.pitch + 8) * 0x1p-22F * span,
+  const screen_bound bound{extremes.residual, static_cast<float>(operands.rows.pitch() + 8) * 0x1p-22F * span,
                            bounded};
 
   const float best_residual =
       found.best < found.second ? operands.centers.residuals[found.where] : extremes.upper_residual;
-  const float limit = bound.limit(half_norm + found.best, operands.rows.residuals[row], best_residual);
-  return fminf(fmaxf(limit - half_norm, found.best), FLT_MAX);  // below the padding centers
+  const float limit = bound.limit(__int_as_float(found.best), operands.rows.residuals[row], best_residual);
+  return fminf(limit, FLT_MAX);  // below the padding centers
 }
 
-// One block labels 128 consecutive rows.
-template <int Width>
-__global__ void __launch_bounds__(product_threads, 2)
-    screen_kernel(product_operands operands, int rows, const center_extremes* extremes, bool bounded,
-                  labeller out, undecided_list undecided) {
-  extern __shared__ uint4 product_storage[];
-  const int first = blockIdx.x * tile_rows;
-
-  score_tracker trackers[rows_per_lane];
-  product<Width>(product_storage, operands, [&](int i) {
-    return first + i;
-  }).sweep([&](const tile_scores<Width>& scores, int first_center) {
-#pragma unroll
-    for (int r = 0; r < rows_per_lane; ++r) trackers[r].take(scores, r, first_center);
-  });
-
-  // Four lanes share four rows, so each certifies one.
-  const int own = lane_id() % rows_per_lane;
-  two_lowest found;
-#pragma unroll
-  for (int r = 0; r < rows_per_lane; ++r) {
-    const two_lowest finished = trackers[r].finish();
-    if (r == own) found = finished;
+// A thread for each row.
+__global__ void __launch_bounds__(tuning::block_threads)
+    certify_kernel(product_operands operands, int rows, screen_findings findings,
+                   const center_extremes* extremes, bool bounded, labeller out, undecided_list undecided) {
+  const auto row = static_cast<int>(grid_thread());
+  label_t proved = no_label;
+  float limit = 0;
+  if (row < rows) {
+    const two_lowest found = findings.among_all(row);
+    limit = score_limit(operands, *extremes, bounded, row, found);
+    if (!bounded || __int_as_float(found.second) > limit) proved = found.where;
   }
-
-  const int row = first + threadIdx.x - lane_id() + warp_row_of(own);
-  const bool exists = row < rows;
-  const float limit = exists ? score_limit(operands, *extremes, bounded, row, found) : 0;
-  const bool proved = found.second > limit;
-  out.relabel(row, exists && proved ? found.where : no_label);
-  warp_append(undecided.rows, undecided.count, exists && !proved, undecided_row{row, limit});
+  out.relabel(row, proved);
+  block_append(undecided.rows, undecided.count, row < rows && proved == no_label, undecided_row{row, limit});
 }
 
 class screened_assigner final : public assigner {
@@ -65,52 +54,50 @@ class screened_assigner final : public assigner {
   screened_assigner(const queue& on, const assign_plan& plan)
       : on_(on),
         plan_(plan),
-
-        width_(tuning::tile_centers(compute_capability(on), plan.k)),
-        rows_resident_(plan.columns <= tuning::resident_columns(compute_capability(on))),
-        center_memory_(on.allocate<std::byte>(rounded_vectors::bytes_for(plan.k, width_, plan.columns))),
-        extremes_(on.allocate<center_extremes>(1)),
-        undecided_count_(on.allocate<int>(1)),
+        tuned_(tuning::choose_screen_row(plan.gpu_tuning, compute_capability(on), plan.k)),
+        center_memory_(on.allocate<std::byte>(rounded_vectors::bytes_for(plan.k, plan.columns))),
+        tallies_(on.allocate<tallies>(1)),
         keeper_(on) {}
 
   void assign(const point_rows& rows, const rounded_batch& rounded, const center_table& centers,
               label_t* labels, const cluster_sums& sums, bool first_pass) override {
-    const product_operands operands{
-        {rounded.copy, rows.count, tile_rows, rows.columns}, rounded_centers(), rows_resident_};
-    round_centers(on_, centers, rounded.frame, operands.centers, extremes_.as<center_extremes>());
-    on_.reserve<undecided_row>(undecided_, rows.count);
-    on_.fill(undecided_count_.data(), 0, undecided_count_.size());
-    const undecided_list undecided{undecided_.as<undecided_row>(), undecided_count_.as<int>()};
+    const product_operands operands{{rounded.copy, rows.count, rows.columns},
+                                    {center_memory_.data(), plan_.k, plan_.columns},
+                                    plan_.columns <= tuned_.resident_columns};
+    auto* counts = tallies_.as<tallies>();
+    on_.fill(counts, 0, sizeof(tallies));
+    round_centers(on_, centers, rounded.frame, operands.centers, &counts->extremes);
+    const screen_findings findings = screen(operands);
 
-    keeper_.keep_in_step(rows, labels, sums, first_pass, [&](const labeller& out) {
-      if (width_ == 64)
-        screen<64>(operands, rows.count, out, undecided);
-      else
-        screen<128>(operands, rows.count, out, undecided);
+    on_.reserve<undecided_row>(undecided_, rows.count);
+    const undecided_list undecided{undecided_.as<undecided_row>(), &counts->undecided};
+    keeper_.keep_in_step(rows, labels, sums, first_pass, &counts->moves, [&](const labeller& out) {
+      launch(on_, {ceil_div(rows.count, tuning::block_threads)}, certify_kernel, operands, rows.count,
+             findings, &counts->extremes, plan_.bound, out, undecided);
       recheck(on_, rows, centers, operands, undecided, out, sums.rechecked());
     });
   }
 
  private:
-  rounded_vectors rounded_centers() const { return {center_memory_.data(), plan_.k, width_, plan_.columns}; }
-
-  template <int Width>
-  void screen(const product_operands& operands, int rows, const labeller& out,
-              undecided_list undecided) const {
-    launch(on_, {operands.rows.count / tile_rows, product_threads, product<Width>::shared_bytes(operands)},
-           screen_kernel<Width>, operands, rows, extremes_.as<const center_extremes>(), plan_.bound, out,
-           undecided);
+  screen_findings screen(const product_operands& operands) {
+    const int parts = std::min(
+        {ceil_div(plan_.columns, tuning::columns_per_part), tuned_.max_parts, operands.centers.tiles()});
+    on_.reserve<int>(findings_, index_t{operands.rows.count} * parts * screen_findings::fields);
+    const screen_findings findings{findings_.as<int>(), operands.rows.count, parts};
+    if (tuned_.kernel == tuning::screen_kernel::wgmma)
+      screen_with_wgmma(on_, tuned_, operands, findings);
+    else
+      screen_with_mma(on_, tuned_, operands, plan_.k, findings);
+    return findings;
   }
 
   const queue& on_;
   assign_plan plan_;
-
-  int width_;
-  bool rows_resident_;
+  const tuning::screen_row& tuned_;
 
   buffer center_memory_;
-  buffer extremes_;
-  buffer undecided_count_;
+  buffer tallies_;
+  buffer findings_;
   buffer undecided_;
   sum_keeper keeper_;
 };

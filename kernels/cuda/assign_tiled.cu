@@ -109,18 +109,19 @@ __global__ void __launch_bounds__(threads, 1)
 
 class tiled_assigner final : public assigner {
  public:
-  explicit tiled_assigner(const queue& on) : on_(on), keeper_(on) {}
+  explicit tiled_assigner(const queue& on) : on_(on), keeper_(on), move_count_(on.allocate<int>(1)) {}
 
   void assign(const point_rows& rows, const rounded_batch&, const center_table& table, label_t* labels,
               const cluster_sums& sums, bool first_pass) override {
     const point_rows centers = table.as_rows();
+    on_.fill(move_count_.data(), 0, move_count_.size());
     visit_formula(table.measure, [&]<class Rule>(Rule) {
       if constexpr (Rule::from_dot) {
         measure_squared_norms(rows, row_norms_);
         measure_squared_norms(centers, center_norms_);
       }
       if constexpr (Rule::kind != formula::squares)
-        keeper_.keep_in_step(rows, labels, sums, first_pass, [&](const labeller& out) {
+        keeper_.keep_in_step(rows, labels, sums, first_pass, move_count_.as<int>(), [&](const labeller& out) {
           launch(on_, {ceil_div(rows.count, block_rows), threads}, assign_tiled_kernel<Rule>, rows, centers,
                  row_norms_.as<const double>(), center_norms_.as<const double>(), out);
         });
@@ -130,12 +131,13 @@ class tiled_assigner final : public assigner {
  private:
   void measure_squared_norms(const point_rows& vectors, buffer& norms) const {
     on_.reserve<double>(norms, vectors.count);
-    launch(on_, striding(on_, index_t{vectors.count} * strands), squared_norms_kernel, vectors,
+    launch(on_, striding(index_t{vectors.count} * strands), squared_norms_kernel, vectors,
            norms.as<double>());
   }
 
   const queue& on_;
   sum_keeper keeper_;
+  buffer move_count_;
   buffer row_norms_;
   buffer center_norms_;
 };

@@ -26,19 +26,20 @@ struct launch_shape {
   index_t blocks;
   int threads = tuning::block_threads;
   std::size_t shared_bytes = 0;
+  /// The kernel strides over its work, so it gets no more blocks than the GPU holds at once.
+  bool strides = false;
 };
 
-/// A grid that fills the GPU, or has `threads` threads if that is fewer. Its kernel strides over the work.
-inline launch_shape striding(const queue& on, index_t threads, std::size_t shared_bytes = 0) {
-  const index_t most = attribute_of(on, cudaDevAttrMultiProcessorCount) * tuning::blocks_per_sm;
-  return {std::min(ceil_div(threads, tuning::block_threads), most), tuning::block_threads, shared_bytes};
+/// A grid that fills the GPU, or has `threads` threads if that is fewer.
+inline launch_shape striding(index_t threads, std::size_t shared_bytes = 0) {
+  return {ceil_div(threads, tuning::block_threads), tuning::block_threads, shared_bytes, true};
 }
 
 template <class... Parameters, class... Arguments>
 void launch(const queue& on, launch_shape shape, void (*kernel)(Parameters...),
             const Arguments&... arguments) {
   if (shape.blocks == 0) return;
-  if (shape.shared_bytes > 32 << 10) {
+  if (shape.shared_bytes > 16 << 10) {  // with the kernel's own, that may pass the default 48 KiB
     // The device's limit and not this launch's need, which a concurrent call could lower.
     cudaFuncAttributes compiled{};
     gpu::check(cudaFuncGetAttributes(&compiled, kernel), "loading a kernel");
@@ -46,6 +47,14 @@ void launch(const queue& on, launch_shape shape, void (*kernel)(Parameters...),
                      static_cast<int>(compiled.sharedSizeBytes);
     gpu::check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most),
                "reserving shared memory");
+  }
+  if (shape.strides) {
+    int resident = 0;
+    gpu::check(
+        cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, shape.threads, shape.shared_bytes),
+        "sizing a grid");
+    shape.blocks = std::min<index_t>(
+        shape.blocks, std::max(resident, 1) * attribute_of(on, cudaDevAttrMultiProcessorCount));
   }
   cudaLaunchConfig_t config{};
   config.gridDim = dim3(shape.blocks);

@@ -60,21 +60,21 @@ void measure(const queue& on, const point_rows& rows, const label_t* labels, con
              double factor, double* distances) {
   const strand_team team(rows.columns);
   visit_formula(centers.measure, [&]<class Rule>(Rule) {
-    launch(on, striding(on, index_t{rows.count} * team.size), measure_kernel<Rule>, rows, team, labels,
-           centers, factor, distances);
+    launch(on, striding(index_t{rows.count} * team.size), measure_kernel<Rule>, rows, team, labels, centers,
+           factor, distances);
   });
 }
 
 void add_distances(const queue& on, const point_rows& rows, const double* distances, limb_grid grid,
                    std::int64_t* limbs) {
-  launch(on, striding(on, rows.count, grid.count * sizeof(std::int64_t)), add_distances_kernel, rows,
-         distances, grid, limbs);
+  launch(on, striding(rows.count, grid.count * sizeof(std::int64_t)), add_distances_kernel, rows, distances,
+         grid, limbs);
 }
 
 void find_farthest(const queue& on, const point_rows& rows, const label_t* labels, const double* distances,
                    int, far_row* farthest) {
-  launch(on, striding(on, rows.count), longest_distance_kernel, rows, labels, distances, farthest);
-  launch(on, striding(on, rows.count), first_at_longest_kernel, rows, labels, distances, farthest);
+  launch(on, striding(rows.count), longest_distance_kernel, rows, labels, distances, farthest);
+  launch(on, striding(rows.count), first_at_longest_kernel, rows, labels, distances, farthest);
 }
 
 }  // namespace tessera::kernels::cuda

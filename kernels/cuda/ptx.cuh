@@ -11,6 +11,12 @@ __device__ inline shared_address address_of(const void* shared) {
   return static_cast<shared_address>(__cvta_generic_to_shared(shared));
 }
 
+#if __CUDA_ARCH__ >= 800
+inline constexpr bool has_async_copies = true;
+#else
+inline constexpr bool has_async_copies = false;
+#endif
+
 /// Starts to copy 16 bytes.
 __device__ inline void copy_async(shared_address to, const void* from) {
 #if __CUDA_ARCH__ >= 800

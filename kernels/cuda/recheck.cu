@@ -1,5 +1,6 @@
 #include "kernels/cuda/launch.cuh"
 #include "kernels/cuda/load.cuh"
+#include "kernels/cuda/product.cuh"
 #include "kernels/cuda/recheck.cuh"
 
 namespace tessera::kernels::cuda {
@@ -69,7 +70,7 @@ template <int Width>
 __global__ void __launch_bounds__(product_threads, 2)
     recheck_kernel(point_rows rows, center_table centers, product_operands operands, undecided_list undecided,
                    labeller out, std::int64_t* rechecked) {
-  extern __shared__ uint4 product_storage[];
+  extern __shared__ uint4 shared[];
   __shared__ candidate waiting[product_threads / warp_lanes][candidate_queue::capacity];
   const int count = *undecided.count;
   if (grid_thread() == 0) atomic_add(rechecked, count);
@@ -81,7 +82,8 @@ __global__ void __launch_bounds__(product_threads, 2)
         first + threadIdx.x < count ? undecided.rows[first + threadIdx.x].score_limit : -HUGE_VALF;
     candidate_queue candidates(waiting[threadIdx.x / warp_lanes], rows, centers, own_row);
 
-    product<Width>(product_storage, operands, row_at)
+    product(product_storage<Width>::at(shared), operands, listed_rows(operands.rows, row_at),
+            {0, ceil_div(centers.k, Width)})
         .sweep([&](const tile_scores<Width>& scores, int first_center) {
           unsigned under[rows_per_lane] = {};
 #pragma unroll
@@ -108,12 +110,10 @@ __global__ void __launch_bounds__(product_threads, 2)
 void recheck(const queue& on, const point_rows& rows, const center_table& centers,
              const product_operands& operands, undecided_list undecided, const labeller& out,
              std::int64_t* rechecked) {
-  // The narrow tile leaves registers for the reference distance, and divides any padded k.
+  // The narrow tile leaves registers for the reference distance.
   constexpr int width = 64;
-  const index_t blocks =
-      std::min(operands.rows.count / tile_rows, 4 * attribute_of(on, cudaDevAttrMultiProcessorCount));
-  launch(on, {blocks, product_threads, product<width>::shared_bytes(operands)}, recheck_kernel<width>, rows,
-         centers, operands, undecided, out, rechecked);
+  launch(on, {operands.rows.tiles(), product_threads, product_storage<width>::bytes(operands), true},
+         recheck_kernel<width>, rows, centers, operands, undecided, out, rechecked);
 }
 
 }  // namespace tessera::kernels::cuda

@@ -1,7 +1,7 @@
 // Settles the rows that the screen leaves undecided.
 #pragma once
 #include "kernels/cuda/accumulate.cuh"
-#include "kernels/cuda/product.cuh"
+#include "kernels/cuda/scores.cuh"
 
 namespace tessera::kernels::cuda {
 

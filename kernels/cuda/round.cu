@@ -22,16 +22,17 @@ struct rounding {
 
 template <class T>
 __device__ rounding round_vector(lane_team team, const point<T>& x, int columns, const double* middle,
-                                 double scale, __half* out, int pitch) {
+                                 double scale, const rounded_vectors& out, int row) {
   rounding sums;
-  for (int first = team.lane() * packet_columns; first < pitch; first += team.size * packet_columns) {
+  for (int first = team.lane() * packet_columns; first < out.pitch(); first += team.size * packet_columns) {
     half_packet packet{};
     if (first < columns) {
       double values[packet_columns];
       x.load(first, values);
+      const auto* origin = static_cast<const double*>(__builtin_assume_aligned(middle + first, 16));
 #pragma unroll
       for (int i = 0; i < packet_columns; ++i) {
-        const double centered = values[i] - middle[first + i];
+        const double centered = values[i] - origin[i];
         const double exact = centered * scale;
         packet.values[i] = __float2half(static_cast<float>(exact));  // any rounding will do: it is measured
         const double rounded = __half2float(packet.values[i]);
@@ -40,7 +41,7 @@ __device__ rounding round_vector(lane_team team, const point<T>& x, int columns,
         sums.residual = fma(exact - rounded, exact - rounded, sums.residual);
       }
     }
-    *reinterpret_cast<half_packet*>(out + first) = packet;
+    *reinterpret_cast<half_packet*>(&out.chunk(row, first / packet_columns)) = packet;
   }
   return {team.sum(sums.centered), team.sum(sums.rounded), team.sum(sums.residual)};
 }
@@ -54,8 +55,7 @@ __global__ void round_kernel(point_rows rows, lane_team team, screen_frame frame
     bool outside = false;
     rounding found;
     for (double scale = frame.scale;; scale = frame.scale_within_ball(found.centered)) {
-      found = round_vector(team, x, padding ? 0 : rows.columns, frame.middle, sign * scale,
-                           out.values + index_t{row} * out.pitch, out.pitch);
+      found = round_vector(team, x, padding ? 0 : rows.columns, frame.middle, sign * scale, out, row);
       if (outside || found.rounded <= screen_radius * screen_radius) break;
       outside = true;
     }
@@ -75,24 +75,23 @@ __global__ void round_kernel(point_rows rows, lane_team team, screen_frame frame
 
 void round_vectors(const queue& on, const point_rows& rows, const screen_frame& frame, double sign,
                    const rounded_vectors& out, center_extremes* extremes) {
-  const lane_team team{lanes_for(out.pitch / packet_columns)};
+  const lane_team team{lanes_for(out.pitch() / packet_columns)};
   visit_point_type(rows.type, [&]<class T>(T) {
-    launch(on, striding(on, index_t{out.count} * team.size), round_kernel<T>, rows, team, frame, sign, out,
+    launch(on, striding(index_t{out.count} * team.size), round_kernel<T>, rows, team, frame, sign, out,
            extremes);
   });
 }
 
 }  // namespace
 
-index_t copy_bytes(int rows, int columns) { return rounded_vectors::bytes_for(rows, tile_rows, columns); }
+index_t copy_bytes(int rows, int columns) { return rounded_vectors::bytes_for(rows, columns); }
 
 void round_rows(const queue& on, const point_rows& rows, const rounded_batch& out) {
-  round_vectors(on, rows, out.frame, 1, {out.copy, rows.count, tile_rows, rows.columns}, nullptr);
+  round_vectors(on, rows, out.frame, 1, {out.copy, rows.count, rows.columns}, nullptr);
 }
 
 void round_centers(const queue& on, const center_table& centers, const screen_frame& frame,
                    const rounded_vectors& out, center_extremes* extremes) {
-  on.fill(extremes, 0, sizeof *extremes);
   round_vectors(on, centers.as_rows(), frame, -1, out, extremes);
 }
 

@@ -8,27 +8,52 @@
 
 namespace tessera::kernels::cuda {
 
-/// The product takes this many rows and columns at a time.
+/// The products take this many vectors and columns at a time.
 inline constexpr int tile_rows = 128;
 inline constexpr int slab_columns = 32;
 
+/// A tile of vectors by 32 columns, laid out alike in global and shared memory, so that copies are linear.
+/// A vector's four 16-byte chunks are in wgmma's 64-byte swizzle, which also spares ldmatrix bank conflicts.
+struct slab {
+  static constexpr int chunks = 4;
+  static constexpr unsigned vector_bytes = slab_columns * sizeof(__half);
+  static_assert(chunks * sizeof(uint4) == vector_bytes);
+
+  uint4 data[tile_rows * chunks];
+
+  __device__ static unsigned place(unsigned vector, unsigned chunk) {
+    return vector * chunks + (chunk ^ (vector / 2 % chunks));
+  }
+};
+
 /// Vectors in one block of memory, padded to whole tiles and slabs. A padding vector has an infinite norm.
 struct rounded_vectors {
-  __half* values;     ///< [count][pitch]
+  slab* values;       ///< [tiles][slabs]
   float* half_norms;  ///< [count]
   float* residuals;   ///< [count], for upper bounds
   int count;
-  int pitch;
+  int slabs;
 
-  rounded_vectors(void* memory, int vectors, int tile, int columns)
-      : count(round_up(vectors, tile)), pitch(round_up(columns, slab_columns)) {
+  rounded_vectors(void* memory, int vectors, int columns)
+      : count(round_up(vectors, tile_rows)), slabs(ceil_div(columns, slab_columns)) {
     half_norms = static_cast<float*>(memory);
     residuals = half_norms + count;
-    values = reinterpret_cast<__half*>(residuals + count);
+    values = reinterpret_cast<slab*>(residuals + count);
   }
 
-  static index_t bytes_for(int vectors, int tile, int columns) {
-    return round_up(vectors, tile) * (2 * sizeof(float) + round_up(columns, slab_columns) * sizeof(__half));
+  static index_t bytes_for(int vectors, int columns) {
+    return round_up(vectors, tile_rows) *
+           (2 * sizeof(float) + round_up(columns, slab_columns) * sizeof(__half));
+  }
+
+  constexpr int tiles() const { return count / tile_rows; }
+  constexpr int pitch() const { return slabs * slab_columns; }
+  __device__ slab* tile(int index) const { return values + index_t{index} * slabs; }
+
+  /// Eight columns of a vector.
+  __device__ uint4& chunk(unsigned vector, unsigned index) const {
+    return tile(vector / tile_rows)[index / slab::chunks]
+        .data[slab::place(vector % tile_rows, index % slab::chunks)];
   }
 };
 
@@ -39,7 +64,7 @@ struct center_extremes {
   float upper_residual;
 };
 
-/// Negates the centers, so that a product adds up to a score.
+/// Negates the centers, so that a product adds up to a score. `extremes` starts at zero.
 void round_centers(const queue& on, const center_table& centers, const screen_frame& frame,
                    const rounded_vectors& out, center_extremes* extremes);
 

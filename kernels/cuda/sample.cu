@@ -44,20 +44,20 @@ void gather(const queue& on, const point_rows& rows, const index_t* wanted, int 
             point_panels out) {
   const lane_team team{lanes_for(rows.columns)};
   visit_point_type(rows.type, [&]<class T>(T) {
-    launch(on, striding(on, index_t{end - begin} * team.size), gather_kernel<T>, rows, team, wanted, begin,
-           end, out);
+    launch(on, striding(index_t{end - begin} * team.size), gather_kernel<T>, rows, team, wanted, begin, end,
+           out);
   });
 }
 
 void count_priorities(const queue& on, const point_rows& rows, const double* distances, random_stream random,
                       std::int64_t* bins) {
   // Enough rows a thread to outweigh clearing and reading the block's bins.
-  launch(on, striding(on, ceil_div(rows.count, 32)), count_priorities_kernel, rows, distances, random, bins);
+  launch(on, striding(ceil_div(rows.count, 32)), count_priorities_kernel, rows, distances, random, bins);
 }
 
 void collect_sample(const queue& on, const point_rows& rows, const double* distances, const sample_rule& rule,
                     sampled_row* out, index_t capacity, std::int64_t* count) {
-  launch(on, striding(on, rows.count), collect_sample_kernel, rows, distances, rule, out, capacity, count);
+  launch(on, striding(rows.count), collect_sample_kernel, rows, distances, rule, out, capacity, count);
 }
 
 }  // namespace tessera::kernels::cuda

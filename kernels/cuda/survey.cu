@@ -48,14 +48,14 @@ __global__ void survey_kernel(point_rows rows, lane_team team, value_limits limi
 
 void measure_norms(const queue& on, const point_rows& rows, double* norms) {
   visit_point_type(rows.type, [&]<class T>(T) {
-    launch(on, striding(on, index_t{rows.count} * strands), norms_kernel<T>, rows, norms);
+    launch(on, striding(index_t{rows.count} * strands), norms_kernel<T>, rows, norms);
   });
 }
 
 void survey(const queue& on, const point_rows& rows, value_limits limits, findings* found) {
   const lane_team team{lanes_for(ceil_div(rows.columns, columns_per_lane))};
   visit_point_type(rows.type, [&]<class T>(T) {
-    launch(on, striding(on, index_t{rows.count} * team.size), survey_kernel<T>, rows, team, limits, found);
+    launch(on, striding(index_t{rows.count} * team.size), survey_kernel<T>, rows, team, limits, found);
   });
 }
 

@@ -85,6 +85,18 @@ __device__ void warp_append(T* list, int* count, bool wants, T item) {
   if (wants) list[start + rank_in(ballot)] = item;
 }
 
+/// The same with one atomic on `count` for the block, since all blocks queue for it. The whole block calls
+/// this.
+template <class T>
+__device__ void block_append(T* list, int* count, bool wants, T item) {
+  __shared__ int next;
+  const int total = __syncthreads_count(wants);  // also: the last call has finished with `next`
+  if (total == 0) return;
+  if (threadIdx.x == 0) next = atomicAdd(count, total);
+  __syncthreads();
+  warp_append(list, &next, wants, item);
+}
+
 __device__ inline std::int64_t atomic_add(std::int64_t* to, std::int64_t value) {
   return static_cast<std::int64_t>(atomicAdd(reinterpret_cast<unsigned long long*>(to), value));
 }
