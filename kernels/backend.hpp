@@ -2,6 +2,7 @@
 // A step runs in the order of its queue, on that device's memory, and gives the same bits on either.
 #pragma once
 #include <memory>
+#include <string_view>
 
 #include "host/runtime/queue.hpp"
 #include "kernels/common/move_center.hpp"
@@ -18,8 +19,9 @@ struct assign_plan {
   int columns;
   index_t rows;
   formula measure;
-  int most_passes;    ///< how often a 16-bit copy, or an order of the rows, could be used
-  bool bound = true;  ///< see `screen_bound::enabled`
+  int most_passes;                   ///< how often a 16-bit copy, or an order of the rows, could be used
+  bool bound = true;                 ///< see `screen_bound::enabled`
+  std::string_view gpu_tuning = {};  ///< a row of kernels/cuda/tuning.hpp to use, whatever the shape
 };
 
 /// Whatever a back end wants to remember of a batch from one pass to the next.

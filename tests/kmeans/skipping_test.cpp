@@ -3,6 +3,8 @@
 #include <hwy/targets.h>
 #include <rapidcheck.h>
 
+#include "host/kmeans/lloyd.hpp"
+#include "kernels/cpu/skipping.hpp"
 #include "tests/kmeans/rows.hpp"
 
 namespace tessera::testing {
@@ -21,6 +23,30 @@ matrix along_a_curve(index_t rows, index_t columns, double noise, unsigned seed)
     return std::sin(jitter(i, columns) * static_cast<double>(1 + j % 3) + static_cast<double>(j)) +
            noise * jitter(i, j);
   });
+}
+
+bool starts_to_skip(const matrix& points, int k) {
+  alone ranks;
+  const job work(resolve({device::cpu()}, nullptr), ranks);
+  memory_source source(points);
+  dataset data(work, source, agree_on_shape(work, source), {metric::euclidean, k, 0});
+  data.survey_all();
+  clustering clusters(
+      data, checked_centers(work.on, "", points.view().slice(0, k), dtype::float32, metric::euclidean),
+      dtype::float32);
+  double error = HUGE_VAL;
+  standard_rules rules(0, error);
+  run_lloyd(clusters, rules, 8);
+  bool reordered = false;
+  data.for_each({.points = true, .rounded = true}, [&](const batch_view& view) {
+    reordered = static_cast<kernels::cpu::skip_state&>(**view.rounded.notes).order() != nullptr;
+  });
+  return reordered;
+}
+
+TEST(Skipping, StartsOnlyWhereItPays) {
+  EXPECT_TRUE(starts_to_skip(along_a_curve(7001, 24, 0.05, 1), 100));
+  EXPECT_FALSE(starts_to_skip(make_blobs({20'000, 128}), 100));
 }
 
 TEST(Skipping, ChangesNoBitOnAnySimdTarget) {
