@@ -4,20 +4,42 @@
 
 #include "host/array/checks.hpp"
 #include "host/io/file_name.hpp"
+#include "host/io/hdf5/hdf5.hpp"
 #include "host/io/image.hpp"
 #include "host/io/npy.hpp"
 
 namespace tessera {
+namespace {
+
+bool is_hdf5_name(const std::filesystem::path& path) {
+  const std::string name = io::plain_name(path);
+  return name.ends_with(".h5") || name.ends_with(".hdf5");
+}
+
+io::nd_array read_stored(const io::input_file& file) {
+  if (io::is_npy(file.bytes())) return io::read_npy(file);
+  if (io::is_image(file.bytes())) return io::read_image(file);
+  if (holds_hdf5(*file.stream())) return io::read_hdf5(file.name());
+  file.refuse("not an NPY, HDF5, PNG or JPEG file");
+}
+
+}  // namespace
+
+bool holds_hdf5(io::input_stream& file) {
+  return is_hdf5_name(file.name()) || io::is_hdf5(file.head(signature_bytes));
+}
+
+dims array_dims(const io::input_stream& file, std::span<const index_t> extents) {
+  if (extents.size() > max_rank)
+    file.refuse(fmt::format("it has {} axes, but an array has at most {}", extents.size(), max_rank));
+  return dims(extents);
+}
 
 any_array read_array(const io::input_file& file) {
-  const bool is_npy = io::is_npy(file.bytes());
-  if (!is_npy && !io::is_image(file.bytes())) file.refuse("not an NPY, PNG or JPEG file");
-  const io::nd_array stored = is_npy ? io::read_npy(file) : io::read_image(file);
-  if (stored.shape.size() > max_rank)
-    file.refuse(fmt::format("it has {} axes, but an array has at most {}", stored.shape.size(), max_rank));
-
+  const io::nd_array stored = read_stored(file);
   const index_t size = size_of(stored.type);
-  detail::strided raw = detail::wrap(stored.elements.get(), size, size, dims(stored.shape), {}, {});
+  detail::strided raw =
+      detail::wrap(stored.elements.get(), size, size, array_dims(*file.stream(), stored.shape), {}, {});
   raw.owner = stored.elements;
   return {raw, stored.type};
 }
@@ -26,7 +48,8 @@ array_writer array_writer_for(const std::filesystem::path& path) {
   const std::string name = io::plain_name(path);
   if (name.ends_with(".png")) return io::write_png;
   if (name.ends_with(".npy")) return io::write_npy;
-  throw file_error(fmt::format("{}: an array is written as .npy or .png", path.string()));
+  if (is_hdf5_name(path)) return io::write_hdf5;
+  throw file_error(fmt::format("{}: an array is written as .h5, .npy or .png", path.string()));
 }
 
 void write_array(io::output_file& file, const any_array& values) {

@@ -9,6 +9,15 @@
 
 namespace tessera {
 
+/// Enough of a file's first bytes to tell its format.
+inline constexpr index_t signature_bytes = 16;
+
+/// By the name or the signature.
+bool holds_hdf5(io::input_stream& file);
+
+/// Refuses more than `max_rank` axes.
+dims array_dims(const io::input_stream& file, std::span<const index_t> extents);
+
 any_array read_array(const io::input_file& file);
 
 using array_writer = void (*)(io::output_file&, dtype, std::span<const index_t> shape, const void* elements);

@@ -1,6 +1,7 @@
 #include "host/cli/arrays.hpp"
 
 #include "host/array/file.hpp"
+#include "host/array/file_store.hpp"
 #include "host/cli/options.hpp"
 #include "host/cli/outputs.hpp"
 #include "host/io/image.hpp"
@@ -9,8 +10,8 @@
 namespace tessera::cli {
 
 void declare_array_files(arguments& args, array_files& files) {
-  args.text({"INPUT", "FILE", "An NPY, PNG or JPEG file", true}, files.input);
-  args.text({"OUTPUT", "FILE", "The .npy or .png file to write", true}, files.output);
+  args.text({"INPUT", "FILE", "An NPY, PNG or JPEG file, or file.h5:/name", true}, files.input);
+  args.text({"OUTPUT", "FILE", "The .npy or .png file to write, or file.h5:/name", true}, files.output);
   declare_execution(args, files.how);
 }
 
@@ -22,16 +23,16 @@ void declare_dims(arguments& args, const option_spec& spec, dims& values) {
 }
 
 void transform_file(const array_files& files,
-                    const std::function<any_array(const any_array&, bool)>& change) {
+                    const std::function<detail::blocks(const detail::blocks&, bool)>& change) {
   array_writer_for(files.output);  // refuses a wrong extension before the work
   outputs results({files.output}, {&files.input, 1});
-  const io::input_file file(files.input);
-  const any_array input = read_array(file).to(files.how);
+  const auto file = std::make_shared<io::input_stream>(files.input);
+  const detail::blocks input = detail::open_blocks(file, files.how);
   try {
-    const any_array changed = change(input, io::is_image(file.bytes()));
-    write_array(results.open(files.output), changed);
+    const detail::blocks changed = change(input, io::is_image(file->head(signature_bytes)));
+    detail::write_blocks(results.open(files.output), changed);
   } catch (const input_error& problem) {
-    file.refuse(problem.what());
+    file->refuse(problem.what());
   }
   results.commit();
 }

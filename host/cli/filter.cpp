@@ -47,16 +47,23 @@ void run(const settings& given) {
   const detail::filter_kind filter = chosen_filter(given);
   if (!given.has_halo && given.chunks.empty()) throw usage_error("--no-halo needs --chunks");
 
-  transform_file(given.files, [&](const any_array& input, bool is_image) -> any_array {
+  transform_file(given.files, [&](const detail::blocks& input, bool is_image) {
+    const int rank = input.shape.size();
     filter_options options = given.options;
     if (options.axes.empty())
-      options.axes = is_image ? dims{0, 1} : dims::counting(std::max(input.rank() - 2, 0), input.rank());
-    // Chunks see only as far as the window reaches, so the widest halo costs nothing.
-    const dims halo = {given.has_halo ? detail::max_tile_extent : 0};
-    const detail::chunking chunks =
-        given.chunks.empty() ? detail::whole_values(input.raw())
-                             : detail::chunk(input.with_split(0).raw(), given.chunks, {options.axes, halo});
-    return {detail::apply_filter(chunks, input.type(), filter, options), input.type()};
+      options.axes = is_image ? dims{0, 1} : dims::counting(std::max(rank - 2, 0), rank);
+    if (given.chunks.empty()) return detail::apply_filter(input, input.type, filter, options);
+
+    // Chunks are cut from whole planes. They see only as far as the window reaches, so any halo will do.
+    const dims endless = {detail::max_tile_extent};
+    const chunk_options cuts = {options.axes, given.has_halo ? endless : dims{0}};
+    const auto filter_chunks = [&filter, &given, options, cuts](const any_array& planes, const dims&) {
+      const detail::chunking chunks = detail::chunk(planes.with_split(0).raw(), given.chunks, cuts);
+      return any_array(detail::apply_filter(chunks, planes.type(), filter, options), planes.type());
+    };
+    const detail::block_halo planes = detail::halo_of(
+        "filter", input, options.axes.size(), {std::numeric_limits<index_t>::max()}, options.axes, {});
+    return detail::map_blocks(input, input.type, planes, filter_chunks);
   });
 }
 

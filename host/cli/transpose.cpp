@@ -14,7 +14,7 @@ action transpose_command(arguments& args) {
                *order);
   return [files, order] {
     transform_file(*files,
-                   [&](const any_array& input, bool) { return input.transpose(*order).contiguous(); });
+                   [&](const detail::blocks& input, bool) { return detail::transpose(input, *order); });
   };
 }
 

@@ -7,7 +7,8 @@ namespace tessera::io {
 class input_file {
  public:
   /// Throws `file_error`.
-  explicit input_file(const std::filesystem::path& path) : stream_(std::make_shared<input_stream>(path)) {
+  explicit input_file(const std::filesystem::path& path) : input_file(std::make_shared<input_stream>(path)) {}
+  explicit input_file(std::shared_ptr<input_stream> stream) : stream_(std::move(stream)) {
     stream_->spool(std::make_shared<spill_space>());
     bytes_ = stream_->in_place(/*may_map=*/true);
   }

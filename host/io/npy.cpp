@@ -139,18 +139,22 @@ class header_parser {
 
 bool is_npy(std::string_view bytes) { return bytes.starts_with(npy_signature); }
 
-std::unique_ptr<row_reader> open_npy(const std::shared_ptr<input_stream>& file, int threads) {
-  if (!is_npy(file->head(version_at))) file->refuse("byte 0: the NPY signature is missing");
-  const int version = static_cast<unsigned char>(file->header(length_at)[version_at]);
-  if (version < 1 || version > 3) file->refuse(fmt::format("NPY version {}: only 1 to 3 are read", version));
+array_layout read_npy_layout(input_stream& file) {
+  if (!is_npy(file.head(version_at))) file.refuse("byte 0: the NPY signature is missing");
+  const int version = static_cast<unsigned char>(file.header(length_at)[version_at]);
+  if (version < 1 || version > 3) file.refuse(fmt::format("NPY version {}: only 1 to 3 are read", version));
 
   const index_t text_at = length_at + (version == 1 ? 2 : 4);
   index_t length = 0;
-  std::memcpy(&length, &file->header(text_at)[length_at], text_at - length_at);
+  std::memcpy(&length, &file.header(text_at)[length_at], text_at - length_at);
 
   array_layout layout{.offset = text_at + length};
-  header_parser(*file, file->header(layout.offset), text_at).parse_into(layout);
-  return read_elements(file, layout, threads);
+  header_parser(file, file.header(layout.offset), text_at).parse_into(layout);
+  return layout;
+}
+
+std::unique_ptr<row_reader> open_npy(const std::shared_ptr<input_stream>& file, int threads) {
+  return read_elements(file, read_npy_layout(*file), threads);
 }
 
 nd_array read_npy(const input_file& file, int threads) {

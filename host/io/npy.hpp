@@ -13,6 +13,8 @@ namespace tessera::io {
 
 bool is_npy(std::string_view bytes);
 
+array_layout read_npy_layout(input_stream& file);
+
 /// An array of any number of axes, from a seekable file. Booleans become uint8.
 std::unique_ptr<row_reader> open_npy(const std::shared_ptr<input_stream>& file, int threads);
 nd_array read_npy(const input_file& file, int threads = 0);

@@ -4,4 +4,5 @@ tessera_add_tests(cli_tests arrays_test.cpp clustering_test.cpp files_test.cpp s
 target_link_libraries(cli_tests PRIVATE nlohmann_json::nlohmann_json)
 target_compile_options(cli_tests PRIVATE -O0)
 target_compile_definitions(cli_tests PRIVATE TESSERA_BINARY="$<TARGET_FILE:tessera_cli>")
+set_property(SOURCE arrays_test.cpp PROPERTY COMPILE_DEFINITIONS WITH_HDF5=$<TARGET_EXISTS:PkgConfig::HDF5>)
 add_dependencies(cli_tests tessera_cli)

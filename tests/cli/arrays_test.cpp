@@ -52,6 +52,38 @@ TEST_F(ArrayCommand, Transposes) {
   expect_result("transpose photo.npy", photo.transpose());
 }
 
+TEST_F(ArrayCommand, ReadsAndWritesHdf5) {
+  if (!WITH_HDF5) GTEST_SKIP() << "this build has no HDF5";
+  run("tessera transpose photo.npy a.h5:/turned --memory 500; tessera transpose photo.npy a.h5:/same --axes "
+      "0,1,2");
+  expect_result("transpose --memory 500 a.h5:/turned", photo);
+  expect_result("filter mean --box 3 --memory 500 a.h5:/same", mean_filter(photo, footprint::box(3)));
+  refused("tessera transpose a.h5:/other out.npy", "there is no such dataset");
+}
+
+TEST_F(ArrayCommand, StreamsThroughPipes) {
+  run("cat photo.npy | tessera transpose /dev/stdin turned.npy.gz --memory 500 --scratch .");
+  expect_result("transpose --memory 500 turned.npy.gz", photo);
+  run("cat photo.png | tessera filter max --box 3 /dev/stdin out.png --memory 500");
+  expect_result("transpose --axes 0,1,2 out.png", maximum_filter(photo, footprint::box(3), {.axes = {0, 1}}));
+}
+
+TEST_F(ArrayCommand, StreamsByItselfUnderACapOnMemory) {
+  if (!full_size) GTEST_SKIP() << "the sanitizer's own memory is over any cap";
+  std::vector<float> values(index_t{6000} * 5003);
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<float>(i * i % 1009) / 7;
+  const auto plane = array<float>::wrap(values.data(), {6000, 5003});
+  save_array(path("large.npy"), plane);
+
+  const std::string capped = "ulimit -d 100000; tessera ";
+  const std::string files = " large.npy out.npy --device cpu --threads 2; cmp out.npy expected.npy";
+  save_array(path("expected.npy"), plane.transpose());
+  run(capped + "transpose" + files);
+  save_array(path("expected.npy"), mean_filter(plane, footprint::box(3), {border::wrap}));
+  run(capped + "filter mean --box 3 --border wrap" + files);
+  refused("ulimit -f 40; tessera transpose large.npy out.npy", "out.npy: cannot write: File too large");
+}
+
 TEST_F(ArrayCommand, RefusalsNameTheValues) {
   refused("tessera filter blur photo.png out.png --box 3", "'blur'");
   refused("tessera filter median photo.png out.png", "either --disk or --box");
@@ -63,6 +95,7 @@ TEST_F(ArrayCommand, RefusalsNameTheValues) {
   refused("tessera filter mean photo.png out.jpg --box 3", "out.jpg");
   refused("tessera filter mean photo.png photo.png --box 3", "photo.png");
   refused("tessera transpose photo.npy out.npy --axes 0,1", "(0, 1)");
+  refused("tessera filter mean photo.npy out.npy --box 9 --memory 50", "smallest block");
   refused("tessera transpose photo.npy out.npy --axes 0,x", "'x'");
   refused("tessera transpose photo.npy out.png", "3 x 15 x 12");
 }

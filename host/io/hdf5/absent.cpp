@@ -12,6 +12,10 @@ std::unique_ptr<row_reader> open_hdf5(const std::shared_ptr<input_stream>& file,
   file->refuse(why);
 }
 
+box_reader open_hdf5_boxes(const std::shared_ptr<input_stream>& file) { file->refuse(why); }
+
+index_t reserve_hdf5(output_file& file, const array_shape& /*shape*/) { file.refuse(why); }
+
 std::unique_ptr<row_writer> create_hdf5(output_file& file, const array_shape& /*shape*/,
                                         const write_options& /*options*/) {
   file.refuse(why);

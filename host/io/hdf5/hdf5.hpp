@@ -12,9 +12,22 @@ inline bool is_hdf5(std::string_view bytes) { return bytes.starts_with("\x89HDF\
 std::unique_ptr<row_reader> open_hdf5(const std::shared_ptr<input_stream>& file,
                                       const std::shared_ptr<spill_space>& space);
 
+struct box_reader {
+  array_shape shape;
+  /// Reads `counts` indices on each axis from `first` on, in C order. Calls come one at a time.
+  std::function<void(std::span<const index_t> first, std::span<const index_t> counts, void* to)> read;
+};
+
+/// The same dataset, for reading any box. A compressed chunk is decoded for each box that it meets.
+box_reader open_hdf5_boxes(const std::shared_ptr<input_stream>& file);
+
 /// Adds or replaces a dataset, "/data" unless one is named, and keeps all else that an earlier file holds.
 std::unique_ptr<row_writer> create_hdf5(output_file& file, const array_shape& shape,
                                         const write_options& options);
+
+/// As `create_hdf5`, but completes the file except for the elements, and returns the offset where they
+/// belong.
+index_t reserve_hdf5(output_file& file, const array_shape& shape);
 
 inline nd_array read_hdf5(const std::filesystem::path& path) {
   return load_array(*open_hdf5(std::make_shared<input_stream>(path), std::make_shared<spill_space>()));

@@ -56,16 +56,17 @@ handle native_type(dtype type) {
   return integer;
 }
 
-row_selection::row_selection(hid_t dataset, const array_shape& shape, index_t first, index_t count)
+selection::selection(hid_t dataset, const array_shape& shape, std::span<const index_t> first,
+                     std::span<const index_t> counts)
     : in_file(H5Dget_space(dataset)) {
-  std::vector<hsize_t> counts(shape.extents.begin(), shape.extents.end());
-  if (!counts.empty()) {
-    std::vector<hsize_t> starts(counts.size());
-    starts.front() = first;
-    counts.front() = count;
-    H5Sselect_hyperslab(in_file, H5S_SELECT_SET, starts.data(), nullptr, counts.data(), nullptr);
+  std::vector<hsize_t> extents(shape.extents.begin(), shape.extents.end());
+  if (!extents.empty()) {
+    std::vector<hsize_t> starts(extents.size());
+    std::ranges::copy(first, starts.begin());
+    std::ranges::copy(counts, extents.begin());
+    H5Sselect_hyperslab(in_file, H5S_SELECT_SET, starts.data(), nullptr, extents.data(), nullptr);
   }
-  in_memory = handle(H5Screate_simple(static_cast<int>(counts.size()), counts.data(), nullptr));
+  in_memory = handle(H5Screate_simple(static_cast<int>(extents.size()), extents.data(), nullptr));
 }
 
 }  // namespace tessera::io::hdf5

@@ -2,6 +2,7 @@
 #pragma once
 #include <hdf5.h>
 
+#include <span>
 #include <string>
 #include <utility>
 
@@ -58,9 +59,10 @@ handle access_without_locks();
 
 handle native_type(dtype type);
 
-/// Rows of a dataset, and as many dense ones in memory.
-struct row_selection {
-  row_selection(hid_t dataset, const array_shape& shape, index_t first, index_t count);
+/// A box of a dataset, and a dense one in memory. On the axes that `first` and `counts` omit it is whole.
+struct selection {
+  selection(hid_t dataset, const array_shape& shape, std::span<const index_t> first,
+            std::span<const index_t> counts);
 
   handle in_file;
   handle in_memory;

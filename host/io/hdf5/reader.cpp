@@ -26,6 +26,7 @@ std::vector<std::string> list_datasets(hid_t file) {
 }
 
 handle open_dataset(const input_stream& stream) {
+  if (!stream.is_seekable()) stream.refuse("HDF5 is read only from a plain file that is not empty");
   const handle access = hdf5::access_without_locks();
   const handle file(checked(stream.name(), H5Fopen(file_of(stream.name()).c_str(), H5F_ACC_RDONLY, access)));
   const std::string name = hdf5::dataset_of(stream.name());
@@ -76,11 +77,14 @@ class dataset_reader final : public row_reader {
       : row_reader(shape_of(*file, dataset)), file_(std::move(file)), dataset_(std::move(dataset)) {}
 
   void read(index_t first, index_t count, void* to) override {
-    if (count * shape().columns() == 0) return;
+    if (count * shape().columns() > 0) read_box({&first, 1}, {&count, 1}, to);
+  }
+
+  void read_box(std::span<const index_t> first, std::span<const index_t> counts, void* to) const {
     const hdf5::quiet silence;
-    const hdf5::row_selection rows(dataset_, shape(), first, count);
+    const hdf5::selection box(dataset_, shape(), first, counts);
     const handle type = hdf5::native_type(shape().type);
-    checked(file_->name(), H5Dread(dataset_, type, rows.in_memory, rows.in_file, H5P_DEFAULT, to));
+    checked(file_->name(), H5Dread(dataset_, type, box.in_memory, box.in_file, H5P_DEFAULT, to));
     char last = 0;
     file_->read_at(file_->size() - 1, &last, 1);  // the library reads zeros where a file has shrunk
   }
@@ -117,11 +121,16 @@ std::unique_ptr<row_reader> decode_once(dataset_reader& reader, const std::share
 
 std::unique_ptr<row_reader> open_hdf5(const std::shared_ptr<input_stream>& file,
                                       const std::shared_ptr<spill_space>& space) {
-  if (!file->is_seekable()) file->refuse("HDF5 is read only from a plain file that is not empty");
   const hdf5::quiet silence;
   auto reader = std::make_unique<dataset_reader>(file, open_dataset(*file));
   if (reader->compressed_rows() > 0) return decode_once(*reader, space);
   return reader;
+}
+
+box_reader open_hdf5_boxes(const std::shared_ptr<input_stream>& file) {
+  const hdf5::quiet silence;
+  const auto reader = std::make_shared<dataset_reader>(file, open_dataset(*file));
+  return {reader->shape(), std::bind_front(&dataset_reader::read_box, reader)};
 }
 
 }  // namespace tessera::io

@@ -46,6 +46,8 @@ void check_space(const output_file& file, index_t data_bytes) {
 class dataset_writer final : public row_writer {
  public:
   dataset_writer(output_file& file, array_shape shape) : name_(file.path()), shape_(std::move(shape)) {
+    if (file.temporary_path().empty() || is_gzip_name(file.path()))
+      file.refuse("HDF5 is written only to a plain file");
     const hdf5::quiet silence;
     const index_t bytes = shape_.rows() * shape_.row_bytes();
     check_space(file, bytes);
@@ -64,6 +66,7 @@ class dataset_writer final : public row_writer {
     H5Pset_create_intermediate_group(linking, 1);
     const handle creation(H5Pcreate(H5P_DATASET_CREATE));
     H5Pset_obj_track_times(creation, /*track_times=*/false);  // the same rows give the same bytes
+    H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY);        // for `offset`
     dataset_ = handle(
         checked(name_, H5Dcreate2(file_, dataset.c_str(), type_, space, linking, creation, H5P_DEFAULT)));
   }
@@ -71,9 +74,18 @@ class dataset_writer final : public row_writer {
   void write(matrix_view rows) override {
     if (rows.rows() * rows.columns() == 0) return;
     const hdf5::quiet silence;
-    const hdf5::row_selection place(dataset_, shape_, written_, rows.rows());
+    const index_t count = rows.rows();
+    const hdf5::selection place(dataset_, shape_, {&written_, 1}, {&count, 1});
     checked(name_, H5Dwrite(dataset_, type_, place.in_memory, place.in_file, H5P_DEFAULT, rows.data()));
-    written_ += rows.rows();
+    written_ += count;
+  }
+
+  /// Where the elements lie in the file, if there are any.
+  index_t offset() const {
+    const hdf5::quiet silence;
+    return shape_.rows() * shape_.columns() == 0
+               ? 0
+               : checked(name_, static_cast<hid_t>(H5Dget_offset(dataset_)));
   }
 
   void finish() override {
@@ -95,9 +107,14 @@ class dataset_writer final : public row_writer {
 
 std::unique_ptr<row_writer> create_hdf5(output_file& file, const array_shape& shape,
                                         const write_options& /*options*/) {
-  if (file.temporary_path().empty() || is_gzip_name(file.path()))
-    file.refuse("HDF5 is written only to a plain file");
   return std::make_unique<dataset_writer>(file, shape);
+}
+
+index_t reserve_hdf5(output_file& file, const array_shape& shape) {
+  dataset_writer writer(file, shape);
+  const index_t offset = writer.offset();
+  writer.finish();
+  return offset;
 }
 
 }  // namespace tessera::io

@@ -1,0 +1,114 @@
+// Computes blocks into a file.
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <future>
+#include <utility>
+
+#include "host/array/checks.hpp"
+#include "host/array/file.hpp"
+#include "host/array/file_blocks.hpp"
+#include "host/array/file_store.hpp"
+#include "host/io/file_name.hpp"
+#include "host/io/hdf5/hdf5.hpp"
+#include "host/io/image.hpp"
+#include "host/io/npy.hpp"
+
+namespace tessera::detail {
+namespace {
+
+/// The elements of an output whose header is complete, to be written in any order.
+class element_space {
+ public:
+  /// Claims the disk space, so that a full disk is found before the work.
+  element_space(const io::output_file& file, index_t start, index_t bytes)
+      : file_(file), start_(start), descriptor_(open(file.temporary_path().c_str(), O_RDWR | O_CLOEXEC)) {
+    if (descriptor_ < 0) fail(errno);
+    if (const int cause = posix_fallocate(descriptor_, start, bytes); cause != 0) {
+      close(descriptor_);
+      fail(cause);
+    }
+  }
+  ~element_space() {
+    if (descriptor_ >= 0) close(descriptor_);
+  }
+  element_space(const element_space&) = delete;
+  element_space& operator=(const element_space&) = delete;
+
+  void write(index_t offset, const std::byte* bytes, index_t size) const {
+    for (index_t done = 0; done < size;) {
+      const ssize_t count =
+          TEMP_FAILURE_RETRY(pwrite(descriptor_, bytes + done, size - done, start_ + offset + done));
+      if (count < 0) fail(errno);
+      done += count;
+    }
+  }
+
+  /// A network file system may report a failed write only now.
+  void finish() {
+    if (close(std::exchange(descriptor_, -1)) != 0) fail(errno);
+  }
+
+ private:
+  [[noreturn]] void fail(int cause) const {
+    file_.refuse(fmt::format("cannot write: {}", std::strerror(cause)));
+  }
+
+  const io::output_file& file_;
+  index_t start_;
+  int descriptor_;
+};
+
+/// Calls `write(offset, bytes, size)` for every stretch of the elements, while the next block is computed.
+void write_runs(const blocks& values, const dims& ordered_axes,
+                const std::function<void(index_t, const std::byte*, index_t)>& write) {
+  const index_t size = size_of(values.type);
+  const auto write_block = [&](const box& part, const any_array& host) {
+    for_each_run(part, values.shape, [&](index_t in_block, index_t in_file, index_t count) {
+      write(in_file * size, host.raw().data + in_block * size, count * size);
+    });
+  };
+  std::future<void> writing;
+  const auto take = [&](const box& part, const any_array& block) {
+    const any_array host = block.contiguous().to({.device = device::cpu()});
+    if (writing.valid()) writing.get();
+    writing = std::async(std::launch::async, write_block, part, host);
+  };
+  const auto cost = [&](const dims& block) { return transfer_cost(block, values.shape, values.type); };
+  stream_blocks(values, {cost, ordered_axes, take});
+  if (writing.valid()) writing.get();
+}
+
+void write_anywhere(const io::output_file& file, index_t start, const blocks& values) {
+  if (values.shape.product() == 0) return;
+  element_space space(file, start, values.shape.product() * static_cast<index_t>(size_of(values.type)));
+  write_runs(values, {}, std::bind_front(&element_space::write, &space));
+  space.finish();
+}
+
+}  // namespace
+
+void write_blocks(io::output_file& file, const blocks& values) {
+  const dims& shape = values.shape;
+  const array_writer format = array_writer_for(file.path());
+  if (format == io::write_png) return write_array(file, load_blocks(values));
+  if (format == io::write_hdf5)
+    return write_anywhere(file, io::reserve_hdf5(file, {values.type, {shape.begin(), shape.end()}}), values);
+
+  io::write_npy_header(file, values.type, shape);
+  if (file.temporary_path().empty() || io::is_gzip_name(file.path()))
+    return write_runs(values, dims::counting(0, shape.size()),
+                      [&](index_t, const std::byte* bytes, index_t size) { file.write(bytes, size); });
+  file.finish();
+  write_anywhere(file, static_cast<index_t>(std::filesystem::file_size(file.temporary_path())), values);
+}
+
+void save_blocks(const std::filesystem::path& path, const blocks& values) {
+  io::output_file file(path);
+  write_blocks(file, values);
+  file.commit();
+}
+
+}  // namespace tessera::detail

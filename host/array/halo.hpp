@@ -1,0 +1,21 @@
+// What work on a part of an axis must see of the rest, be that part a rank's shard or a file's block.
+#pragma once
+#include <vector>
+
+#include <tessera/array/filters.hpp>
+
+#include "host/comm/share.hpp"
+
+namespace tessera::detail {
+
+/// At least as far as the filter looks along any axis.
+index_t reach_of(const filter_kind& kind);
+
+/// `part` of an axis of `length`, and `reach` more on each side. Only under `wrap` may it pass the axis's
+/// ends. Under the other modes those are its ends too, so work on it treats them rightly.
+share widen(share part, index_t length, index_t reach, border mode);
+
+/// The stretches of the axis that a widened part consists of, in its order.
+std::vector<share> wrapped_runs(share wide, index_t length);
+
+}  // namespace tessera::detail
