@@ -12,8 +12,8 @@ struct halve {
 struct digest {
   TESSERA_HOST_DEVICE std::uint32_t operator()(window<std::uint8_t, 2> around) const {
     auto state = static_cast<std::uint32_t>(around.position(0) * 1000 + around.position(1));
-    for (int dy = -1; dy <= 1; ++dy)
-      for (int dx = -2; dx <= 2; ++dx) state = state * 31 + 2 * around(dy, dx) + around.contains(dy, dx);
+    for (const int sign : {-1, 1})
+      state = state * 1021 + 2 * around(sign, -2 * sign) + around.contains(sign, 2 * sign);
     return state;
   }
 };
