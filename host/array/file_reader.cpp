@@ -87,10 +87,11 @@ blocks open_blocks(const shared_stream& file, const execution& how) {
   const execution resolved = resolve(how, nullptr);
   const change_watch watch(file);
   if (holds_hdf5(*file)) return hdf5_blocks(file, watch, resolved);
+  if (!io::is_npy(file->head(signature_bytes)))
+    return held_blocks(read_array(io::input_file(file)), resolved);
   file->spool(std::make_shared<io::spill_space>(
       io::spill_space{.budget = memory_budget(device::cpu(), how.memory) / 8, .scratch = how.scratch}));
-  if (io::is_npy(file->head(signature_bytes))) return npy_blocks(file, watch, resolved);
-  return held_blocks(read_array(io::input_file(file)), resolved);
+  return npy_blocks(file, watch, resolved);
 }
 
 blocks open_blocks(const std::filesystem::path& path, const execution& how) {

@@ -67,7 +67,7 @@ TEST_P(FileArrays, StepsCanBeChained) {
     return mean_filter(median.transpose().template astype<double>(), footprint::box(3), {border::wrap});
   };
   const auto image = random<std::uint16_t>({45, 70});
-  const auto streamed = steps(stored(image, 60'000));
+  const auto streamed = steps(stored(image, 120'000));
   expect_same(streamed, steps(image));
   expect_same(streamed.load(), steps(image));
   expect_same(variance(streamed), variance(steps(image)));

@@ -2,6 +2,7 @@
 #include <tessera/array.hpp>
 
 #include "tests/cli/program.hpp"
+#include "tests/support/environment.hpp"
 
 namespace tessera::testing {
 namespace {
