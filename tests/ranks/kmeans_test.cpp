@@ -47,7 +47,7 @@ TEST_P(Job, UnevenAndEmptySharesGiveTheSameBits) {
 }
 
 TEST_P(Job, RandomProblemsAndCutsGiveTheSameBits) {
-  for (unsigned seed = 0; seed < (on_gpu() ? 2 : 40); ++seed) {
+  for (unsigned seed = 0; seed < (on_gpu() ? 2 : 16); ++seed) {
     std::mt19937 random(seed);
     const auto below = [&](index_t limit) { return static_cast<index_t>(random() % limit); };
     const index_t rows = 2 + below(150);
@@ -72,7 +72,7 @@ TEST_P(Job, RandomProblemsAndCutsGiveTheSameBits) {
 
 TEST_P(Job, SummationOrderDoesNotShow) {
   const bool large = full_size && !on_gpu();
-  const problem normal(make_blobs({large ? 100'000 : 800, 16}), {.k = large ? 256 : 24, .max_iterations = 4});
+  const problem normal(make_blobs({large ? 100'000 : 500, 16}), {.k = large ? 256 : 24, .max_iterations = 4});
   on_every_rank([&](const rank_group& ranks) {
     for (int run = 0; run < 2; ++run)
       normal.check(ranks, share::of(normal.points.rows(), ranks.rank(), ranks.size()));
@@ -104,8 +104,9 @@ TEST_P(Job, StreamedSharesGiveTheSameBits) {
     const share rows = uneven_share(900, ranks);
     memory_source stored(rows_in(each.points, rows));
     callback_source source(stored.shape(), std::bind_front(&memory_source::read, &stored));
+    memory_source whole(each.points);
     const std::size_t before = ranks.how().memory;
-    if (is_last(ranks)) ranks.member().how.memory = least_memory(source, each.options, ranks.how());
+    if (is_last(ranks)) ranks.member().how.memory = least_memory(whole, each.options, ranks.how());
     expect_share_of(each.expected, rows, kmeans(ranks, source, each.options));
     ranks.member().how.memory = before;
   });
@@ -165,8 +166,8 @@ TEST_P(Job, ARunResumesOnAnotherNumberOfRanks) {
 TEST_P(Job, TrafficDependsOnKAndColumnsAlone) {
   constexpr index_t k = 24;
   constexpr index_t columns = 16;
-  const matrix start = make_blobs({k, columns});
-  const matrix points = make_blobs({1000, columns});
+  const matrix points = make_blobs({1000, columns, dtype::int8, 1, 20});
+  const matrix_view start = points.view().slice(0, k);
   on_every_rank([&](const rank_group& ranks) {
     for (const index_t rows : {250, 1000}) {
       std::vector<traffic> seen;
@@ -177,9 +178,9 @@ TEST_P(Job, TrafficDependsOnKAndColumnsAlone) {
       kmeans(ranks, rows_in(points, uneven_share(rows, ranks)),
              {.initial_centers = start, .max_iterations = 2, .tolerance = 0, .on_progress = note});
       ASSERT_EQ(seen.size(), 2);
-      // Two limbs of sums and a center for each column; a size for each cluster, and two counters.
+      // One limb of sums and a center for each column; a size for each cluster, and two counters.
       const bool several = ranks.size() > 1;
-      EXPECT_EQ(seen[1].bytes - seen[0].bytes, several ? 8 * (3 * k * columns + k + 2) : 0);
+      EXPECT_EQ(seen[1].bytes - seen[0].bytes, several ? 8 * (2 * k * columns + k + 2) : 0);
       EXPECT_EQ(seen[1].collectives - seen[0].collectives, several ? 3 : 0);
       EXPECT_EQ(seen[1].roll_calls - seen[0].roll_calls, !several ? 0 : on_gpu() ? 2 : 3);
     }

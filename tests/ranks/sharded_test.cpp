@@ -3,6 +3,7 @@
 #include <random>
 #include <sstream>
 
+#include "host/sharded/moves.hpp"
 #include "tests/ranks/device_functions.hpp"
 #include "tests/ranks/job.hpp"
 
@@ -18,8 +19,7 @@ array<double> noise(const dims& shape) {
 
 template <class T>
 sharded<T> unevenly(const rank_group& ranks, const array<T>& whole) {
-  const share own = uneven_share(whole.shape()[0], ranks);
-  return {ranks, whole.slice(range{own.first, own.end()})};
+  return {ranks, array<T>(detail::records(whole.raw(), uneven_share(whole.shape()[0], ranks)))};
 }
 
 template <class T>
