@@ -129,6 +129,8 @@ void run(settings given) {
 
   // Only now, so that a failure stays one line.
   report_notes(points);
+  if (launched_ranks() && dropped_rows > 0)
+    report(fmt::format("all ranks together left out {} rows; any count above is rank 0's", dropped_rows));
   report_notes(centers);
   report_outcome(model, points, facts.total_seconds);
 }

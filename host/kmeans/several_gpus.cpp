@@ -82,7 +82,7 @@ kmeans_model fit_on_several_gpus(row_source& source, const kmeans_options& optio
     own.weights = {};
     own.labels_out = rows.in(labels.empty() ? options.labels_out : std::span(labels));
     if (options.on_labels) own.on_labels = in_turn(options.on_labels, next_row, ranks);
-    // The caller's own callback, not a copy, in case it has state.
+    // Rank 0 is the calling thread. It calls the caller's own object, which may have state.
     own.on_progress = nullptr;
     if (ranks.rank() == 0 && options.on_progress) own.on_progress = std::cref(options.on_progress);
     source_share points(source, rows, reading);
