@@ -104,7 +104,7 @@ TEST_P(Job, StreamedSharesGiveTheSameBits) {
     const share rows = uneven_share(900, ranks);
     memory_source stored(rows_in(each.points, rows));
     callback_source source(stored.shape(), std::bind_front(&memory_source::read, &stored));
-    memory_source whole(each.points);
+    callback_source whole({dtype::float32, 900, 12}, nullptr);  // refused before it is read
     const std::size_t before = ranks.how().memory;
     if (is_last(ranks)) ranks.member().how.memory = least_memory(whole, each.options, ranks.how());
     expect_share_of(each.expected, rows, kmeans(ranks, source, each.options));
