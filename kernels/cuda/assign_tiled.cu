@@ -70,12 +70,14 @@ __global__ void __launch_bounds__(threads, 1)
 #pragma unroll 1
       for (int j = 0; j < min(slab_width, rows.columns - column); j += strands)
 #pragma unroll
-        for (int s = 0; s < strands; ++s)
+        for (int s = 0; s < strands; ++s) {
+          if (s == strands / 2) __syncwarp();  // or the assembler loads so far ahead that it spills
 #pragma unroll
           for (int r = 0; r < rows_each; ++r)
 #pragma unroll
             for (int i = 0; i < centers_each; ++i)
               sums[r][i][s] = Rule::step(sums[r][i][s], x[row_of(r)][j + s], c[center_of(i)][j + s]);
+        }
     }
 
     double folded[rows_each][centers_each];

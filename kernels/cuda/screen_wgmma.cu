@@ -40,11 +40,12 @@ struct ring_barriers {
   }
 };
 
+// Members marked `maybe_unused` have no caller on other architectures, where the kernel compiles away.
 struct ring_position {
   int stage = 0;
   unsigned lap = 0;  ///< its parity
 
-  __device__ void advance(int stages) {
+  [[maybe_unused]] __device__ void advance(int stages) {
     if (++stage == stages) stage = 0, lap ^= 1;
   }
 };
@@ -93,13 +94,13 @@ struct screen_work {
 
   constexpr int items() const { return ceil_div(operands.rows.tiles(), consumers) * found.parts; }
 
-  __device__ work_item item(int index) const {
+  [[maybe_unused]] __device__ work_item item(int index) const {
     const int part = index % found.parts;
     return {index / found.parts * consumers, part, found.share(part, operands.centers.tiles())};
   }
 
   /// A consumer past the end repeats the last tile, because it still takes its turns.
-  __device__ int row_tile(const work_item& item, int consumer) const {
+  [[maybe_unused]] __device__ int row_tile(const work_item& item, int consumer) const {
     return min(item.first_row_tile + consumer, operands.rows.tiles() - 1);
   }
 };
