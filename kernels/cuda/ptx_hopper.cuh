@@ -33,7 +33,7 @@ class mbarrier {
   /// Waits for the phase of this parity to end. A new barrier counts as just past a phase of parity 1.
   __device__ void wait(unsigned parity) {
     unsigned ended = 0;
-    do {
+    do {  // NOLINT(bugprone-infinite-loop): the assembly writes `ended`
       asm volatile(
           "{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.u32 %0, 1, 0, p; }"
           : "=r"(ended)

@@ -16,7 +16,9 @@
 #include "kernels/cuda/screen.cuh"
 
 namespace tessera::kernels::cuda {
-namespace {
+
+// Named, or nvcc would report its functions as unused on the architectures where the kernel compiles away.
+namespace hopper {
 
 constexpr int consumers = 2;
 constexpr int consumer_threads = consumers * ptx::warpgroup_threads;
@@ -40,12 +42,11 @@ struct ring_barriers {
   }
 };
 
-// Members marked `maybe_unused` have no caller on other architectures, where the kernel compiles away.
 struct ring_position {
   int stage = 0;
   unsigned lap = 0;  ///< its parity
 
-  [[maybe_unused]] __device__ void advance(int stages) {
+  __device__ void advance(int stages) {
     if (++stage == stages) stage = 0, lap ^= 1;
   }
 };
@@ -94,13 +95,13 @@ struct screen_work {
 
   constexpr int items() const { return ceil_div(operands.rows.tiles(), consumers) * found.parts; }
 
-  [[maybe_unused]] __device__ work_item item(int index) const {
+  __device__ work_item item(int index) const {
     const int part = index % found.parts;
     return {index / found.parts * consumers, part, found.share(part, operands.centers.tiles())};
   }
 
   /// A consumer past the end repeats the last tile, because it still takes its turns.
-  [[maybe_unused]] __device__ int row_tile(const work_item& item, int consumer) const {
+  __device__ int row_tile(const work_item& item, int consumer) const {
     return min(item.first_row_tile + consumer, operands.rows.tiles() - 1);
   }
 };
@@ -276,10 +277,11 @@ __global__ void __launch_bounds__(threads, 1) screen_wgmma_kernel(const __grid_c
 template <int StageSlabs, bool OneStage>
 constexpr auto* kernel_for = screen_wgmma_kernel<ring_layout<StageSlabs, OneStage>>;
 
-}  // namespace
+}  // namespace hopper
 
 void screen_with_wgmma(const queue& on, const tuning::screen_row& tuned, const product_operands& operands,
                        const screen_findings& found) {
+  using namespace hopper;
   // Rows that stream take two thirds of every stage, and only short stages leave enough of them in flight.
   const int most = operands.rows_resident ? tuned.stage_columns / slab_columns : 2;
   const int slabs = operands.rows.slabs;
