@@ -1,7 +1,9 @@
 #include "host/runtime/checksum.hpp"
 
-#define XXH_INLINE_ALL
 #include <xxhash.h>
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h>  // renames XXH3_64bits to a version that uses the widest SIMD present
+#endif
 
 namespace tessera {
 

@@ -16,75 +16,113 @@ HWY_BEFORE_NAMESPACE();
 namespace tessera::kernels::cpu::HWY_NAMESPACE {
 namespace {
 
-/// Rounds one vector at a time.
-class rounder {
- public:
-  rounder(const screen_frame& frame, int columns)
-      : frame_(frame), pitch_(pitch_of(columns)), values_(pitch_) {}
+struct rounding {
+  double squared_norm;
+  double squared_residual;
+  bool outside = false;
 
-  /// `sign` is 1 or -1.
-  HWY_INLINE void round(const double* point, double sign) {
-    round_scaled(point, sign * frame_.scale);
-    outside_ = squared_norm_ > screen_radius * screen_radius;
-    if (outside_)
-      round_scaled(point, sign * frame_.scale_within_ball(distance(point, frame_.middle, pitch_)));
-  }
-
-  std::int32_t word(int pair) const {
-    std::int32_t both = 0;
-    std::memcpy(&both, &values_[2 * pair], sizeof both);
-    return both;
-  }
-  std::int32_t half_norm() const { return static_cast<std::int32_t>(squared_norm_ / 2); }
+  std::int32_t half_norm() const { return static_cast<std::int32_t>(squared_norm / 2); }
   /// For lower bounds, and for upper bounds.
-  float residual() const { return residual_from(squared_residual_); }
-  float upper_residual() const { return outside_ ? HUGE_VALF : residual(); }
-
- private:
-  HWY_INLINE void round_scaled(const double* point, double scale) {
-    const hn::Rebind<std::int32_t, decltype(f64)> ints;
-    const hn::Rebind<std::int16_t, decltype(f64)> shorts;
-    const double* middle = frame_.middle;
-    std::int16_t* out = values_.data();
-    f64_vector norm = hn::Zero(f64);
-    f64_vector residual = hn::Zero(f64);
-    for (int j = 0, pitch = pitch_; j < pitch; j += f64_lanes) {
-      const f64_vector exact = (hn::LoadU(f64, point + j) - hn::LoadU(f64, middle + j)) * hn::Set(f64, scale);
-      const f64_vector rounded = hn::Round(exact);
-      norm = hn::MulAdd(rounded, rounded, norm);
-      residual = hn::MulAdd(exact - rounded, exact - rounded, residual);
-      hn::StoreU(hn::DemoteTo(shorts, hn::DemoteTo(ints, rounded)), shorts, out + j);
-    }
-    squared_norm_ = sum_of_lanes(norm);
-    squared_residual_ = sum_of_lanes(residual);
-  }
-
-  screen_frame frame_;
-  int pitch_;
-  std::vector<std::int16_t> values_;
-  double squared_norm_ = 0;
-  double squared_residual_ = 0;
-  bool outside_ = false;
+  float residual() const { return residual_from(squared_residual); }
+  float upper_residual() const { return outside ? HUGE_VALF : residual(); }
 };
 
-void round_tiles(work_share& work, const point_rows& rows, const int* order, const screen_frame& frame,
+HWY_INLINE rounding round_scaled(const double* point, const double* middle, double scale, int pitch,
+                                 std::int16_t* out) {
+  const hn::Rebind<std::int32_t, decltype(f64)> ints;
+  const hn::Rebind<std::int16_t, decltype(f64)> shorts;
+  f64_vector norm = hn::Zero(f64);
+  f64_vector residual = hn::Zero(f64);
+  for (int j = 0; j < pitch; j += f64_lanes) {
+    const f64_vector exact = (hn::LoadU(f64, point + j) - hn::LoadU(f64, middle + j)) * hn::Set(f64, scale);
+    const f64_vector rounded = hn::Round(exact);
+    norm = hn::MulAdd(rounded, rounded, norm);
+    residual = hn::MulAdd(exact - rounded, exact - rounded, residual);
+    hn::StoreU(hn::DemoteTo(shorts, hn::DemoteTo(ints, rounded)), shorts, out + j);
+  }
+  return {sum_of_lanes(norm), sum_of_lanes(residual)};
+}
+
+/// `sign` is 1 or -1.
+HWY_INLINE rounding round_vector(const double* point, const screen_frame& frame, double sign, int pitch,
+                                 std::int16_t* out) {
+  const rounding found = round_scaled(point, frame.middle, sign * frame.scale, pitch, out);
+  if (found.squared_norm <= screen_radius * screen_radius) return found;
+  const double scale = frame.scale_within_ball(distance(point, frame.middle, pitch));
+  rounding drawn_in = round_scaled(point, frame.middle, sign * scale, pitch, out);
+  drawn_in.outside = true;
+  return drawn_in;
+}
+
+/// Writes pair p of row i to `words[p * tile_height + i]`, for as many rows as a vector has lanes.
+/// Four pairs of four rows are turned at a time, and each line of `words` is written in one go.
+HWY_INLINE void transpose_pairs(const std::int16_t* rows, index_t pitch, int pairs, std::int32_t* words) {
+  index_t pair = 0;
+#if HWY_TARGET != HWY_SCALAR
+  const hn::FixedTag<std::int32_t, 4> four;
+  const hn::Repartition<std::int16_t, decltype(four)> shorts;
+  const hn::Repartition<std::int64_t, decltype(four)> two;
+  for (; pair + 4 <= pairs; pair += 4)
+    for (int i = 0; i < i32_lanes; i += 4) {
+      const auto row = [&](int r) HWY_ATTR {
+        return hn::BitCast(four, hn::LoadU(shorts, rows + (i + r) * pitch + 2 * pair));
+      };
+      const auto store_two = [&](int p, auto upper_rows, auto lower_rows) HWY_ATTR {
+        const auto a = hn::BitCast(two, upper_rows);
+        const auto b = hn::BitCast(two, lower_rows);
+        hn::Store(hn::BitCast(four, hn::InterleaveLower(two, a, b)), four,
+                  words + (pair + p) * tile_height + i);
+        hn::Store(hn::BitCast(four, hn::InterleaveUpper(two, a, b)), four,
+                  words + (pair + p + 1) * tile_height + i);
+      };
+      store_two(0, hn::InterleaveLower(four, row(0), row(1)), hn::InterleaveLower(four, row(2), row(3)));
+      store_two(2, hn::InterleaveUpper(four, row(0), row(1)), hn::InterleaveUpper(four, row(2), row(3)));
+    }
+#endif
+  for (; pair < pairs; ++pair)
+    for (int i = 0; i < i32_lanes; ++i)
+      std::memcpy(words + pair * tile_height + i, rows + i * pitch + 2 * pair, sizeof *words);
+}
+
+void round_tiles(work_share& work, const point_rows& rows, const int* order, screen_frame frame,
                  row_tiles out) {
   point_block block(rows);
-  rounder vector(frame, rows.columns);
+  const index_t pitch = block.pitch();
+  std::vector<std::int16_t> staged(i32_lanes * pitch);
   while (const auto chunk = work.claim())
     for (index_t tile = chunk.begin; tile < chunk.end; ++tile) {
-      const auto first = static_cast<int>(tile * out.height);
-      const int count = std::min(out.height, rows.count - first);
-      std::int32_t* words = out.words(tile);
-      if (count < out.height) std::fill_n(words, out.tile_size(), 0);
-      block.for_each(row_choice{0, order}.from(first), count, [&](int lane, const double* point) HWY_ATTR {
-        vector.round(point, 1);
-        for (int pair = 0; pair < out.pairs; ++pair)
-          words[index_t{pair} * out.height + lane] = vector.word(pair);
-        out.half_norms(tile)[lane] = vector.half_norm();
-        out.residuals(tile)[lane] = std::bit_cast<std::int32_t>(vector.upper_residual());
+      const auto first = static_cast<int>(tile * tile_height);
+      const int count = std::min(tile_height, rows.count - first);
+      std::int32_t* half_norms = out.half_norms(tile);
+      std::int32_t* residuals = out.residuals(tile);
+      if (count < tile_height) std::fill_n(out.words(tile), out.tile_size(), 0);
+      block.for_each(row_choice{first, order}, count, [&](int row, const double* point) HWY_ATTR {
+        const int lane = row % i32_lanes;
+        const rounding found = round_vector(point, frame, 1, block.pitch(), &staged[lane * pitch]);
+        half_norms[row] = found.half_norm();
+        residuals[row] = std::bit_cast<std::int32_t>(found.upper_residual());
+        if (lane + 1 < i32_lanes && row + 1 < count) return;
+        std::fill(staged.begin() + (lane + 1) * pitch, staged.end(), 0);
+        transpose_pairs(staged.data(), pitch, out.pairs, out.words(tile) + (row - lane));
       });
     }
+}
+
+/// Returns the widest residual that it met.
+float round_center_chunks(work_share& work, const center_table& centers, const screen_frame& frame,
+                          rounded_centers& out) {
+  const int pitch = pitch_of(centers.columns);
+  std::vector<std::int16_t> staged(pitch);
+  float widest = 0;
+  while (const auto chunk = work.claim())
+    for (auto center = static_cast<int>(chunk.begin); center < chunk.end; ++center) {
+      const rounding found = round_vector(centers[center], frame, -1, pitch, staged.data());
+      std::memcpy(&out.words[index_t{center} * out.pairs], staged.data(), out.pairs * sizeof(std::int32_t));
+      out.half_norms[center] = found.half_norm();
+      out.residuals[center] = found.upper_residual();
+      widest = std::max(widest, found.residual());
+    }
+  return widest;
 }
 
 // Each norm is below 2^15, so the squared distance fits 32 bits and wrapping sums give it exactly.
@@ -100,23 +138,6 @@ std::int64_t rounded_distance(const std::int32_t* a, const std::int32_t* b, int 
 }
 
 int rows_in_tile() { return tile_height; }
-
-/// Returns the widest residual that it met.
-float round_center_chunks(work_share& work, const center_table& centers, const screen_frame& frame,
-                          rounded_centers& out) {
-  rounder vector(frame, centers.columns);
-  float widest = 0;
-  while (const auto chunk = work.claim())
-    for (auto center = static_cast<int>(chunk.begin); center < chunk.end; ++center) {
-      vector.round(centers[center], -1);
-      std::int32_t* words = &out.words[index_t{center} * out.pairs];
-      for (int pair = 0, pairs = out.pairs; pair < pairs; ++pair) words[pair] = vector.word(pair);
-      out.half_norms[center] = vector.half_norm();
-      out.residuals[center] = vector.upper_residual();
-      widest = std::max(widest, vector.residual());
-    }
-  return widest;
-}
 
 }  // namespace
 }  // namespace tessera::kernels::cpu::HWY_NAMESPACE

@@ -3,6 +3,7 @@
 #include <hwy/targets.h>
 #include <rapidcheck.h>
 
+#include "host/kmeans/agreement.hpp"
 #include "host/kmeans/lloyd.hpp"
 #include "kernels/cpu/skipping.hpp"
 #include "tests/kmeans/rows.hpp"
