@@ -15,6 +15,7 @@
 #include "host/cli/points.hpp"
 #include "host/cli/row_results.hpp"
 #include "host/cli/terminal.hpp"
+#include "host/io/file_name.hpp"
 #include "host/io/table_writer.hpp"
 #include "host/io/text/text.hpp"
 #include "host/runtime/queue.hpp"
@@ -150,7 +151,7 @@ action kmeans_command(arguments& args) {
                   given->fitting.init = seeding::parallel;
                 else if (name != "greedy")
                   given->centers_path = name;
-                if (!given->centers_path.empty() && !std::filesystem::exists(name))
+                if (!given->centers_path.empty() && !std::filesystem::exists(io::file_of(name)))
                   throw usage_error(fmt::format("'{}' is not greedy, parallel, random or a file", name));
               });
   args.number({"--seed", "S", "Decides the random choices (default: 0)"}, fitting.seed, 0);
