@@ -227,7 +227,7 @@ class range_parser {
                               parsed_.rows)));
     if (result.rows == 0) return;
     parsed_.last_row = result.last_row;
-    parsed_.last_line = lines_ + 1 - count_lines({result.last_row.data(), result.stop});
+    parsed_.last_line = lines_ + 1 - count_lines({&result.last_row.front(), result.stop});
   }
 
   input_stream& file_;
