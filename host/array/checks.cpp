@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 namespace tessera::detail {
 
 std::string describe(const strided& array) {

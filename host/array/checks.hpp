@@ -2,7 +2,7 @@
 #pragma once
 #include <string_view>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tessera/array/strided.hpp>
 #include <tessera/error.hpp>
 

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include <fmt/format.h>
 #include <tessera/array/dims.hpp>
 
 #include "host/array/checks.hpp"

@@ -10,7 +10,7 @@
 namespace tessera {
 
 any_array read_array(const io::input_file& file) {
-  const bool is_npy = file.bytes().starts_with(io::npy_signature);
+  const bool is_npy = io::is_npy(file.bytes());
   if (!is_npy && !io::is_image(file.bytes())) file.refuse("not an NPY, PNG or JPEG file");
   const io::nd_array stored = is_npy ? io::read_npy(file) : io::read_image(file);
   if (stored.shape.size() > max_rank)

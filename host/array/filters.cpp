@@ -149,7 +149,7 @@ class filter_run {
     tiled::pass_job job = {.window = window_, .op = op, .mode = options_.border, .fill = options_.fill};
     job.divides_by_coverage = is_average && options_.border == border::crop;
     const index_t total_size = tiled::total_size(type_, op);
-    piece_ = fit_piece(planes_, tiled::pass_piece(result_.how, window_, total_size));
+    piece_ = fit_piece(planes_, tiled::pass_piece(result_.how, window_, total_size), window_.margin());
     job.pitch = kernels::round_up(piece_[1] + window_.width - 1, 64 / total_size);
     const index_t short_plane = (piece_[0] + tiled::slack_rows) * job.pitch;
     const index_t tall_plane = short_plane + (window_.height - 1) * job.pitch;

@@ -59,9 +59,12 @@ stencil_plan plan_stencil(const chunking& in, tile_types types, const dims& radi
            max_window);
 
   const chunking images = over_axes(in, spanned, radii);
-  const dims piece = fit_piece(images, kernels::tiled::stencil_piece(types.rank, in.array.element_size));
+  dims margin = radii;
+  for (int axis = 0; axis < types.rank; ++axis) margin[axis] *= 2;
+  const dims piece =
+      fit_piece(images, kernels::tiled::stencil_piece(types.rank, in.array.element_size), margin);
   dims padded = piece;
-  for (int axis = 0; axis < types.rank; ++axis) padded[axis] += 2 * radii[axis];
+  for (int axis = 0; axis < types.rank; ++axis) padded[axis] += margin[axis];
   if (padded.product() > max_tile_extent)
     refuse("map_stencil: the radius {} needs tiles of {}, which is over {} elements", radius, padded,
            max_tile_extent);

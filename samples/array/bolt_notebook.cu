@@ -50,7 +50,7 @@ void chunk_photos(const sample::arguments& given) {
   show(12, "photos", photos.shape());
   given.save("photo.png", photos.first());
   show(19, "keys", photos.key_shape());
-  const auto cropped = photos.slice(all, range{0, 400}, range{0, 600});
+  const auto cropped = photos.slice(every, range{0, 400}, range{0, 600});
   show(21, "cropped values", cropped.value_shape());
   const auto chunks = cropped.chunk({100, 100, 3});
   show(23, "first chunk", chunks.at(0).shape());

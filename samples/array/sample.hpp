@@ -37,7 +37,7 @@ struct arguments {
     const photo loaded = tessera::load_array(photos[index]).as<std::uint8_t>();
     if (loaded.rank() != 3 || loaded.shape()[2] < 3)
       throw tessera::input_error(std::string(photos[index]) + ": the photo must be in colour");
-    return loaded.slice(tessera::all, tessera::all, tessera::range{0, 3}).to({});
+    return loaded.slice(tessera::every, tessera::every, tessera::range{0, 3}).to({});
   }
 
   void save(const std::string& name, const tessera::any_array& image) const {

@@ -36,7 +36,7 @@ TEST_F(ArrayFiles, ReadsJpeg) {
   std::vector<std::uint8_t> ramp(16 * 16 * 3);
   for (std::size_t i = 0; i < ramp.size(); ++i) ramp[i] = i / 4;
   ASSERT_NE(stbi_write_jpg(path("a.jpg").c_str(), 16, 16, 3, ramp.data(), 100), 0);
-  const auto loaded = load_arraypath("a.jpg").as<std::uint8_t>();
+  const auto loaded = load_array(path("a.jpg")).as<std::uint8_t>();
   ASSERT_EQ(loaded.shape(), (dims{16, 16, 3}));
   for (std::size_t i = 0; i < ramp.size(); ++i) ASSERT_NEAR(loaded.data()[i], ramp[i], 4);
 }

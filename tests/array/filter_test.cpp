@@ -243,8 +243,8 @@ TEST_P(Filters, WorkOnAnyAxes) {
   dice roll(3);
   const auto photo = roll.scattered(roll.values<std::uint8_t>({20, 30, 3}), how());
   const footprint window = footprint::box(3, 6);
-  EXPECT_EQ(median_filter(photo, window, {.axes = {0, 1}}).slice(all, all, 1).to_vector(),
-            median_filter(photo.slice(all, all, 1), window).to_vector());
+  EXPECT_EQ(median_filter(photo, window, {.axes = {0, 1}}).slice(every, every, 1).to_vector(),
+            median_filter(photo.slice(every, every, 1), window).to_vector());
   EXPECT_EQ(mean_filter(photo, window, {.axes = {1, 0}}).to_vector(),
             mean_filter(photo, footprint::box(6, 3), {.axes = {0, 1}}).to_vector());
   for (const index_t axis : {0, 2})

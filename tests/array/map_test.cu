@@ -180,7 +180,7 @@ TEST_P(Map, ChunksChangeShapeByTheUnionRule) {
   EXPECT_EQ(map(even, total<index_t, 2>{}).unchunk().first().to_vector(), (numbers{2350, 2600, 7350, 7600}));
   const auto narrowed = map(uneven, top_left{}, {.out_shape = [](const dims& in) { return dims{in[0], 4}; }});
   EXPECT_EQ(layout(narrowed), "(2 | 20, 4)");
-  EXPECT_EQ(narrowed.unchunk().to_vector(), uneven.unchunk().slice(all, all, range{0, 4}).to_vector());
+  EXPECT_EQ(narrowed.unchunk().to_vector(), uneven.unchunk().slice(every, every, range{0, 4}).to_vector());
   EXPECT_REFUSED(map(uneven, top_left{}, to_shape({2, 10})), "axis 0", "uneven", "(7, 10)");
   EXPECT_REFUSED(map(counting({1, 5, 6}).chunk({2, 2}, {.halo = {1}}), first_column{}), "axis 1", "halo");
   EXPECT_REFUSED(map(uneven, top_left{},
@@ -225,7 +225,7 @@ TEST_P(Map, FilterKeepsRecordsInOrder) {
   EXPECT_EQ(filter(b(), total_exceeds<2>{1000}).shape(), dims{0});
   const auto multiples = filter(b().keyed_by({0, 1}), starts_with_multiple_of_8{});
   EXPECT_EQ(layout(multiples), "(3 | 4)");
-  EXPECT_EQ(multiples.slice(all, 0).to_vector(), (numbers{0, 8, 16}));
+  EXPECT_EQ(multiples.slice(every, 0).to_vector(), (numbers{0, 8, 16}));
 
   const auto kept = filter(counting({2, 3, 2}, 2), total_exceeds<1>{8});
   EXPECT_EQ(layout(kept), "(4 | 2)");
@@ -261,12 +261,12 @@ TEST_P(Map, Stacks) {
                               return dims{in[0], 3};
                             }});
   EXPECT_EQ(layout(narrowed.unstack()), "(10 | 3)");
-  EXPECT_EQ(narrowed.unstack().to_vector(), batches.unstack().slice(all, range{0, 3}).to_vector());
+  EXPECT_EQ(narrowed.unstack().to_vector(), batches.unstack().slice(every, range{0, 3}).to_vector());
   EXPECT_EQ(layout(map(batches, first_column{}).unstack()), "(10 | )");
   EXPECT_EQ(layout(map(counting({2, 3, 4}, 2).stack(4), first_column{}).unstack()), "(2, 3 | )");
   const auto sums = map(batches, column_sums{}).unstack();
   EXPECT_EQ(layout(sums), "(6 | 4)");
-  EXPECT_EQ(sums.slice(all, 0).to_vector(), (numbers{4, 20, 16, 44, 60, 36}));
+  EXPECT_EQ(sums.slice(every, 0).to_vector(), (numbers{4, 20, 16, 44, 60, 36}));
   EXPECT_EQ(layout(map(counting({8, 4}).stack(4), column_sums{}).unstack()), "(2 | 4)");
   EXPECT_REFUSED(map(batches, top_left{},
                      {.out_shape =
@@ -281,7 +281,7 @@ TEST_P(Map, ScratchOfAnySize) {
     const auto rows = counting({2, length});
     EXPECT_EQ(
         map(rows, reverse_through_scratch{}, {.scratch_bytes = scratch_size<index_t>(length)}).to_vector(),
-        rows.slice(all, range{.step = -1}).to_vector());
+        rows.slice(every, range{.step = -1}).to_vector());
   }
   if (!on_gpu()) {
     EXPECT_REFUSED(map(counting({2, 100}), reverse_through_scratch{}, {.scratch_bytes = 64}), "832", "64");
@@ -376,6 +376,29 @@ TEST_P(Map, StencilsMatchTheOracleForAnyShapeViewAndChunking) {
   EXPECT_REFUSED(map_stencil(image, fingerprint<2>{}, {.radius = {1, 1, 1}}), "(1, 1, 1)");
 }
 
+#ifdef __CUDACC__
+TEST(MapOnAStream, FollowsTheCallersQueuedWork) {
+  TESSERA_NEEDS_GPU();
+  const int last_gpu = list_gpus().back().ordinal;
+  cudaStream_t stream = nullptr;
+  ASSERT_EQ(cudaSetDevice(last_gpu), cudaSuccess);
+  ASSERT_EQ(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), cudaSuccess);
+  {
+    const auto bytes =
+        array<std::uint8_t>::uninitialized({40, 50}, {.device = device::cuda(last_gpu), .stream = stream});
+    ASSERT_EQ(cudaMemsetAsync(bytes.data(), 3, bytes.size(), stream), cudaSuccess);
+    ASSERT_EQ(cudaSetDevice(0), cudaSuccess);
+    const auto smooth = gaussian_filter(median_filter(bytes.transpose().contiguous(), footprint::disk(2)), 1);
+    const auto rows = filter(smooth.astype<index_t>(), total_exceeds<1>{0});
+    EXPECT_EQ(sum(rows).to({.device = device::cuda(0)}).item(), 3 * 40 * 50);
+    int current = -1;
+    cudaGetDevice(&current);
+    EXPECT_EQ(current, 0);
+  }
+  cudaStreamDestroy(stream);
+}
+#endif
+
 std::uint32_t checksum(const array<std::uint8_t>& values) {
   const std::vector<std::uint8_t> bytes = values.to_vector();
   return crc32_z(0, bytes.data(), bytes.size());
@@ -393,7 +416,7 @@ TEST_P(Map, TheBoltNotebookHasItsChecksums) {
   });
   const auto photos = array<std::uint8_t>::from(pixels, {2, 427, 640, 3}, how());
   ASSERT_EQ(checksum(photos), 0x424b75b9);
-  const auto crop = photos.slice(all, range{0, 400}, range{0, 600});
+  const auto crop = photos.slice(every, range{0, 400}, range{0, 600});
   const auto gray = first_channel(crop.chunk({100, 100, 3}));
   EXPECT_EQ(gray.count(), 48);
   EXPECT_EQ(layout(gray), "(2 | 400, 600, 1)");

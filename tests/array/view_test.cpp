@@ -93,16 +93,16 @@ TEST_P(Views, ReshapeAndSqueeze) {
 
 TEST_P(Views, Slices) {
   EXPECT_EQ(layout(b().slice(1)), "( | 3, 4)");
-  EXPECT_EQ(layout(b().slice(all, 1)), "(2 | 4)");
+  EXPECT_EQ(layout(b().slice(every, 1)), "(2 | 4)");
   EXPECT_EQ(b().slice(1, 2, 3).item(), 23);
   EXPECT_EQ(b().slice(-1, -1, -1).item(), 23);
-  EXPECT_EQ(layout(b().slice(all, range{0, 9}, range{.step = 2})), "(2 | 3, 2)");
-  EXPECT_EQ(b().slice(all, range{2, 0, -1}, 0).to_vector(), (numbers{8, 4, 20, 16}));
+  EXPECT_EQ(layout(b().slice(every, range{0, 9}, range{.step = 2})), "(2 | 3, 2)");
+  EXPECT_EQ(b().slice(every, range{2, 0, -1}, 0).to_vector(), (numbers{8, 4, 20, 16}));
   EXPECT_EQ(b().slice(range{.step = -1}, 0, 0).to_vector(), (numbers{12, 0}));
   EXPECT_EQ(b().slice(0, range{.step = -1}, 0).to_vector(), (numbers{8, 4, 0}));
   EXPECT_EQ(b().slice(0, 0, range{-99, -1, 2}).to_vector(), (numbers{0, 2}));
   EXPECT_EQ(b().slice(0, 0, range{.step = std::numeric_limits<index_t>::min()}).item(), 3);
-  EXPECT_REFUSED(b().slice(all, range{2, 2}), "2:2", "axis 1");
+  EXPECT_REFUSED(b().slice(every, range{2, 2}), "2:2", "axis 1");
   EXPECT_REFUSED(b().slice(2), "index 2", "(2, 3, 4)");
   EXPECT_REFUSED(b().slice(range{.step = 0}), "step");
   EXPECT_REFUSED(b().slice(0, 0, 0, 0), "4 indices");
@@ -110,17 +110,17 @@ TEST_P(Views, Slices) {
 
 TEST_P(Views, IndexLists) {
   using list = index_list;
-  EXPECT_EQ(layout(b().slice(all, list{2, 0})), "(2 | 2, 4)");
-  EXPECT_EQ(b().slice(all, list{2, 0}, 0).to_vector(), (numbers{8, 0, 20, 12}));
-  EXPECT_EQ(layout(b().slice(0, all, list{0, 1})), "( | 3, 2)");
-  EXPECT_EQ(b().slice(0, all, list{0, -1}).to_vector(), (numbers{0, 3, 4, 7, 8, 11}));
-  EXPECT_EQ(b().slice(list{1, 0, 1, 1}).slice(all, 0, 0).to_vector(), (numbers{12, 0, 12, 12}));
+  EXPECT_EQ(layout(b().slice(every, list{2, 0})), "(2 | 2, 4)");
+  EXPECT_EQ(b().slice(every, list{2, 0}, 0).to_vector(), (numbers{8, 0, 20, 12}));
+  EXPECT_EQ(layout(b().slice(0, every, list{0, 1})), "( | 3, 2)");
+  EXPECT_EQ(b().slice(0, every, list{0, -1}).to_vector(), (numbers{0, 3, 4, 7, 8, 11}));
+  EXPECT_EQ(b().slice(list{1, 0, 1, 1}).slice(every, 0, 0).to_vector(), (numbers{12, 0, 12, 12}));
   EXPECT_EQ(layout(b().slice(list{0, 1}, list{0, 2}, list{1, 3})), "(2 | )");
   EXPECT_EQ(b().slice(list{0, 1}, list{0, 2}, list{1, 3}).to_vector(), (numbers{1, 23}));
   EXPECT_EQ(b().slice(list{1, 0}, list{0, 2}, list{1, 3}).to_vector(), (numbers{13, 11}));
   EXPECT_REFUSED(b().slice(list{0, 1}, list{0, 2}), "lists on 2 axes");
   EXPECT_REFUSED(b().slice(list{0, 1}, list{0}, list{1, 3}), "1 entries", "has 2");
-  EXPECT_REFUSED(b().slice(all, list{3}), "index 3");
+  EXPECT_REFUSED(b().slice(every, list{3}), "index 3");
 }
 
 TEST_P(Views, SlicingAndChunkingCopyNothing) {

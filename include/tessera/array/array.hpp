@@ -43,7 +43,7 @@ class basic_array {
   /// Waits until the queued work has produced the elements.
   void wait() const { detail::wait(raw_); }
 
-  /// NumPy's `a[...]`, with an index, a `range`, `all` or an `index_list` for each leading axis.
+  /// NumPy's `a[...]`, with an index, a `range`, `every` or an `index_list` for each leading axis.
   /// One list keeps its axis in place, and lists on all axes pick points. Only lists copy.
   template <class... Selectors>
   Array slice(const Selectors&... selectors) const {

@@ -93,7 +93,7 @@ void run_elements(const strided& in, const strided& out, const F& f) {
     const packs all_packs = {in.as<In>(), out.as<Out>(), in.size(), f};
     run_indices_on_gpu(in.how, all_packs.count(), all_packs);
   } else {
-    run_tiles<In, 3, Out, 3, scratch_use::none>(plan_elements(in, out), element_tiles<In, Out, F>{f});
+    run_tiles<In, 3, Out, 3, scratch_use::small>(plan_elements(in, out), element_tiles<In, Out, F>{f});
   }
 }
 

@@ -36,7 +36,6 @@ inline const char* launch_failure() {
 
 /// Whether `bytes` fit in a block's shared memory beside the kernel's own. If so, lets it have them.
 inline bool grant_shared_memory(const void* kernel, std::size_t bytes, int gpu) {
-  if (bytes == 0) return true;
   int limit = 0;
   cudaFuncAttributes attributes = {};
   cudaDeviceGetAttribute(&limit, cudaDevAttrMaxSharedMemoryPerBlockOptin, gpu);
@@ -54,8 +53,8 @@ template <class In, int Rank, class Out, int OutRank, scratch_use Scratch = scra
 void run_tiles_on_gpu(const tile_job& job, const F& f) {
   with_gpu(job.how, [&] {
     const auto kernel = tiles_with_shared_scratch<In, Rank, Out, OutRank, F>;
-    if (grant_shared_memory(reinterpret_cast<const void*>(kernel), job.scratch_bytes,
-                            job.how.device.ordinal)) {
+    if (Scratch == scratch_use::small || grant_shared_memory(reinterpret_cast<const void*>(kernel),
+                                                             job.scratch_bytes, job.how.device.ordinal)) {
       for (index_t first = 0; first < job.count; first += max_blocks)
         kernel<<<least(job.count - first, max_blocks), job.team_size, job.scratch_bytes, job.how.stream>>>(
             job, first, f);

@@ -38,8 +38,8 @@ void with_gpu(const execution& how, callback<const char*> launch);
 
 [[noreturn]] void refuse_without_nvcc(const execution& how);
 
-/// A function that takes no scratch needs no second kernel for scratch that shared memory cannot hold.
-enum class scratch_use { none, any };
+/// Scratch of up to 48 KiB fits every GPU's shared memory, and needs no second kernel for global memory.
+enum class scratch_use { small, any };
 
 #if defined(__x86_64__) && !defined(__AVX2__)
 template <class F>

@@ -15,7 +15,7 @@ struct range {
 };
 
 /// Python's `:`.
-inline constexpr range all;
+inline constexpr range every;
 
 /// Indices along one axis, in any order and with repeats.
 using index_list = std::vector<index_t>;

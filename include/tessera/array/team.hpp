@@ -94,14 +94,11 @@ class team {
       for (; at[0] < rows; at[0] += step) detail::call_at(out, at) = detail::call_at(f, at);
     });
 #else
-    const auto fill_all = [&](const tile<T, Rank>& target) {
-      for_each(target.shape, [target, f](auto... index) { target(index...) = f(index...); });
-    };
     constexpr int last = Rank > 0 ? Rank - 1 : 0;
-    if (out.strides[last] != 1) return fill_all(out);
+    if (out.strides[last] != 1) return fill_in_order(out, f);
     tile<T, Rank> rows = out;
     rows.strides[last] = 1;  // a constant lets the loop vectorise
-    fill_all(rows);
+    fill_in_order(rows, f);
 #endif
   }
 
@@ -182,6 +179,11 @@ class team {
       at[0] = member() / width;
       if (at[0] < step) walk(at, Rank == 0 ? 1 : shape[0], step);
     }
+  }
+
+  template <class T, int Rank, class F>
+  TESSERA_DEVICE_INLINE static void fill_in_order(const tile<T, Rank>& out, const F& f) {
+    for_each(out.shape, [out, f](auto... index) { out(index...) = f(index...); });
   }
 
   template <int Rank, class F, class... Outer>

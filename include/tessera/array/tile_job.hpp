@@ -56,8 +56,9 @@ tile_job plan_tiles(const chunking& in, const strided& out, const dims& piece = 
 /// Tiles of three axes that pair the elements of two arrays of one shape, in the order that suits memory.
 tile_job plan_elements(const strided& in, const strided& out);
 
-/// `wanted`, cut to the chunks of `in`. What one axis cannot use goes to the others.
-dims fit_piece(const chunking& in, const dims& wanted);
+/// `wanted`, cut to the chunks of `in`. What one axis cannot use goes to the others, as long as the piece
+/// and `margin` more elements on each axis take no more room than before.
+dims fit_piece(const chunking& in, const dims& wanted, const dims& margin = {});
 
 /// Calls `f(team, in, out)` for one tile.
 template <class In, int Rank, class Out, int OutRank, class F>

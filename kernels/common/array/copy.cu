@@ -17,7 +17,7 @@ struct unchanged {
 
 void copy_words(const tile_job& job, int word) {
   visit_word(word, [&]<class Word>(Word) {
-    detail::run_tiles<Word, 3, Word, 3, detail::scratch_use::none>(
+    detail::run_tiles<Word, 3, Word, 3, detail::scratch_use::small>(
         job, detail::element_tiles<Word, Word, unchanged>{});
   });
 }

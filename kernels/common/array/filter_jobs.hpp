@@ -19,6 +19,7 @@ struct window_shape {
     return {{piece[0] + height - 1, piece[1] + width - 1}};
   }
   TESSERA_DEVICE_INLINE per_axis<int, 2> corner() const { return {{top, left}}; }
+  dims margin() const { return {height - 1, width - 1}; }
 };
 
 struct median_job {

@@ -19,7 +19,7 @@ struct network_median {
 
   static detail::tile_job plan(const detail::chunking& in, const detail::strided& out,
                                const median_job& job) {
-    const dims piece = fit_piece(in, pass_piece(out.how, job.window, sizeof(T)));
+    const dims piece = fit_piece(in, pass_piece(out.how, job.window, sizeof(T)), job.window.margin());
     detail::tile_job tiles = plan_tiles(in, out, piece);
     tiles.scratch_bytes = scratch_size<T>(job.window.around({{int(piece[0]), int(piece[1])}}).product());
     return tiles;

@@ -63,7 +63,7 @@ void gather(const strided& in, const index_t* indices, const strided& out) {
   const chunking whole = detail::whole_values(words);
   const tile_job job = plan_tiles(whole, words, fit_piece(whole, element_piece(out.how)));
   visit_word(word, [&]<class Word>(Word) {
-    detail::run_tiles<Word, 3, Word, 3, detail::scratch_use::none>(
+    detail::run_tiles<Word, 3, Word, 3, detail::scratch_use::small>(
         job, gather_tile<Word>{in.as<Word>(), indices, in.shape[1], inner});
   });
 }
@@ -77,7 +77,7 @@ strided true_indices(const strided& flags) {
 
   const auto indices = array<index_t>::uninitialized({starts.back()}, flags.how);
   const auto uploaded = array<index_t>::from(starts, {std::ssize(starts)}, flags.how);
-  detail::run_tiles<bool, 1, bool, 0, detail::scratch_use::none>(
+  detail::run_tiles<bool, 1, bool, 0, detail::scratch_use::small>(
       plan_tiles(tiles.raw(), flags), list_true{uploaded.data(), tile_length, indices.data()});
   return indices.raw();
 }

@@ -32,7 +32,7 @@ void transpose(tile_job job, int word) {
   const int pitch = (ceil_div<int>(job.axes[0].piece, per_bank) | 1) * per_bank;
   job.scratch_bytes = scratch_size<std::byte>(job.axes[1].piece * pitch * word);
   visit_word(word, [&]<class Word>(Word) {
-    detail::run_tiles_on_gpu<Word, 2, Word, 2, detail::scratch_use::none>(job, transpose_tile<Word>{pitch});
+    detail::run_tiles_on_gpu<Word, 2, Word, 2, detail::scratch_use::small>(job, transpose_tile<Word>{pitch});
   });
 }
 
