@@ -23,7 +23,7 @@ using tiled::window_shape;
 int gaussian_reach(double sigma) {
   constexpr double sigmas = 4;
   constexpr int widest = max_filter_window / 2;
-  if (!(sigma >= 0 && sigma <= widest / sigmas))
+  if (std::isnan(sigma) || sigma < 0 || sigma > widest / sigmas)
     refuse("filter: sigma is {}, but must be from 0 to {}", sigma, widest / sigmas);
   return std::floor(sigmas * sigma + 0.5);
 }

@@ -8,8 +8,9 @@ namespace tessera::detail {
 
 inline constexpr index_t max_blocks = 0x7fffffff;
 
+// Unless told that one resident block will do, ptxas spills registers to fit more.
 template <class In, int Rank, class Out, int OutRank, class F>
-__global__ void __launch_bounds__(max_team_size)
+__global__ void __launch_bounds__(max_team_size, 1)
     tiles_with_shared_scratch(const __grid_constant__ tile_layout job, index_t first,
                               const __grid_constant__ F f) {
   extern __shared__ __align__(64) std::byte tessera_scratch[];
@@ -17,7 +18,7 @@ __global__ void __launch_bounds__(max_team_size)
 }
 
 template <class In, int Rank, class Out, int OutRank, class F>
-__global__ void __launch_bounds__(max_team_size)
+__global__ void __launch_bounds__(max_team_size, 1)
     tiles_with_global_scratch(const __grid_constant__ tile_layout job, index_t first, std::byte* scratch,
                               const __grid_constant__ F f) {
   run_tile<In, Rank, Out, OutRank>(job, first + blockIdx.x, scratch + blockIdx.x * job.scratch_bytes, f);

@@ -30,19 +30,19 @@ inline namespace TESSERA_COMPILER_NAMESPACE {
 /// without a halo; dropped axes remain with extent 1. Batches keep their length, or each become one record.
 template <template <class> class Source, class T, class F>
 requires detail::mappable<Source<T>>
-auto map(const Source<T>& source, const F& f, tile_options options = {}) {
+auto map(const Source<T>& source, const F& f, const tile_options& options = {}) {
   if constexpr (detail::has_form<F, detail::form::tile, T>) {
     using form = detail::function_form<F>;
     using out = typename form::output;
+    tile_options all = options;
     if constexpr (requires { f.out_shape(dims{}); })
-      if (!options.out_shape)
-        options.out_shape = [&f](const dims& shape) -> dims { return f.out_shape(shape); };
-    const auto plan = detail::plan_map(source.raw(), {form::rank, form::out_rank, sizeof(out)}, options);
+      if (!all.out_shape) all.out_shape = [&f](const dims& shape) -> dims { return f.out_shape(shape); };
+    const auto plan = detail::plan_map(source.raw(), {form::rank, form::out_rank, sizeof(out)}, all);
     detail::run_tiles<T, form::rank, out, form::out_rank>(plan.job, f);
     return Source<out>(plan.result);
   } else if constexpr (detail::element_function<F, T>) {
     using out = std::remove_cvref_t<std::invoke_result_t<const F&, const T&>>;
-    const detail::strided& in = detail::elements_of(source.raw());
+    const detail::strided in = detail::elements_of(source.raw());
     const detail::strided result = detail::allocate_like(in, sizeof(out));
     detail::run_elements<T, out>(in, result, f);
     return Source<out>(detail::with_elements(source.raw(), result));

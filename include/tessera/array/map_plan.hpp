@@ -74,12 +74,12 @@ inline stacking with_elements(stacking batches, strided elements) {
   return batches;
 }
 
-inline const strided& elements_of(const strided& array) { return array; }
-inline const strided& elements_of(const chunking& chunks) { return chunks.array; }
-inline const strided& elements_of(const stacking& batches) { return batches.records; }
+inline strided elements_of(const strided& array) { return array; }
+inline strided elements_of(const chunking& chunks) { return chunks.array; }
+inline strided elements_of(const stacking& batches) { return batches.records; }
 
 inline chunking chunks_of(const strided& array) { return whole_values(array); }
-inline const chunking& chunks_of(const chunking& chunks) { return chunks; }
+inline chunking chunks_of(const chunking& chunks) { return chunks; }
 
 }  // namespace detail
 }  // namespace tessera
