@@ -73,7 +73,7 @@ TEST_P(MahoutRules, ASeedCountsOnceMoreForEachTask) {
 }
 
 TEST_P(MahoutRules, MemoryThreadsDeviceAndCompressionChangeNoByte) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the same cases each run
   rows values(3000, std::vector<double>(12));
   for (std::vector<double>& row : values)
     std::ranges::generate(row, [&] { return std::normal_distribution()(random); });

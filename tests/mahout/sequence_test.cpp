@@ -89,7 +89,7 @@ TEST_F(Sequence, ReadsHadoopsSpecialValuesAndWideRows) {
 }
 
 TEST_F(Sequence, AnyRangeIsReadThroughAnyIndex) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the same cases each run
   const auto below = [&](index_t bound) { return static_cast<index_t>(random() % bound); };
   for (int trial = 0; trial < 150; ++trial) {
     SCOPED_TRACE(trial);
@@ -112,7 +112,7 @@ TEST_F(Sequence, ASyncMarkerWithinAValueMisleadsNoThread) {
 }
 
 TEST_F(Sequence, WrittenFilesGiveBackEveryBit) {
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): the same cases each run
   for (const auto& [count, columns] : {std::pair(1, 1), {3, 128}, {9000, 3}, {2, 40000}})
     for (const char* name : {"x.seq", "x.seq.gz"}) {
       std::vector<std::uint64_t> bits(static_cast<std::size_t>(count) * columns);

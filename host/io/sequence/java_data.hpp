@@ -58,14 +58,14 @@ class decoder {
 
   std::string_view bytes(std::size_t count) {
     if (count > rest_.size()) refuse_shortage(count);
-    const std::string_view taken(rest_.data(), count);
+    const std::string_view taken = rest_.substr(0, count);
     rest_.remove_prefix(count);
     return taken;
   }
 
   template <class T>
   T number() {
-    return load<T>(bytes(sizeof(T)).data());
+    return load<T>(&bytes(sizeof(T)).front());
   }
 
   bool flag();

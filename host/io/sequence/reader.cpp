@@ -44,7 +44,7 @@ void record_reader::read_header() {
     if (const std::string codec = class_name(); codec != zlib_codec && codec != gzip_codec)
       throw malformed(fmt::format("the codec is {}, but must be DefaultCodec or GzipCodec", codec));
   }
-  const index_t metadata = load<std::uint32_t>(take(4).data());
+  const index_t metadata = decoder(take(4)).number<std::uint32_t>();
   for (index_t text = 0; text < 2 * metadata; ++text) pass(take_vint());
   encoder entry(head_.sync_entry);
   entry.number(sync_escape);
@@ -98,7 +98,7 @@ std::int32_t record_reader::take_vint() {
 
 record_reader::unit record_reader::step() {
   unit_ = offset_;
-  const auto length = load<std::int32_t>(take(4).data());
+  const auto length = decoder(take(4)).number<std::int32_t>();
   if (length == sync_escape) {
     if (!head_.sync_entry.ends_with(take(marker_bytes)))
       throw malformed("the sync marker is not the header's");
@@ -111,7 +111,7 @@ record_reader::unit record_reader::step() {
     return block;
   }
   if (head_.packing == compression::block) throw malformed("a block does not begin with a sync marker");
-  const auto key_length = load<std::int32_t>(take(4).data());
+  const auto key_length = decoder(take(4)).number<std::int32_t>();
   if (key_length < 0 || key_length > length)
     throw malformed(fmt::format("a record of {} bytes has a key of {}", length, key_length));
   const extent whole = pass(length);
