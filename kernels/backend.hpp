@@ -2,6 +2,7 @@
 // A step runs in the order of its queue, on that device's memory, and gives the same bits on either.
 #pragma once
 #include <memory>
+#include <string_view>
 
 #include "host/runtime/queue.hpp"
 #include "kernels/common/move_center.hpp"
@@ -18,14 +19,22 @@ struct assign_plan {
   int columns;
   index_t rows;
   formula measure;
-  bool single_pass;   ///< so a 16-bit copy would be used once
-  bool bound = true;  ///< see `screen_bound::enabled`
+  int most_passes;                   ///< how often a 16-bit copy, or an order of the rows, could be used
+  bool bound = true;                 ///< see `screen_bound::enabled`
+  std::string_view gpu_tuning = {};  ///< a row of kernels/cuda/tuning.hpp to use, whatever the shape
+};
+
+/// Whatever a back end wants to remember of a batch from one pass to the next.
+struct batch_notes {
+  virtual ~batch_notes() = default;
 };
 
 /// A batch's 16-bit copy, and the frame that it is in.
 struct rounded_batch {
   void* copy = nullptr;
   screen_frame frame = {};
+  std::unique_ptr<batch_notes>* notes = nullptr;  ///< null unless the copy stays
+  index_t note_bytes_per_row = 0;                 ///< what the budget leaves for them
 };
 
 /// Finds each row's nearest center, and keeps the clusters' sums in step with the labels.

@@ -70,12 +70,14 @@ __global__ void __launch_bounds__(threads, 1)
 #pragma unroll 1
       for (int j = 0; j < min(slab_width, rows.columns - column); j += strands)
 #pragma unroll
-        for (int s = 0; s < strands; ++s)
+        for (int s = 0; s < strands; ++s) {
+          if (s == strands / 2) __syncwarp();  // or the assembler loads so far ahead that it spills
 #pragma unroll
           for (int r = 0; r < rows_each; ++r)
 #pragma unroll
             for (int i = 0; i < centers_each; ++i)
               sums[r][i][s] = Rule::step(sums[r][i][s], x[row_of(r)][j + s], c[center_of(i)][j + s]);
+        }
     }
 
     double folded[rows_each][centers_each];
@@ -109,18 +111,19 @@ __global__ void __launch_bounds__(threads, 1)
 
 class tiled_assigner final : public assigner {
  public:
-  explicit tiled_assigner(const queue& on) : on_(on), keeper_(on) {}
+  explicit tiled_assigner(const queue& on) : on_(on), keeper_(on), move_count_(on.allocate<int>(1)) {}
 
   void assign(const point_rows& rows, const rounded_batch&, const center_table& table, label_t* labels,
               const cluster_sums& sums, bool first_pass) override {
     const point_rows centers = table.as_rows();
+    on_.fill(move_count_.data(), 0, move_count_.size());
     visit_formula(table.measure, [&]<class Rule>(Rule) {
       if constexpr (Rule::from_dot) {
         measure_squared_norms(rows, row_norms_);
         measure_squared_norms(centers, center_norms_);
       }
       if constexpr (Rule::kind != formula::squares)
-        keeper_.keep_in_step(rows, labels, sums, first_pass, [&](const labeller& out) {
+        keeper_.keep_in_step(rows, labels, sums, first_pass, move_count_.as<int>(), [&](const labeller& out) {
           launch(on_, {ceil_div(rows.count, block_rows), threads}, assign_tiled_kernel<Rule>, rows, centers,
                  row_norms_.as<const double>(), center_norms_.as<const double>(), out);
         });
@@ -130,12 +133,13 @@ class tiled_assigner final : public assigner {
  private:
   void measure_squared_norms(const point_rows& vectors, buffer& norms) const {
     on_.reserve<double>(norms, vectors.count);
-    launch(on_, striding(on_, index_t{vectors.count} * strands), squared_norms_kernel, vectors,
+    launch(on_, striding(index_t{vectors.count} * strands), squared_norms_kernel, vectors,
            norms.as<double>());
   }
 
   const queue& on_;
   sum_keeper keeper_;
+  buffer move_count_;
   buffer row_norms_;
   buffer center_norms_;
 };

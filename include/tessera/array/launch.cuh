@@ -8,8 +8,9 @@ namespace tessera::detail {
 
 inline constexpr index_t max_blocks = 0x7fffffff;
 
+// Unless told that one resident block will do, ptxas spills registers to fit more.
 template <class In, int Rank, class Out, int OutRank, class F>
-__global__ void __launch_bounds__(max_team_size)
+__global__ void __launch_bounds__(max_team_size, 1)
     tiles_with_shared_scratch(const __grid_constant__ tile_layout job, index_t first,
                               const __grid_constant__ F f) {
   extern __shared__ __align__(64) std::byte tessera_scratch[];
@@ -17,7 +18,7 @@ __global__ void __launch_bounds__(max_team_size)
 }
 
 template <class In, int Rank, class Out, int OutRank, class F>
-__global__ void __launch_bounds__(max_team_size)
+__global__ void __launch_bounds__(max_team_size, 1)
     tiles_with_global_scratch(const __grid_constant__ tile_layout job, index_t first, std::byte* scratch,
                               const __grid_constant__ F f) {
   run_tile<In, Rank, Out, OutRank>(job, first + blockIdx.x, scratch + blockIdx.x * job.scratch_bytes, f);
@@ -36,7 +37,6 @@ inline const char* launch_failure() {
 
 /// Whether `bytes` fit in a block's shared memory beside the kernel's own. If so, lets it have them.
 inline bool grant_shared_memory(const void* kernel, std::size_t bytes, int gpu) {
-  if (bytes == 0) return true;
   int limit = 0;
   cudaFuncAttributes attributes = {};
   cudaDeviceGetAttribute(&limit, cudaDevAttrMaxSharedMemoryPerBlockOptin, gpu);
@@ -54,8 +54,8 @@ template <class In, int Rank, class Out, int OutRank, scratch_use Scratch = scra
 void run_tiles_on_gpu(const tile_job& job, const F& f) {
   with_gpu(job.how, [&] {
     const auto kernel = tiles_with_shared_scratch<In, Rank, Out, OutRank, F>;
-    if (grant_shared_memory(reinterpret_cast<const void*>(kernel), job.scratch_bytes,
-                            job.how.device.ordinal)) {
+    if (Scratch == scratch_use::small || grant_shared_memory(reinterpret_cast<const void*>(kernel),
+                                                             job.scratch_bytes, job.how.device.ordinal)) {
       for (index_t first = 0; first < job.count; first += max_blocks)
         kernel<<<least(job.count - first, max_blocks), job.team_size, job.scratch_bytes, job.how.stream>>>(
             job, first, f);
