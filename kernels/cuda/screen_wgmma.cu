@@ -16,7 +16,9 @@
 #include "kernels/cuda/screen.cuh"
 
 namespace tessera::kernels::cuda {
-namespace {
+
+// Named, or nvcc would report its functions as unused on the architectures where the kernel compiles away.
+namespace hopper {
 
 constexpr int consumers = 2;
 constexpr int consumer_threads = consumers * ptx::warpgroup_threads;
@@ -275,10 +277,11 @@ __global__ void __launch_bounds__(threads, 1) screen_wgmma_kernel(const __grid_c
 template <int StageSlabs, bool OneStage>
 constexpr auto* kernel_for = screen_wgmma_kernel<ring_layout<StageSlabs, OneStage>>;
 
-}  // namespace
+}  // namespace hopper
 
 void screen_with_wgmma(const queue& on, const tuning::screen_row& tuned, const product_operands& operands,
                        const screen_findings& found) {
+  using namespace hopper;
   // Rows that stream take two thirds of every stage, and only short stages leave enough of them in flight.
   const int most = operands.rows_resident ? tuned.stage_columns / slab_columns : 2;
   const int slabs = operands.rows.slabs;
