@@ -78,13 +78,13 @@ def time_tessera(options: argparse.Namespace, mode: str, points: Rows, centers: 
 
 
 def time_call(call: Call, repeats: int, to_beat: float) -> float:
-    """The median of warm calls. A call that is long and far behind the best peer is timed only once."""
+    """The median of warm calls. A call that is long and behind the best peer is timed only once."""
     times = []
     for _ in range(1 + repeats):
         start = time.perf_counter()
         iterations = call()
         times.append((time.perf_counter() - start) * ITERATIONS / iterations)
-        if times[0] > max(2 * to_beat, 2.0):
+        if times[0] > max(1.1 * to_beat, 2.0):
             return times[0]
     return statistics.median(times[1:])
 

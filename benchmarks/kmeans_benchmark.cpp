@@ -59,7 +59,7 @@ void time_kmeans(benchmark::State& state, device where, const std::string& mode,
 }
 
 template <class Run>
-void add(const std::string& name, Run run) {
+void add(const std::string& name, const Run& run) {
   benchmark::RegisterBenchmark(name.c_str(), run)
       ->UseManualTime()
       ->Iterations(1)

@@ -130,10 +130,10 @@ def peers_for(device: str, mode: str, pairs: int) -> dict[str, Peer]:
         flash = flash_kmeans_from_host if mode == "from_host" else flash_kmeans
         return {"flash-kmeans": flash, "cuML": cuml, "FAISS": faiss_gpu}
     peers: dict[str, Peer] = {
+        "SuperKMeans": super_kmeans,
         "scikit-learn": scikit_learn,
         "intelex": intelex,
         "FAISS": faiss_cpu,
-        "SuperKMeans": super_kmeans,
     }
     if pairs <= 1 << 27:  # Elkan keeps a bound for each pair
         peers["Elkan"] = elkan

@@ -25,7 +25,7 @@ dims other_axes(const dims& axes, int rank) {
 dims sorted(const dims& axes, int rank) { return other_axes(other_axes(axes, rank), rank); }
 
 dims shifted(dims axes, index_t by) {
-  for (int i = 0; i < axes.size(); ++i) axes[i] += by;
+  for (int i = 0; i < axes.size(); ++i) axes[i] += by;  // NOLINT(modernize-loop-convert): its range is const
   return axes;
 }
 

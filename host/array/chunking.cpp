@@ -56,6 +56,7 @@ dims chunking::grid() const {
 
 chunking whole_values(const strided& array) {
   dims plan = array.value_shape();
+  // NOLINTNEXTLINE(modernize-loop-convert): its range is const
   for (int axis = 0; axis < plan.size(); ++axis) plan[axis] = std::max<index_t>(plan[axis], 1);
   return {array, plan, dims::filled(plan.size(), 0)};
 }

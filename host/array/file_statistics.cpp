@@ -174,10 +174,10 @@ any_array summarize_along(const blocks& values, statistic kind, const dims& fold
       return any_array(tiled::integer_sums(plan, type), out);
     });
 
-  const any_array sums = fold_blocks(values, folded, tiled::float_sums);
+  any_array sums = fold_blocks(values, folded, tiled::float_sums);
   if (kind == statistic::sum) return sums;
   const index_t count = values.shape.select(folded).product();
-  const any_array means = tiled::divide(sums.as<double>(), count);
+  any_array means = tiled::divide(sums.as<double>(), count);
   if (kind == statistic::mean) return means;
   return tiled::divide(fold_blocks(values, folded, tiled::float_sums, means).as<double>(), count,
                        kind == statistic::variance ? tiled::then::nothing : tiled::then::square_root);

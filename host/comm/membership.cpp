@@ -123,7 +123,8 @@ void membership::collective(const queue& on, step kind, index_t count, index_t b
   if (timed) on.wait();
   const auto start = std::chrono::steady_clock::now();
   // One roll call covers a GPU's whole update, so that its host queues the rest without a pause.
-  if (!(mid_update_ && kind == step::gather_shares && how.device.is_cuda())) call_roll(kind, count);
+  const bool covered = mid_update_ && kind == step::gather_shares && how.device.is_cuda();
+  if (!covered) call_roll(kind, count);
   if (kind == step::sum_shares) mid_update_ = true;
   run(carrier);
   ++counted.collectives;

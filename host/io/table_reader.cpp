@@ -145,7 +145,7 @@ void table_reader::convert(matrix_view from, index_t first, void* to, dtype want
 }
 
 std::shared_ptr<void> table_reader::in_place(bool may_map) const {
-  const std::shared_ptr<void> all = is_as_stored() ? stored_.reader->in_place(may_map) : nullptr;
+  std::shared_ptr<void> all = is_as_stored() ? stored_.reader->in_place(may_map) : nullptr;
   if (!all) return nullptr;
   return {all, static_cast<char*>(all.get()) + skipped_rows_ * stored_.reader->shape().row_bytes()};
 }

@@ -19,7 +19,8 @@ index_t sample_size(int k, int columns) {
 /// 2 + ln k, without a logarithm that could differ between libraries.
 int trials_for(int k) {
   int trials = 2;
-  for (double power = std::numbers::e; power <= k; power *= std::numbers::e) ++trials;
+  double power = std::numbers::e;
+  for (; power <= k; ++trials) power *= std::numbers::e;
   return trials;
 }
 

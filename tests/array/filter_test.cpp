@@ -99,10 +99,10 @@ void check_against_oracle(const execution& how, int seeds) {
               tolerance);
     const double sigma = static_cast<double>(roll.between(2, 16)) / 10;
     const array<T> blurred = gaussian_filter(image, sigma, options);
-    EXPECT_LE(
-        largest_error(blurred, naive_filter(dense, footprint::box(2 * int(4 * sigma + 0.5) + 1), options,
-                                            [=](auto& cells) { return weighted_mean(cells, sigma); })),
-        tolerance);
+    EXPECT_LE(largest_error(blurred,
+                            naive_filter(dense, footprint::box(2 * int(std::lround(4 * sigma)) + 1), options,
+                                         [=](auto& cells) { return weighted_mean(cells, sigma); })),
+              tolerance);
 
     const array<T> plain = array<T>::from(dense.values, dense.shape, {.device = device::cpu(), .threads = 1});
     EXPECT_TRUE(same_bits(means.to_vector(), mean_filter(plain, window, options).to_vector()));

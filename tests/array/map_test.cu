@@ -315,7 +315,7 @@ TEST_P(Map, TilesWithAHaloGiveTheUnchunkedResult) {
 std::uint32_t naive_fingerprint(const naive<std::uint16_t>& dense, const dims& at, const dims& plan,
                                 const dims& halo, const stencil_options<std::uint16_t>& options) {
   dims span = options.radius;
-  for (int i = 0; i < span.size(); ++i) span[i] = 2 * span[i] + 1;
+  for (int i = 0; i < span.size(); ++i) span[i] = 2 * options.radius[i] + 1;
   std::uint32_t hash = at[options.axes[0]];
   for_each_index(span, [&](const dims& cell) {
     dims source = at;

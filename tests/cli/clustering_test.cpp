@@ -38,7 +38,7 @@ TEST_F(Clustering, WritesCentersLabelsAndASummary) {
   facts.erase("seconds");
   EXPECT_EQ(facts, json::parse(R"({"format_version": 1, "rows": 5, "dropped_rows": 0, "columns": 1, "k": 2,
       "metric": "euclidean", "seed": 0, "iterations": 1, "converged": false, "inertia": 45.5, "device": "cpu",
-      "sizes": [3, 2], "converted_to": null, "input_columns": {"count": 1, "names": [], "used": [0]}})"));
+      "processes": 1, "sizes": [3, 2], "converted_to": null, "input_columns": {"count": 1, "names": [], "used": [0]}})"));
 }
 
 TEST_F(Clustering, FormatsPartsAndThreadsChangeNoBit) {

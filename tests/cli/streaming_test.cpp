@@ -104,7 +104,8 @@ TEST_F(Streaming, SeedingStaysWithinTheBudgetOrNamesWhatItNeeds) {
   save_rows("x.npy", 20000, 64);
   for (const std::string init : {"greedy", "parallel", "random"}) {
     const std::string command = "tessera kmeans x.npy -k 500 --max-iter 0 --device cpu --init " + init;
-    run(command + " -o whole && " + command + " -o out --memory 8M");  // rows x k would take 40 MB
+    run(command + " -o whole");
+    run(command + " -o out --memory 8M");  // rows x k would take 40 MB
     expect_same_model("out");
   }
   refused("tessera kmeans x.npy -k 500 --device cpu -o new --memory 1K", "needs at least");

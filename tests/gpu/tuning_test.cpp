@@ -19,46 +19,38 @@ kmeans_model fit_with(std::string_view tuned, const matrix& points, const kmeans
   return fit(work, source, options);
 }
 
-class GpuTuning : public ::testing::TestWithParam<tuning::screen_row> {
- protected:
-  void SetUp() override {
-    TESSERA_NEEDS_GPU();
-    if (!GetParam().runs_on(list_gpus().front().compute_capability)) GTEST_SKIP() << "for another GPU";
+/// With each row that this GPU can run.
+void expect_exact_labels(const matrix& points, const matrix& centers, bool persistent_grids_only = false) {
+  for (const tuning::screen_row& row : tuning::screen_rows) {
+    if (!row.runs_on(list_gpus().front().compute_capability)) continue;
+    if (persistent_grids_only && row.kernel != tuning::screen_kernel::wgmma) continue;
+    SCOPED_TRACE(::testing::Message() << row.name << ", " << points.rows() << " x " << points.columns()
+                                      << ", k " << centers.rows());
+    expect_exact(points, fit_with(row.name, points, {.initial_centers = centers, .max_iterations = 0}));
   }
-
-  static void expect_exact_labels(const matrix& points, const matrix& centers) {
-    SCOPED_TRACE(::testing::Message()
-                 << points.rows() << " x " << points.columns() << ", k " << centers.rows());
-    expect_exact(points,
-                 fit_with(GetParam().name, points, {.initial_centers = centers, .max_iterations = 0}));
-  }
-};
-
-INSTANTIATE_TEST_SUITE_P(, GpuTuning, ::testing::ValuesIn(tuning::screen_rows), [](const auto& test) {
-  std::string name(test.param.name);
-  std::ranges::replace(name, '-', '_');
-  return name;
-});
+}
 
 // Stages of every length, whole and ragged; rows resident and streamed; even and uneven parts of the centers.
-TEST_P(GpuTuning, EveryShapeOfStage) {
+TEST(GpuTuning, EveryShapeOfStage) {
+  TESSERA_NEEDS_GPU();
   for (const auto& [columns, k] :
        {std::pair{20, 260}, {64, 260}, {96, 130}, {128, 130}, {150, 130}, {220, 130}, {270, 260}})
     expect_exact_labels(make_blobs({k + 1, columns}), make_blobs({.rows = k, .columns = columns, .seed = 2}));
 }
 
 // Enough rows that every block of a persistent grid takes several items, and so laps its rings.
-TEST_P(GpuTuning, MoreRowsThanTheGridHolds) {
-  if (GetParam().kernel != tuning::screen_kernel::wgmma) GTEST_SKIP() << "its grid is not persistent";
+TEST(GpuTuning, MoreRowsThanTheGridHolds) {
+  TESSERA_NEEDS_GPU();
   int multiprocessors = 0;
   ASSERT_EQ(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0), cudaSuccess);
   for (const auto& [columns, items, k] : {std::array{10, 5, 130}, {130, 1, 130}, {260, 1, 9}})
     expect_exact_labels(make_blobs({(multiprocessors * items + 1) * 256 - 130, columns}),
-                        make_blobs({.rows = k, .columns = columns, .seed = 2}));
+                        make_blobs({.rows = k, .columns = columns, .seed = 2}), true);
 }
 
 // Scores that should be zero come out on either side of it, where their bits order in reverse.
-TEST_P(GpuTuning, RowsThatAlmostEqualSeveralCenters) {
+TEST(GpuTuning, RowsThatAlmostEqualSeveralCenters) {
+  TESSERA_NEEDS_GPU();
   const blobs shape{200, 40, dtype::float64, 60, 1e-4, 1};
   const matrix points = make_blobs(shape);
   expect_exact_labels(

@@ -50,7 +50,7 @@ array<Out> summarize(const blocks& values, statistic kind, const reduce_options&
 
 // With these three, the functions of filters.hpp take a `file_array`.
 blocks apply_filter(const blocks& image, dtype type, const filter_kind& kind, const filter_options& options);
-inline const blocks& chunks_of(const blocks& values) { return values; }
+inline blocks chunks_of(const blocks& values) { return values; }
 inline blocks with_elements(const blocks&, blocks elements) { return elements; }
 
 }  // namespace tessera::detail

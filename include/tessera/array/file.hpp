@@ -5,11 +5,12 @@
 
 namespace tessera {
 
-/// Reads an NPY, PNG or JPEG file, known by its content, into host memory. Throws `file_error`.
+/// Reads an NPY, PNG or JPEG file, known by its content, or "file.h5:/name", into host memory.
+/// Throws `file_error`.
 /// An image has the shape (rows, columns) if it is gray, and (rows, columns, channels) otherwise.
 any_array load_array(const std::filesystem::path& path);
 
-/// Writes NPY or PNG, by the extension. The file appears whole or not at all. Throws `file_error`.
+/// Writes NPY, PNG or HDF5, by the name. The file appears whole or not at all. Throws `file_error`.
 /// PNG takes uint8 or uint16 of shape (rows, columns), or (rows, columns, 1 to 4 channels).
 void save_array(const std::filesystem::path& path, const any_array& values);
 

@@ -62,8 +62,7 @@ struct placed_stencil {
   per_axis<index_t, Rank> extents;
 
   TESSERA_DEVICE_INLINE typename function_form<F>::output operator()(window<T, Rank> in_block) const {
-    static_assert(std::is_standard_layout_v<window<T, Rank>>, "a window must convert to its only member");
-    tile<const T, Rank> placed = reinterpret_cast<const tile<const T, Rank>&>(in_block);
+    tile<const T, Rank> placed = in_block.centered_;
     for (int axis = 0; axis < Rank; ++axis) {
       placed.origin[axis] += first[axis];
       placed.begin[axis] = -placed.origin[axis];

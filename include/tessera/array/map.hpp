@@ -34,7 +34,7 @@ auto map(const Source<T>& source, const F& f, const tile_options& options = {}) 
   if constexpr (detail::has_form<F, detail::form::tile, T>) {
     using form = detail::function_form<F>;
     using out = typename form::output;
-    tile_options all = options;
+    tile_options all = options;  // NOLINT(performance-unnecessary-copy-initialization): some forms add to it
     if constexpr (requires { f.out_shape(dims{}); })
       if (!all.out_shape) all.out_shape = [&f](const dims& shape) -> dims { return f.out_shape(shape); };
     const auto plan = detail::plan_map(source.raw(), {form::rank, form::out_rank, sizeof(out)}, all);

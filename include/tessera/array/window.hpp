@@ -20,6 +20,9 @@ border parse_border(std::string_view name);
 
 namespace detail {
 
+template <class T, int Rank, class F>
+struct placed_stencil;
+
 /// The index below `extent` whose element stands at `index`, or -1 if none does.
 TESSERA_DEVICE_INLINE index_t source_index(index_t index, index_t extent, border mode) {
   if (0 <= index && index < extent) return index;
@@ -111,6 +114,9 @@ class window {
   TESSERA_DEVICE_INLINE index_t position(int axis) const { return centered_.origin[axis]; }
 
  private:
+  template <class, int, class>
+  friend struct detail::placed_stencil;
+
   tile<const T, Rank> centered_;
 };
 

@@ -14,7 +14,7 @@ shards with_halo(const shards& parts, index_t reach, border mode,
 
 // What the filters ask of their input.
 shards apply_filter(const shards& image, dtype type, const filter_kind& kind, const filter_options& options);
-inline const shards& chunks_of(const shards& image) { return image; }
+inline shards chunks_of(const shards& image) { return image; }
 inline shards with_elements(const shards&, shards elements) { return elements; }
 
 }  // namespace detail

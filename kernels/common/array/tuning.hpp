@@ -26,7 +26,7 @@ inline dims transpose_piece(const execution& how, int word) {
   return {word <= 4 ? 256 : 64, 512 / std::max(word, 2)};
 }
 
-/// About 32 KiB, so that six blocks share an H100's multiprocessor.
+/// About 32 KiB, so that registers, not shared memory, limit the blocks on a multiprocessor.
 inline dims stencil_piece(int rank, index_t element_size) {
   const index_t columns = std::clamp<index_t>(1024 / element_size, 8, 256);
   if (rank <= 2) return dims{32, columns * (rank == 1 ? 32 : 1)}.from(2 - rank);

@@ -118,7 +118,7 @@ HWY_AFTER_NAMESPACE();
 namespace tessera::kernels::tiled::cpu {
 
 HWY_EXPORT(transpose);
-void transpose(tile_job job, int word) { HWY_DYNAMIC_DISPATCH(transpose)(job, word); }
+void transpose(tile_job job, int word) { HWY_DYNAMIC_DISPATCH(transpose)(std::move(job), word); }
 
 }  // namespace tessera::kernels::tiled::cpu
 #endif
