@@ -66,8 +66,6 @@ clustering::pass_report clustering::assign() {
   on.fill(sums_.moved(), 0, kernels::cluster_sums::counter_count * sizeof(std::int64_t));
   data_.for_each({.points = true, .rounded = true, .old_labels = labelled_, .new_labels = true},
                  [&](const batch_view& view) {
-                   static_assert(kernels::no_label == -1);
-                   if (!labelled_) on.fill(view.labels, 0xff, view.rows.count * sizeof(label_t));
                    assigner_->assign(view.rows, view.rounded, centers_.reference(), view.labels, sums_,
                                      !labelled_);
                  });

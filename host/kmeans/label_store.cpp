@@ -1,15 +1,20 @@
 #include "host/kmeans/label_store.hpp"
 
+#include "kernels/common/views.hpp"
+
 namespace tessera {
 
 label_t* label_store::open(index_t first, index_t count, bool restore) {
-  if (whole_) return labels_.as<label_t>() + first;
-  if (restore) {
+  label_t* labels = labels_.as<label_t>() + (whole_ ? first : 0);
+  if (!restore) {
+    static_assert(kernels::no_label == -1);
+    on_.fill(labels, 0xff, count * sizeof(label_t));
+  } else if (!whole_) {
     const buffer saved(count * sizeof(label_t));
     file_->read(first * index_t{sizeof(label_t)}, saved.data(), saved.size());
-    on_.copy(labels_.data(), saved.data(), saved.size());
+    on_.copy(labels, saved.data(), saved.size());
   }
-  return labels_.as<label_t>();
+  return labels;
 }
 
 void label_store::save(index_t first, index_t count) {

@@ -15,7 +15,7 @@ class label_store {
   label_store(const queue& on, index_t rows, index_t resident)
       : on_(on), whole_(resident >= rows), labels_(on.allocate<label_t>(std::min(resident, rows))) {}
 
-  /// Device memory for a batch's labels, which holds the saved ones if `restore` is set.
+  /// Device memory for a batch's labels, which holds the saved ones if `restore` is set, and else `no_label`.
   label_t* open(index_t first, index_t count, bool restore);
   void save(index_t first, index_t count);
 

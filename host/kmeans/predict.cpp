@@ -22,7 +22,6 @@ void label_rows(const job& work, row_source& source, matrix_view centers,
 
   data.for_each({.points = true, .rounded = true, .new_labels = true}, [&](const batch_view& view) {
     const auto count = static_cast<std::size_t>(view.rows.count);
-    on.fill(view.labels, 0xff, count * sizeof(label_t));
     assigner->assign(view.rows, view.rounded, store.reference(), view.labels, {counters.as<std::int64_t>()},
                      true);
     if (options.distances) {
