@@ -17,6 +17,7 @@ namespace {
 struct interrupt_state {
   std::mutex mutex;
   std::vector<std::filesystem::path> leftovers;
+  bool failure_reported = false;
   std::atomic<bool> patient = false;
   std::atomic<int> received = 0;
 };
@@ -53,13 +54,20 @@ void watch_for_interrupts() {
   std::thread(watch, signals).detach();
 }
 
+void report_failure(std::string_view cause) {
+  const uninterrupted whole_line;
+  report(std::string(cause));
+  state().failure_reported = true;
+}
+
 void die_of_interrupt(std::string_view outcome) {
   const uninterrupted to_the_end;
   for (auto& paths = to_the_end.leftovers(); !paths.empty(); paths.pop_back())
     std::remove(paths.back().c_str());
   const int number = state().received;
   const char* name = number == SIGINT ? "SIGINT" : number == SIGTERM ? "SIGTERM" : "SIGHUP";
-  report(fmt::format("stopped by {}{}{}", name, outcome.empty() ? "" : "; ", outcome));
+  if (!state().failure_reported)
+    report(fmt::format("stopped by {}{}{}", name, outcome.empty() ? "" : "; ", outcome));
 
   // Dying of the signal itself tells a calling shell to stop too.
   sigset_t none;

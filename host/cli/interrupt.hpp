@@ -12,6 +12,10 @@ namespace tessera::cli {
 /// Call before any other thread starts.
 void watch_for_interrupts();
 
+/// Reports why the program ends. A later signal, such as a launcher sends once another rank has exited,
+/// adds no second line.
+void report_failure(std::string_view cause);
+
 /// Ends the process by the signal that it has received, after one line that ends with `outcome`.
 [[noreturn]] void die_of_interrupt(std::string_view outcome);
 

@@ -3,10 +3,11 @@
 #include <cstring>
 #include <new>
 
+#include <fmt/core.h>
+
 #include "host/cli/commands.hpp"
 #include "host/cli/interrupt.hpp"
 #include "host/cli/launch.hpp"
-#include "host/cli/terminal.hpp"
 
 int main(int argc, char** argv) {
   using namespace tessera::cli;
@@ -15,16 +16,16 @@ int main(int argc, char** argv) {
     watch_for_interrupts();
     processes.run({argv, argv + argc}, [&] { parse_command_line(argc, argv, commands)(); });
     if (std::fflush(stdout) == 0) return 0;
-    report(fmt::format("standard output: {}", std::strerror(errno)));
+    report_failure(fmt::format("standard output: {}", std::strerror(errno)));
   } catch (const usage_error& problem) {
-    report(problem.what());
+    report_failure(problem.what());
     return 2;
   } catch (const interrupted& stop) {
     die_of_interrupt(stop.what());
   } catch (const std::bad_alloc&) {
-    report("out of memory");
+    report_failure("out of memory");
   } catch (const std::exception& problem) {
-    report(problem.what());
+    report_failure(problem.what());
   }
   return 1;
 }
