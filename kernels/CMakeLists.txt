@@ -1,4 +1,4 @@
-set(steps accumulate assign_direct assign_screened measure move_centers round sample seed survey)
+set(steps accumulate assign_direct assign_screened measure merge move_centers round sample seed survey)
 
 list(TRANSFORM steps REPLACE ".+" "cpu/\\0.cpp" OUTPUT_VARIABLE cpu_steps)
 target_sources(tessera PRIVATE backend.cpp ${cpu_steps} cpu/row_order.cpp cpu/skipping.cpp)

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "host/runtime/queue.hpp"
+#include "kernels/common/merge.hpp"
 #include "kernels/common/move_center.hpp"
 #include "kernels/common/sample.hpp"
 #include "kernels/common/screen.hpp"
@@ -66,6 +67,13 @@ using survey_step = void(const queue&, const point_rows&, value_limits, findings
 using gather_step = void(const queue&, const point_rows&, const index_t* wanted, int begin, int end,
                          point_panels out);
 
+/// Copies whole rows of any type from one place to another.
+using copy_rows_step = void(const queue&, const row_moves&);
+
+/// For each center, the other one that it costs least to merge it with. `panels` holds the centers too.
+using find_partners_step = void(const queue&, point_panels panels, const center_table&, const double* weights,
+                                merge_partner* partners);
+
 /// Runs `move_center` for each cluster of the share, and writes what each gained.
 using move_centers_step = void(const queue&, const center_share&, const center_state&, double* gains);
 
@@ -101,6 +109,8 @@ struct backend {
   measure_norms_step* measure_norms;
   survey_step* survey;
   gather_step* gather;
+  copy_rows_step* copy_rows;
+  find_partners_step* find_partners;
   move_centers_step* move_centers;
   measure_step* measure;
   add_distances_step* add_distances;
@@ -117,25 +127,28 @@ struct backend {
 const backend& backend_for(device where);
 
 /// Declares the steps in the current namespace, and `steps`, the table of them.
-#define TESSERA_DECLARE_BACKEND                                                                            \
-  prefers_direct_step prefers_direct;                                                                      \
-  make_assigner_step make_direct;                                                                          \
-  make_assigner_step make_screened;                                                                        \
-  copy_bytes_step copy_bytes;                                                                              \
-  round_rows_step round_rows;                                                                              \
-  measure_norms_step measure_norms;                                                                        \
-  survey_step survey;                                                                                      \
-  gather_step gather;                                                                                      \
-  move_centers_step move_centers;                                                                          \
-  measure_step measure;                                                                                    \
-  add_distances_step add_distances;                                                                        \
-  find_farthest_step find_farthest;                                                                        \
-  count_priorities_step count_priorities;                                                                  \
-  collect_sample_step collect_sample;                                                                      \
-  choose_seed_step choose_seed;                                                                            \
-  inline constexpr backend steps {                                                                         \
-    prefers_direct, make_direct, make_screened, copy_bytes, round_rows, measure_norms, survey, gather,     \
-        move_centers, measure, add_distances, find_farthest, count_priorities, collect_sample, choose_seed \
+#define TESSERA_DECLARE_BACKEND                                                                          \
+  prefers_direct_step prefers_direct;                                                                    \
+  make_assigner_step make_direct;                                                                        \
+  make_assigner_step make_screened;                                                                      \
+  copy_bytes_step copy_bytes;                                                                            \
+  round_rows_step round_rows;                                                                            \
+  measure_norms_step measure_norms;                                                                      \
+  survey_step survey;                                                                                    \
+  gather_step gather;                                                                                    \
+  copy_rows_step copy_rows;                                                                              \
+  find_partners_step find_partners;                                                                      \
+  move_centers_step move_centers;                                                                        \
+  measure_step measure;                                                                                  \
+  add_distances_step add_distances;                                                                      \
+  find_farthest_step find_farthest;                                                                      \
+  count_priorities_step count_priorities;                                                                \
+  collect_sample_step collect_sample;                                                                    \
+  choose_seed_step choose_seed;                                                                          \
+  inline constexpr backend steps {                                                                       \
+    prefers_direct, make_direct, make_screened, copy_bytes, round_rows, measure_norms, survey, gather,   \
+        copy_rows, find_partners, move_centers, measure, add_distances, find_farthest, count_priorities, \
+        collect_sample, choose_seed                                                                      \
   }
 
 namespace cpu {

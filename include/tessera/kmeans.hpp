@@ -37,6 +37,18 @@ enum class seeding {
   random,    ///< k different rows, heavier ones more often
 };
 
+enum class method {
+  lloyd,      ///< every iteration labels all rows
+  minibatch,  ///< each update sees a random batch of the rows
+  bisecting,  ///< the heaviest cluster is split in two until there are k, and one iteration follows
+};
+
+/// "lloyd", "minibatch" or "bisecting".
+std::string_view to_string(method way);
+
+/// The inverse of `to_string`. Throws `input_error`, listing the names.
+method parse_method(std::string_view name);
+
 struct checkpoint_options {
   /// The file to keep the state in, which is replaced atomically. Empty: no checkpoints.
   std::string path = {};
@@ -59,12 +71,19 @@ struct kmeans_progress {
   index_t total;      ///< k, or `max_iterations`
   index_t moved;      ///< rows that changed label in the last iteration
   index_t rechecked;  ///< rows of that iteration that 16-bit arithmetic could not decide
+  index_t k;          ///< the one that is being fitted
 };
 
 struct kmeans_options {
   /// The number of clusters. It may stay 0 if `initial_centers` is given.
   index_t k = 0;
+  /// Unless 0, each k up to this one is fitted and scored, and the result is the model of the suggested k.
+  index_t last_k = 0;
+  tessera::method method = method::lloyd;
   seeding init = seeding::greedy;
+  /// Improves the seeds by moving the least useful to where the error is largest. It applies to the Euclidean
+  /// and cosine metrics, and never to `initial_centers` or bisecting.
+  bool refine = true;
   /// k x columns, of any element type, in host or device memory. Replaces seeding.
   matrix_view initial_centers = {};
   std::uint64_t seed = 0;
@@ -75,7 +94,14 @@ struct kmeans_options {
   double tolerance = 1e-3;
   /// The number of starts. The lowest inertia wins, and the earliest of equals.
   int restarts = 1;
+  /// For `method::minibatch`: the rows that it draws, over the number of rows. 0 chooses, usually 2.5.
+  double passes = 0;
   tessera::metric metric = metric::euclidean;
+  /// Gives each column a mean of 0 and a standard deviation of 1 first. `initial_centers` are in the rows'
+  /// own units; the model's centers and inertia are in the new ones.
+  bool standardize = false;
+  /// Fills in `kmeans_model::errors`. For Lloyd's method that adds a cheap pass to each iteration.
+  bool record_errors = false;
   /// One non-negative weight a row, in host or device memory. Empty means all 1.
   std::span<const double> weights = {};
   /// Host or device memory that receives the labels in place of `kmeans_model::labels`.
@@ -86,6 +112,20 @@ struct kmeans_options {
   /// Called on the calling thread during seeding, after each iteration, and now and then within a long pass.
   /// Returning false throws `cancelled`.
   std::function<bool(const kmeans_progress&)> on_progress = {};
+};
+
+/// A value becomes (value - mean) / deviation, rounded to the centers' type. Both are empty for no change.
+struct column_scaling {
+  std::vector<double> means;
+  std::vector<double> deviations;  ///< 1 for a constant column
+};
+
+/// How well one k fits. A score that is not defined, as for a single cluster, is NaN.
+struct k_scores {
+  index_t k;
+  double inertia;
+  double silhouette;      ///< of a sample, from -1 to 1; the suggested k has the highest
+  double davies_bouldin;  ///< lower is better
 };
 
 struct kmeans_model {
@@ -104,6 +144,15 @@ struct kmeans_model {
   tessera::device device;      ///< where it ran
   double seed_seconds = 0;     ///< choosing the starting centers
   double iterate_seconds = 0;  ///< all other computing
+
+  /// The weight that each center stands for; `partial_fit` goes on from it.
+  std::vector<double> weights;
+  column_scaling scaling;
+  /// With `record_errors`: the inertia at the start and after each iteration. A mini-batch gives an estimate.
+  /// Iterations before a resume are NaN.
+  std::vector<double> errors;
+  /// With `last_k`: every k, in ascending order.
+  std::vector<k_scores> tried;
 };
 
 /// Clusters the rows of `points`: float64, float32, float16, bfloat16, uint8 or int8, in host or device
@@ -117,10 +166,19 @@ kmeans_model kmeans(matrix_view points, const kmeans_options& options, const exe
 /// The same for rows that need not fit in memory. The weights are the source's.
 kmeans_model kmeans(row_source& points, const kmeans_options& options, const execution& how = {});
 
+/// Updates `model` with rows that have just arrived. A model with no centers is seeded from them, by
+/// `options`, and needs at least k rows; later calls use only the options' seed, weights and destinations of
+/// labels. Labels, sizes and inertia are then those of `points`, and `iterations` counts the calls. The
+/// result depends on how the rows are divided among calls. After an exception the model is unchanged.
+void partial_fit(kmeans_model& model, matrix_view points, const kmeans_options& options,
+                 const execution& how = {});
+
 struct predict_options {
   tessera::metric metric = metric::euclidean;
   /// Host or device memory that receives each row's distance to its center. Empty if not wanted.
   std::span<double> distances_out = {};
+  /// Applied to the points first.
+  column_scaling scaling = {};
 };
 
 /// Writes each row's nearest center to `labels`. `points` may have no rows, and `centers` any element type.
@@ -136,13 +194,19 @@ using prediction_sink = std::function<void(index_t first_row, std::span<const la
 struct stream_predict_options {
   tessera::metric metric = metric::euclidean;
   bool distances = false;
+  column_scaling scaling = {};
 };
 
 /// Labels rows that need not fit in memory, in one pass.
 void predict(row_source& points, matrix_view centers, const prediction_sink& take,
              const stream_predict_options& options = {}, const execution& how = {});
 
-/// Labels new rows with a model's centers and metric.
+/// Labels new rows with a model's centers, metric and scaling.
 std::vector<label_t> predict(matrix_view points, const kmeans_model& model, const execution& how = {});
+
+/// Each row's distance to every center, as `predict` would report it: rows x k, in the type that centers of
+/// these points have. It runs on the CPU, and does not use `options.distances_out`.
+matrix all_distances(matrix_view points, matrix_view centers, const predict_options& options = {},
+                     const execution& how = {});
 
 }  // namespace tessera

@@ -22,6 +22,8 @@ struct center_share {
   int count;
   cluster_sums coordinates;  ///< of the share alone
   cluster_sums totals;       ///< of all clusters
+  /// For each of all centers, the share of the way to the mean that it stays behind. Null: none.
+  const double* lags = nullptr;
 };
 
 /// Moves a center to the mean of its cluster, and returns how far that lowers the sum of squared distances.
@@ -35,8 +37,11 @@ TESSERA_INLINE double move_center(Team team, const center_share& share, const ce
   const int columns = centers.stored.columns;
   double* stored = centers.stored[cluster];
   double* reference = centers.reference[cluster];
+  const double lag = share.lags != nullptr ? share.lags[cluster] : 0;
   const auto mean = [&](int j) {
-    return divide(sums.grid.total(sums.coordinates(cluster - share.first) + j, sums.pitch), weight);
+    const wide_float exact =
+        divide(sums.grid.total(sums.coordinates(cluster - share.first) + j, sums.pitch), weight);
+    return lag == 0 ? exact : wide_float{std::fma(lag, reference[j] - exact.high, exact.high)};
   };
   const auto step_to = [&](int j, double value) {
     const double step = value - reference[j];

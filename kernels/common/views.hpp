@@ -41,6 +41,25 @@ struct point_rows {
   TESSERA_INLINE double weight(int index) const { return weights != nullptr ? weights[index] : 1; }
 };
 
+/// For each i below `count`, row `from_rows[i]` of `from` goes to row `to_rows[i]` of `to`. A null list is 0,
+/// 1, 2 and so on. Sizes are in bytes, and the rows of `to` are dense.
+struct row_moves {
+  const void* from;
+  index_t from_pitch;
+  const int* from_rows;
+  void* to;
+  const int* to_rows;
+  int width;
+  int count;
+
+  TESSERA_INLINE const std::byte* source(int i) const {
+    return static_cast<const std::byte*>(from) + (from_rows != nullptr ? from_rows[i] : i) * from_pitch;
+  }
+  TESSERA_INLINE std::byte* target(int i) const {
+    return static_cast<std::byte*>(to) + index_t{to_rows != nullptr ? to_rows[i] : i} * width;
+  }
+};
+
 /// The centers as the reference distance sees them: `k` padded rows of float64.
 struct center_table {
   double* values;

@@ -3,6 +3,7 @@
 #define HWY_TARGET_INCLUDE "kernels/cpu/sample.cpp"
 #include <hwy/foreach_target.h>
 
+#include <cstring>
 #include <vector>
 
 #include "host/runtime/workers.hpp"
@@ -40,6 +41,17 @@ void gather(const queue& on, const point_rows& rows, const index_t* wanted, int 
                 HWY_DYNAMIC_DISPATCH(gather_chunks)
                 (work, rows, wanted, begin, out);
               });
+}
+
+void copy_rows(const queue& on, const row_moves& moves) {
+  run_workers(on.threads(), moves.count, tuning::chunk_of(moves.width / 4 + 16), [&](work_share& work) {
+    constexpr int ahead = 8;
+    while (const auto chunk = work.claim())
+      for (auto i = static_cast<int>(chunk.begin); i < chunk.end; ++i) {
+        if (i + ahead < chunk.end) __builtin_prefetch(moves.source(i + ahead));
+        std::memcpy(moves.target(i), moves.source(i), moves.width);
+      }
+  });
 }
 
 void count_priorities(const queue& on, const point_rows& rows, const double* distances, random_stream random,

@@ -15,6 +15,21 @@ __global__ void gather_kernel(point_rows rows, lane_team team, const index_t* wa
   });
 }
 
+template <class Word>
+__global__ void copy_rows_kernel(row_moves moves, lane_team team) {
+  team.for_items(moves.count, [&](int i) {
+    const auto* from = reinterpret_cast<const Word*>(moves.source(i));
+    auto* to = reinterpret_cast<Word*>(moves.target(i));
+    for (int j = team.lane(); j < moves.width / int{sizeof(Word)}; j += team.size) to[j] = from[j];
+  });
+}
+
+template <class Word>
+void copy_words(const queue& on, const row_moves& moves) {
+  const lane_team team{lanes_for(moves.width / int{sizeof(Word)})};
+  launch(on, striding(index_t{moves.count} * team.size), copy_rows_kernel<Word>, moves, team);
+}
+
 __global__ void count_priorities_kernel(point_rows rows, const double* distances, random_stream random,
                                         std::int64_t* bins) {
   __shared__ int block_bins[priority_bins];
@@ -47,6 +62,14 @@ void gather(const queue& on, const point_rows& rows, const index_t* wanted, int 
     launch(on, striding(index_t{end - begin} * team.size), gather_kernel<T>, rows, team, wanted, begin, end,
            out);
   });
+}
+
+void copy_rows(const queue& on, const row_moves& moves) {
+  const std::uintptr_t offsets = reinterpret_cast<std::uintptr_t>(moves.from) |
+                                 reinterpret_cast<std::uintptr_t>(moves.to) | moves.from_pitch | moves.width;
+  (offsets % 16 == 0  ? copy_words<uint4>
+   : offsets % 4 == 0 ? copy_words<unsigned>
+                      : copy_words<unsigned char>)(on, moves);
 }
 
 void count_priorities(const queue& on, const point_rows& rows, const double* distances, random_stream random,

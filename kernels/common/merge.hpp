@@ -1,0 +1,23 @@
+// What it costs to merge two clusters, by Ward's formula.
+#pragma once
+#include "kernels/common/views.hpp"
+
+namespace tessera::kernels {
+
+struct merge_partner {
+  double cost = HUGE_VAL;
+  index_t center = 0;
+
+  /// Centers come in ascending order, so the lowest of equals stays.
+  TESSERA_INLINE void offer(int other, double other_cost) {
+    if (other_cost < cost) *this = {other_cost, other};
+  }
+};
+
+/// The rise of the sum of squares if two clusters, whose centers are their means, share one mean.
+TESSERA_INLINE double merge_cost(double squared_distance, double weight, double other_weight) {
+  constexpr double tiny = 0x1p-1000;  // so that two empty clusters merge for nothing
+  return weight / (weight + other_weight + tiny) * other_weight * squared_distance;
+}
+
+}  // namespace tessera::kernels
