@@ -70,9 +70,8 @@ using gather_step = void(const queue&, const point_rows&, const index_t* wanted,
 /// Copies whole rows of any type from one place to another.
 using copy_rows_step = void(const queue&, const row_moves&);
 
-/// For each center, the other one that it costs least to merge it with. `panels` holds the centers too.
-using find_partners_step = void(const queue&, point_panels panels, const center_table&, const double* weights,
-                                merge_partner* partners);
+/// For each seeker, the other center that it costs least to merge with.
+using find_partners_step = void(const queue&, const partner_search&, merge_partner* partners);
 
 /// Runs `move_center` for each cluster of the share, and writes what each gained.
 using move_centers_step = void(const queue&, const center_share&, const center_state&, double* gains);

@@ -1,10 +1,12 @@
 target_sources(tessera PRIVATE
   agreement.cpp
+  bisecting.cpp
   centers.cpp
   checkpoint.cpp
   checks.cpp
   clustering.cpp
   dataset.cpp
+  dealer.cpp
   download.cpp
   entry.cpp
   fit.cpp
@@ -14,10 +16,20 @@ target_sources(tessera PRIVATE
   lloyd.cpp
   loader.cpp
   memory_plan.cpp
+  merging.cpp
+  minibatch.cpp
   moments.cpp
   names.cpp
+  outcome.cpp
+  oversampling.cpp
+  partial_fit.cpp
   predict.cpp
+  refine.cpp
+  sample_set.cpp
   sampling.cpp
+  scaling.cpp
+  scores.cpp
   seeding.cpp
   several_gpus.cpp
+  starts.cpp
   survey.cpp)

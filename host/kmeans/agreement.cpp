@@ -46,6 +46,12 @@ job_shape agree_on_shape(const job& work, const row_source& source) {
 void agree_on_options(const job& work, const kmeans_options& options) {
   if (work.ranks.size() == 1) return;
   agree(work.ranks, {{"k", fmt::to_string(options.k != 0 ? options.k : options.initial_centers.rows())},
+                     {"last_k", fmt::to_string(options.last_k)},
+                     {"the method", std::string(to_string(options.method))},
+                     {"whether to refine", yes_or_no(options.refine)},
+                     {"passes", fmt::to_string(options.passes)},
+                     {"whether to standardize", yes_or_no(options.standardize)},
+                     {"whether to record errors", yes_or_no(options.record_errors)},
                      {"the seeding method", fmt::to_string(static_cast<int>(options.init))},
                      {"the initial centers", describe_centers(work.on, options.initial_centers)},
                      {"the seed", fmt::to_string(options.seed)},

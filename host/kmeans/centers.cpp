@@ -41,6 +41,12 @@ matrix unpadded(std::span<const double> rows, int columns, dtype type) {
   return result;
 }
 
+void repeat_up_to(std::vector<double>& rows, int count, int columns) {
+  const std::size_t distinct = rows.size();
+  rows.resize(index_t{count} * kernels::pitch_of(columns));
+  for (std::size_t i = distinct; i < rows.size(); ++i) rows[i] = rows[i - distinct];
+}
+
 center_store::center_store(const queue& on, int k, int capacity, int columns, dtype type, metric measure)
     : on_(on),
       stored_(on.zeros<double>(index_t{capacity} * kernels::pitch_of(columns))),

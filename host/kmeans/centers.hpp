@@ -14,6 +14,9 @@ std::vector<double> checked_centers(const queue& on, std::string_view name, matr
 /// Padded rows as a matrix of float32 or float64.
 matrix unpadded(std::span<const double> rows, int columns, dtype type);
 
+/// Repeats padded rows until there are `count`.
+void repeat_up_to(std::vector<double>& rows, int count, int columns);
+
 /// The centers in the device's memory.
 class center_store {
  public:

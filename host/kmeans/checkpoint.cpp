@@ -47,7 +47,8 @@ void append(std::string& bytes, const T* values, std::size_t count) {
 
 std::uint64_t fingerprint_of(const kmeans_options& options, int k, const std::vector<double>& given) {
   const std::string text =
-      fmt::format("{} {} {} {} {:a} {} {} {}", k, static_cast<int>(options.init), options.seed,
+      fmt::format("{} {} {:a} {} {} {} {} {} {:a} {} {} {}", to_string(options.method), options.refine,
+                  options.passes, options.standardize, k, static_cast<int>(options.init), options.seed,
                   options.max_iterations, options.tolerance, options.restarts, to_string(options.metric),
                   checksum(given.data(), given.size() * sizeof(double)));
   return checksum(text.data(), text.size());

@@ -42,11 +42,23 @@ int check_options(const kmeans_options& options, index_t rows, index_t columns) 
       refuse("initial centers: there are {} rows, but k is {}", given.rows(), k);
     if (options.restarts > 1)
       refuse("restarts is {}, but every start from the same initial centers ends alike", options.restarts);
+    if (options.last_k != 0) refuse("last_k is {}, but initial centers fix k", options.last_k);
+    if (options.method == method::bisecting)
+      refuse("the method is bisecting, which cannot start from initial centers");
     k = given.rows();
   }
   if (k < 1 || k > rows)
     refuse("points: k is {}, but must be from 1 to the number of rows, which is {}", k, rows);
   if (k > max_clusters) refuse("k is {}, but must be at most {}", k, max_clusters);
+  if (const index_t last = options.last_k; last != 0 && (last < k || last > std::min(rows, max_clusters)))
+    refuse("points: last_k is {}, but must be from k, which is {}, to the number of rows, which is {}", last,
+           k, rows);
+  if (options.last_k != 0 && options.checkpoint.resume)
+    refuse("resume is set, but a range of k up to last_k keeps no checkpoints");
+  if (options.passes != 0 && options.method != method::minibatch)
+    refuse("passes is {}, but the method is {} and not minibatch", options.passes, to_string(options.method));
+  if (std::isnan(options.passes) || options.passes < 0 || options.passes > 1000)
+    refuse("passes is {}, but must be from 0 to 1000", options.passes);
   if (options.checkpoint.resume && options.checkpoint.path.empty())
     refuse("resume is set, but the checkpoint has no path");
   if (options.max_iterations < 0)

@@ -35,7 +35,7 @@ std::vector<int> clustering::pass_report::empty_clusters() const {
 }
 
 clustering::clustering(dataset& data, std::span<const double> centers, dtype center_type, summing sums)
-    : data_(data),
+    : data_(&data),
       job_(data.work()),
       sums_(
           layout_for(data, static_cast<int>(centers.size() / kernels::pitch_of(data.shape().columns)), sums)),
@@ -60,15 +60,23 @@ index_t clustering::bytes_for(const job_shape& shape, int k, summing sums) {
          kernels::round_up<index_t>(k, 128) * (2 * index_t{shape.columns} + 128);
 }
 
+void clustering::switch_to(dataset& part) {
+  data_ = &part;
+  assigner_ = part.make_assigner(k());
+  job_.on.fill(cells_.data(), 0, cells_.size());
+  labelled_ = false;
+  forget_distances();
+}
+
 clustering::pass_report clustering::assign() {
   const queue& on = job_.on;
-  error_.reset();
+  forget_distances();
   on.fill(sums_.moved(), 0, kernels::cluster_sums::counter_count * sizeof(std::int64_t));
-  data_.for_each({.points = true, .rounded = true, .old_labels = labelled_, .new_labels = true},
-                 [&](const batch_view& view) {
-                   assigner_->assign(view.rows, view.rounded, centers_.reference(), view.labels, sums_,
-                                     !labelled_);
-                 });
+  data_->for_each({.points = true, .rounded = true, .old_labels = labelled_, .new_labels = true},
+                  [&](const batch_view& view) {
+                    assigner_->assign(view.rows, view.rounded, centers_.reference(), view.labels, sums_,
+                                      !labelled_);
+                  });
   labelled_ = true;
 
   const index_t total_count = totals_in(nullptr, sums_).cell_count();
@@ -89,16 +97,18 @@ clustering::pass_report clustering::assign() {
   return report;
 }
 
-void clustering::move_centers() {
+void clustering::move_centers(const std::vector<double>& lags) {
   const queue& on = job_.on;
   const kernels::center_state& centers = centers_.state();
-  error_.reset();
+  const buffer behind = on.upload(lags);
+  forget_distances();
   if (job_.ranks.size() == 1)
-    return job_.steps.move_centers(on, {0, k(), sums_, sums_}, centers, gains_.as<double>());
+    return job_.steps.move_centers(on, {0, k(), sums_, sums_, behind.as<double>()}, centers,
+                                   gains_.as<double>());
 
   const int first = std::min(job_.ranks.rank() * share(), k());
   kernels::center_share own{first, std::min(share(), k() - first), sums_,
-                            totals_in(total_cells_.as<std::int64_t>(), sums_)};
+                            totals_in(total_cells_.as<std::int64_t>(), sums_), behind.as<double>()};
   own.coordinates.cells = share_cells_.as<std::int64_t>();
   job_.ranks.sum_shares(on, sums_.cells, own.coordinates.cells, share() * sums_.coordinate_cells());
   job_.steps.move_centers(on, own, centers, gains_.as<double>());
@@ -107,10 +117,14 @@ void clustering::move_centers() {
     job_.ranks.gather_shares(on, centers.reference.values, index_t{share()} * sums_.pitch);
 }
 
-double clustering::gain() {
+std::vector<double> clustering::gains() {
   job_.ranks.gather_shares(job_.on, gains_.as<double>(), share());
-  const std::vector<double> gains = job_.on.download(gains_.as<double>(), k());
-  return std::accumulate(gains.begin(), gains.end(), 0.0);
+  return job_.on.download(gains_.as<double>(), k());
+}
+
+double clustering::gain() {
+  const std::vector<double> each = gains();
+  return std::accumulate(each.begin(), each.end(), 0.0);
 }
 
 // Each cluster offers only its farthest row, so no two refilled centers can be equal.
@@ -131,7 +145,7 @@ int clustering::refill(const std::vector<int>& empty) {
 
   // Under a cosine, rounding can put a row this far from a center made of itself.
   const kernels::center_state& state = centers_.state();
-  const bool directions = state.spherical() || data_.measure() == metric::mahout_cosine;
+  const bool directions = state.spherical() || data_->measure() == metric::mahout_cosine;
   const double rounding = !directions ? 0 : state.single_precision || !state.spherical() ? 0x1p-44 : 0x1p-90;
   std::erase_if(farthest, [&](const kernels::far_row& offer) { return offer.distance <= rounding; });
   std::ranges::sort(farthest, &kernels::far_row::beats);
@@ -139,16 +153,16 @@ int clustering::refill(const std::vector<int>& empty) {
   if (rows.empty()) return 0;
   for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = farthest[i].row;
 
-  const std::vector<double> points = data_.points(rows);
+  const std::vector<double> points = data_->points(rows);
   for (std::size_t i = 0; i < rows.size(); ++i)
     centers_.set(empty[i], std::span(points).subspan(i * sums_.pitch, sums_.pitch));
-  error_.reset();
+  forget_distances();
   return static_cast<int>(rows.size());
 }
 
 double clustering::error() {
   if (error_) return *error_;
-  const limb_grid grid = limb_grid::covering(kernels::widest_range, data_.shape().rows);
+  const limb_grid grid = limb_grid::covering(kernels::widest_range, data_->shape().rows);
   const buffer limbs = job_.on.zeros<std::int64_t>(grid.count);
   for_each_distance([&](const batch_view& view, const double* distances) {
     job_.steps.add_distances(job_.on, view.rows, distances, grid, limbs.as<std::int64_t>());
@@ -158,11 +172,12 @@ double clustering::error() {
 }
 
 void clustering::for_each_distance(const distance_visitor& visit) {
-  buffer distances;
-  data_.for_each({.points = true, .old_labels = true}, [&](const batch_view& view) {
-    job_.on.reserve<double>(distances, view.rows.count);
-    job_.steps.measure(job_.on, view.rows, view.labels, centers_.reference(), 1, distances.as<double>());
-    visit(view, distances.as<double>());
+  data_->for_each({.points = true, .old_labels = true}, [&](const batch_view& view) {
+    job_.on.reserve<double>(distances_, view.rows.count);
+    if (!measured_)
+      job_.steps.measure(job_.on, view.rows, view.labels, centers_.reference(), 1, distances_.as<double>());
+    measured_ = view.rows.count == data_->shape().own_rows;
+    visit(view, distances_.as<double>());
   });
 }
 

@@ -37,18 +37,23 @@ class clustering {
   /// About what it takes on the device.
   static index_t bytes_for(const job_shape& shape, int k, summing sums);
 
-  dataset& data() const { return data_; }
+  dataset& data() const { return *data_; }
   center_store& centers() { return centers_; }
   int k() const { return sums_.k; }
+
+  /// Starts again on other rows of the same job, which are some of those that it was made for.
+  void switch_to(dataset& part);
 
   /// Gives each row the label of its nearest center, and brings the sums up to date.
   pass_report assign();
 
-  /// Moves each center to the mean of its cluster.
-  void move_centers();
+  /// Moves each center to the mean of its cluster, or leaves it its share `lags` of the way behind.
+  void move_centers(const std::vector<double>& lags = {});
 
   /// How far the last `move_centers` lowered the sum of squared distances.
   double gain();
+  /// Each cluster's weight times the square of that move.
+  std::vector<double> gains();
 
   /// Moves centers of empty clusters onto far rows, and returns how many it could.
   int refill(const std::vector<int>& empty);
@@ -66,7 +71,12 @@ class clustering {
   /// The clusters that each rank moves. The last shares may be short or empty.
   int share() const { return kernels::ceil_div(k(), job_.ranks.size()); }
 
-  dataset& data_;
+  void forget_distances() {
+    error_.reset();
+    measured_ = false;
+  }
+
+  dataset* data_;
   const job& job_;
   kernels::cluster_sums sums_;  ///< of this rank's rows
   center_store centers_;
@@ -78,6 +88,8 @@ class clustering {
   buffer gains_;
   bool labelled_ = false;
   std::optional<double> error_;
+  buffer distances_;
+  bool measured_ = false;  ///< there is one batch, and `distances_` are still its own
 };
 
 }  // namespace tessera

@@ -37,6 +37,12 @@ class dataset {
   const job_shape& shape() const { return shape_; }
   metric measure() const { return load_.measure; }
 
+  /// Whether a pass reads nothing, once the first has.
+  bool resident() const { return loader_.bytes_per_row() == 0 || plan_.loaded_rows >= shape_.own_rows; }
+
+  /// Of `workload::sample_bytes`, what the budget has room for.
+  index_t sample_bytes() const { return plan_.sample_bytes; }
+
   /// The plan of an assigner that the batches can serve.
   kernels::assign_plan plan_for(int k) const;
   std::unique_ptr<kernels::assigner> make_assigner(int k) const;

@@ -40,6 +40,14 @@ kmeans_model fit_as_rank(const job& work, row_source& source, const kmeans_optio
   return fit(work, source, options);
 }
 
+void take_in(const job& work, kmeans_model& model, matrix_view points, const kmeans_options& options) {
+  memory_source source(points, options.weights);
+  const bool first = model.centers.rows() == 0;
+  agree_on_options(work, first ? options : kmeans_options{.seed = options.seed});
+  model = first ? fit(work, source, options) : fit_further(work, source, model, options);
+  if (first) model.iterations = 1;
+}
+
 void check_outputs(matrix_view points, std::span<label_t> labels, std::span<double> distances) {
   check_length("labels", labels.size(), points.rows());
   if (!distances.empty()) check_length("distances_out", distances.size(), points.rows());
@@ -52,7 +60,7 @@ void label_into(const job& work, matrix_view points, matrix_view centers, std::s
   agree_on_centers(work, centers, options.metric);
   memory_source source(points);
   index_t done = 0;
-  label_rows(work, source, centers, {options.metric, !distances.empty()},
+  label_rows(work, source, centers, {options.metric, !distances.empty(), options.scaling},
              [&](index_t, auto found, auto measured) {
                work.on.copy(&labels[done], found.data(), found.size_bytes());
                if (!measured.empty()) work.on.copy(&distances[done], measured.data(), measured.size_bytes());
@@ -99,6 +107,29 @@ kmeans_model kmeans(const rank_group& ranks, row_source& own_points, const kmean
   return model;
 }
 
+void partial_fit(kmeans_model& model, matrix_view points, const kmeans_options& options,
+                 const execution& how) {
+  run_alone(memory_source(points), how, [&](const job& work) { take_in(work, model, points, options); });
+}
+
+void partial_fit(const rank_group& ranks, kmeans_model& model, matrix_view own_points,
+                 const kmeans_options& options) {
+  kmeans_model next = model;  // another rank may yet fail
+  run_as_rank(ranks, [&](const job& work) { take_in(work, next, own_points, options); });
+  model = std::move(next);
+}
+
+matrix all_distances(matrix_view points, matrix_view centers, const predict_options& options,
+                     const execution& how) {
+  execution on_cpu = how;
+  on_cpu.device = device::cpu();
+  memory_source source(points);
+  matrix distances;
+  run_alone(source, on_cpu,
+            [&](const job& work) { distances = measure_all(work, source, centers, options); });
+  return distances;
+}
+
 void predict(matrix_view points, matrix_view centers, std::span<label_t> labels,
              const predict_options& options, const execution& how) {
   if (devices_in(how.device).size() == 1)
@@ -125,7 +156,7 @@ void predict(const rank_group& ranks, row_source& own_points, matrix_view center
 
 std::vector<label_t> predict(matrix_view points, const kmeans_model& model, const execution& how) {
   std::vector<label_t> labels(points.rows());
-  predict(points, model.centers, labels, {.metric = model.metric}, how);
+  predict(points, model.centers, labels, {.metric = model.metric, .scaling = model.scaling}, how);
   return labels;
 }
 

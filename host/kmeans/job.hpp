@@ -21,6 +21,9 @@ struct job {
   communicator& ranks;
   /// Kernels number the rows of a batch with an int, and some of their scratch memory grows with it.
   index_t max_batch_rows = index_t{1} << 26;
+  /// A sample with fewer multiply-adds in a pass goes to the CPU, whose whole pass is shorter than a GPU's
+  /// waits.
+  index_t least_gpu_work = index_t{1} << 25;
   /// See `screen_bound::enabled`.
   bool bound = true;
   /// See `assign_plan::gpu_tuning`.

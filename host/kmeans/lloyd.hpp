@@ -26,7 +26,9 @@ class lloyd_rules {
 class standard_rules final : public lloyd_rules {
  public:
   /// `error` is the last one that was measured, and is kept up to date.
-  standard_rules(double tolerance, double& error) : tolerance_(tolerance), error_(error) {}
+  /// `history`, unless it is null, gets the error before each update.
+  standard_rules(double tolerance, double& error, std::vector<double>* history = nullptr)
+      : tolerance_(tolerance), error_(error), history_(history) {}
 
   bool update(clustering& state, const clustering::pass_report& pass) override;
   bool settled(clustering& state, const clustering::pass_report& pass) override;
@@ -34,6 +36,7 @@ class standard_rules final : public lloyd_rules {
  private:
   double tolerance_;
   double& error_;
+  std::vector<double>* history_;
   std::size_t were_empty_ = 0;
   int refilled_ = 0;
 };

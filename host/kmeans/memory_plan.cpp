@@ -32,6 +32,7 @@ memory_plan plan_memory(const job& work, const job_shape& shape, const workload&
   const queue& on = work.on;
   const index_t rows = std::max<index_t>(shape.own_rows, 1);
   const index_t most = std::min(rows, work.max_batch_rows);
+  if (load.planned_for) return {most, true, rows, rows};
   const index_t label = sizeof(label_t);
   const index_t scratch = scratch_per_row(on.where(), shape.columns);
   const index_t fixed =
@@ -39,15 +40,21 @@ memory_plan plan_memory(const job& work, const job_shape& shape, const workload&
   const index_t everything = fixed + rows * (costs.loaded + costs.norm + costs.copy + label) + most * scratch;
 
   // Asking the system takes longer than a tiny job does.
-  const bool tiny = everything < host_allowance && on.how().memory == 0 && !on.where().is_cuda();
-  const index_t budget = tiny ? 2 * host_allowance : memory_budget(on.where(), on.how().memory);
-  if (everything <= budget && !load.single_pass)
-    return {most, true, rows, rows, (budget - everything) / rows};
-
+  const bool tiny =
+      everything + load.sample_bytes < host_allowance && on.how().memory == 0 && !on.where().is_cuda();
+  const index_t whole_budget = tiny ? 2 * host_allowance : memory_budget(on.where(), on.how().memory);
   const index_t in_flight =
       2 * costs.loaded + costs.norm + costs.copy + label + scratch;  // one batch loads ahead
   const index_t fewest = std::min(most, smallest_batch);
-  if (const index_t needed = fixed + fewest * in_flight; needed > budget && everything > budget)
+  const index_t needed = fixed + fewest * in_flight;
+  // A sample is passed over most often, so it comes first.
+  const index_t sample = std::clamp<index_t>(std::max((whole_budget - needed) / 2, whole_budget - everything),
+                                             0, load.sample_bytes);
+  const index_t budget = whole_budget - sample;
+  if (everything <= budget && !load.single_pass)
+    return {most, true, rows, rows, (budget - everything) / rows, sample};
+
+  if (needed > budget && everything > budget)
     throw memory_error(
         fmt::format("{}: k = {} with {} columns needs at least {} bytes of memory, but {} can be used",
                     to_string(on.where()), load.k, shape.columns, std::min(needed, everything), budget));
@@ -64,7 +71,7 @@ memory_plan plan_memory(const job& work, const job_shape& shape, const workload&
   };
   const bool keeps_labels = label * rows <= spare && afford(label) == rows;
   const index_t copy_rows = afford(costs.copy);
-  return {batch, keeps_labels, copy_rows, afford(costs.loaded + costs.norm)};
+  return {batch, keeps_labels, copy_rows, afford(costs.loaded + costs.norm), 0, sample};
 }
 
 }  // namespace tessera

@@ -12,6 +12,8 @@ struct workload {
   int most_passes =
       std::numeric_limits<int>::max();  ///< that label the rows, for one set of starting centers
   bool single_pass = false;             ///< the rows are read once in all
+  bool planned_for = false;             ///< a larger job has set its memory aside
+  index_t sample_bytes = 0;  ///< wanted beyond `other_bytes`, for a sample that can be streamed without them
 };
 
 /// The bytes that a row takes on the device, by use.
@@ -27,6 +29,7 @@ struct memory_plan {
   index_t copy_rows;          ///< so many rows from the first on keep their 16-bit copy,
   index_t loaded_rows;        ///< and so many their values
   index_t spare_per_row = 0;  ///< what is left when everything stays
+  index_t sample_bytes = 0;   ///< granted
 };
 
 /// Throws `memory_error`, with the bytes needed, if not even the smallest batch fits.

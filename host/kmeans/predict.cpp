@@ -1,32 +1,77 @@
 #include "host/kmeans/checks.hpp"
 #include "host/kmeans/clustering.hpp"
 #include "host/kmeans/fit.hpp"
+#include "host/kmeans/scaling.hpp"
+#include "kernels/cpu/distance_table.hpp"
 
 namespace tessera {
+namespace {
 
-void label_rows(const job& work, row_source& source, matrix_view centers,
-                const stream_predict_options& options, const prediction_sink& take) {
+/// Rows that are read once, and the centers to compare them with.
+struct comparison {
+  comparison(const job& work, row_source& raw, matrix_view given, metric measure,
+             const column_scaling& scaling)
+      : source(work, raw, scaling),
+        shape(checked_shape(work, source, given)),
+        k(static_cast<int>(given.rows())),
+        data(work, source, shape, {measure, k, clustering::bytes_for(shape, k, summing::weights), 1, true}),
+        centers(work.on, k, k, shape.columns, dtype::float64, measure) {
+    centers.set(0, checked_centers(work.on, "centers", given, dtype::float64, measure));
+  }
+
+  static job_shape checked_shape(const job& work, const row_source& rows, matrix_view given) {
+    const job_shape agreed = agree_on_shape(work, rows);
+    check_centers("centers", given, agreed.columns);
+    return agreed;
+  }
+
+  scaled_source source;
+  job_shape shape;
+  int k;
+  dataset data;
+  center_store centers;
+};
+
+}  // namespace
+
+matrix measure_all(const job& work, row_source& raw, matrix_view centers, const predict_options& options) {
+  comparison pairs(work, raw, centers, options.metric, options.scaling);
+  matrix result(center_type_for(pairs.shape.type), pairs.shape.rows, pairs.k);
+  const auto fill = [&]<class T>(std::span<T> out) {
+    pairs.data.for_each({.points = true}, [&](const batch_view& view) {
+      kernels::cpu::for_each_distance_table(
+          work.on.threads(), view.rows, pairs.centers.reference(), {reported_unit(options.metric)},
+          [&](int first, int count, const double* table) {
+            for (int i = 0; i < count; ++i) {
+              T* row = &out[(view.rows.first + first + i) * pairs.k];
+              for (index_t center = 0; center < pairs.k; ++center)
+                row[center] = static_cast<T>(table[center * kernels::point_panels::height + i]);
+            }
+          });
+    });
+  };
+  if (result.type() == dtype::float32)
+    fill(result.values<float>());
+  else
+    fill(result.values<double>());
+  return result;
+}
+
+void label_rows(const job& work, row_source& raw, matrix_view centers, const stream_predict_options& options,
+                const prediction_sink& take) {
   const queue& on = work.on;
-  const job_shape shape = agree_on_shape(work, source);
-  check_centers("centers", centers, shape.columns);
-  const auto k = static_cast<int>(centers.rows());
-  const std::vector<double> values = checked_centers(on, "centers", centers, dtype::float64, options.metric);
-
-  dataset data(work, source, shape,
-               {options.metric, k, clustering::bytes_for(shape, k, summing::weights), 1, true});
-  center_store store(on, k, k, shape.columns, dtype::float64, options.metric);
-  store.set(0, values);
-  const auto assigner = data.make_assigner(k);
+  comparison pairs(work, raw, centers, options.metric, options.scaling);
+  const kernels::center_table& table = pairs.centers.reference();
+  const auto assigner = pairs.data.make_assigner(pairs.k);
   const buffer counters = on.zeros<std::int64_t>(kernels::cluster_sums::counter_count);
   buffer distances;
 
-  data.for_each({.points = true, .rounded = true, .new_labels = true}, [&](const batch_view& view) {
+  pairs.data.for_each({.points = true, .rounded = true, .new_labels = true}, [&](const batch_view& view) {
     const auto count = static_cast<std::size_t>(view.rows.count);
-    assigner->assign(view.rows, view.rounded, store.reference(), view.labels, {counters.as<std::int64_t>()},
-                     true);
+    assigner->assign(view.rows, view.rounded, table, view.labels, {counters.as<std::int64_t>()}, true);
     if (options.distances) {
       on.reserve<double>(distances, view.rows.count);
-      work.steps.measure(on, view.rows, view.labels, store.reference(), reported_unit(options.metric),
+      work.steps.measure(on, view.rows, view.labels, table, reported_unit(options.metric),
                          distances.as<double>());
     }
     take(view.rows.first, {view.labels, count}, {distances.as<double>(), options.distances ? count : 0});

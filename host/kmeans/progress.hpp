@@ -10,13 +10,17 @@ namespace tessera {
 class progress_reporter {
  public:
   explicit progress_reporter(const kmeans_options& options, int k)
-      : callback_(options.on_progress), latest_{.at = kmeans_progress::stage::seeding, .total = k} {}
+      : callback_(options.on_progress), latest_{.at = kmeans_progress::stage::seeding, .total = k, .k = k} {}
 
   bool wanted() const { return static_cast<bool>(callback_); }
-  void begin_restart(int restart) { latest_.restart = restart; }
+  void begin_start(int k, int restart) {
+    latest_.k = k;
+    latest_.restart = restart;
+  }
 
   void report(kmeans_progress progress) {
     progress.restart = latest_.restart;
+    progress.k = latest_.k;
     latest_ = progress;
     told_ = std::chrono::steady_clock::now();
     if (callback_ && !callback_(progress)) throw cancelled("k-means was cancelled");

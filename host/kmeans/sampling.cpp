@@ -75,4 +75,20 @@ row_sample sample_by_distance(clustering& clusters, kernels::random_stream rando
                  heavy.rows + far.rows);
 }
 
+std::vector<double> random_points(dataset& data, kernels::random_stream random, int count) {
+  row_sample sample = sample_by_weight(data, random, count);
+  std::ranges::stable_sort(sample, std::greater(), &kernels::sampled_row::priority);
+  std::vector<index_t> rows(count);
+  for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = sample[i % sample.size()].row;
+  return data.points(rows);
+}
+
+std::vector<double> far_points(clustering& clusters, kernels::random_stream random, int count, int most) {
+  const row_sample sample = sample_by_distance(clusters, random, count, false);
+  std::vector<index_t> rows(std::min<std::size_t>(sample.size(), most));
+  if (rows.empty()) return {};
+  for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = sample[i * sample.size() / rows.size()].row;
+  return clusters.data().points(rows);
+}
+
 }  // namespace tessera

@@ -4,6 +4,12 @@
 
 namespace tessera {
 
+enum class draws : std::uint8_t { seeding = 1, minibatch, bisecting, silhouette, partial_fit };
+
+inline kernels::random_stream stream_for(std::uint64_t seed, draws purpose) {
+  return {kernels::random_stream{seed}.bits(static_cast<std::uint64_t>(purpose))};
+}
+
 /// In ascending order of row. Each criterion gives from `count` to about 1.25 times as many rows, or all that
 /// it can if there are fewer.
 using row_sample = std::vector<kernels::sampled_row>;
@@ -14,5 +20,11 @@ row_sample sample_by_weight(dataset& data, kernels::random_stream random, index_
 /// too.
 row_sample sample_by_distance(clustering& clusters, kernels::random_stream random, index_t count,
                               bool also_by_weight);
+
+/// Padded points, drawn by weight. They are different rows, if there are enough.
+std::vector<double> random_points(dataset& data, kernels::random_stream random, int count);
+
+/// About `count` padded points and at most `most`, drawn by weight times the distance to their own center.
+std::vector<double> far_points(clustering& clusters, kernels::random_stream random, int count, int most);
 
 }  // namespace tessera

@@ -1,37 +1,35 @@
 #pragma once
 #include <optional>
 
-#include "host/kmeans/greedy.hpp"
 #include "host/kmeans/progress.hpp"
-#include "host/kmeans/sampling.hpp"
+#include "host/kmeans/sample_set.hpp"
 
 namespace tessera {
 
-/// Chooses starting centers. It overwrites the dataset's labels as it does.
+/// Chooses and refines starting centers. It overwrites the dataset's labels as it does.
 class seeder {
  public:
   seeder(dataset& data, int k, const kmeans_options& options, progress_reporter& progress);
 
-  /// The most centers that it labels the rows by, and about what it takes on the device.
-  static int most_centers(const job_shape& shape, seeding method, int k);
-  static index_t bytes_for(const job_shape& shape, seeding method, int k);
+  /// Adds what it will ask of the rows and of the device's memory.
+  static void plan_for(const job_shape& shape, const kmeans_options& options, int k, workload& load);
 
   /// k padded rows.
   std::vector<double> choose(int restart);
 
  private:
   void report(int chosen);
-  std::vector<double> random_rows(kernels::random_stream random, int count);
-  weighted_points gather(const row_sample& sample);
-  weighted_points draw_sample();
-  weighted_points draw_in_rounds(kernels::random_stream random);
+  std::vector<double> unrefined(kernels::random_stream random);
+  std::vector<double> merged_candidates(dataset& rows, kernels::random_stream random);
+  std::vector<double> rough_seeds(index_t sample_rows);
+  sample_set& sample();
 
   dataset& data_;
   int k_;
-  seeding method_;
+  const kmeans_options& options_;
   kernels::random_stream random_;
   progress_reporter& progress_;
-  std::optional<weighted_points> sample_;  ///< greedy seeding's, shared by all restarts
+  std::optional<sample_set> sample_;  ///< shared by all restarts
 };
 
 }  // namespace tessera

@@ -101,7 +101,7 @@ void predict_on_several_gpus(matrix_view points, matrix_view centers, std::span<
                              const predict_options& options, const execution& how) {
   run_on_shares(points.data(), points.rows(), how, [&](const rank_group& ranks, share rows) {
     predict(ranks, points.slice(rows.first, rows.count), centers, rows.in(labels),
-            {options.metric, rows.in(options.distances_out)});
+            {options.metric, rows.in(options.distances_out), options.scaling});
   });
 }
 

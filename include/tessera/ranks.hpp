@@ -72,6 +72,10 @@ rank_group join_nccl(ncclComm* communicator, const execution& how = {}, double p
 kmeans_model kmeans(const rank_group& ranks, matrix_view own_points, const kmeans_options& options);
 kmeans_model kmeans(const rank_group& ranks, row_source& own_points, const kmeans_options& options);
 
+/// Updates every rank's copy of `model` with the rows of all ranks.
+void partial_fit(const rank_group& ranks, kmeans_model& model, matrix_view own_points,
+                 const kmeans_options& options);
+
 /// Labels each rank's rows with the same centers.
 void predict(const rank_group& ranks, matrix_view own_points, matrix_view centers, std::span<label_t> labels,
              const predict_options& options = {});

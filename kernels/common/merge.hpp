@@ -14,6 +14,15 @@ struct merge_partner {
   }
 };
 
+/// Some of the centers, and what they may merge with.
+struct partner_search {
+  point_panels seekers;
+  const index_t* numbers;  ///< of the seekers among the centers
+  int count;
+  center_table centers;
+  const double* weights;  ///< of all centers
+};
+
 /// The rise of the sum of squares if two clusters, whose centers are their means, share one mean.
 TESSERA_INLINE double merge_cost(double squared_distance, double weight, double other_weight) {
   constexpr double tiny = 0x1p-1000;  // so that two empty clusters merge for nothing

@@ -7,7 +7,12 @@ namespace {
 class Checkpoints : public with_scratch {
  protected:
   kmeans_options saving(bool resume) const {
-    return {.k = 6, .seed = 4, .tolerance = 0.02, .restarts = 3, .checkpoint = {path("state"), resume, 1e9}};
+    return {.k = 6,
+            .refine = false,
+            .seed = 4,
+            .tolerance = 0.02,
+            .restarts = 3,
+            .checkpoint = {path("state"), resume, 1e9}};
   }
 
   /// Runs until the callback has been called `reports` times. Returns false if it ended sooner.
@@ -31,19 +36,23 @@ class Checkpoints : public with_scratch {
 };
 
 TEST_F(Checkpoints, ARunCancelledAtAnyReportResumesToTheSameBits) {
-  for (const metric measure : {metric::euclidean, metric::cosine}) {
-    kmeans_options options = saving(false);
-    options.metric = measure;
+  std::vector<kmeans_options> variants(4, saving(false));
+  variants[1].metric = metric::cosine;
+  variants[2].method = method::minibatch;
+  variants[2].max_iterations = 7;
+  variants[3].method = method::bisecting;
+  variants[3].standardize = true;
+  for (const kmeans_options& options : variants) {
     const kmeans_model expected = kmeans(points(), options, {device::cpu()});
     EXPECT_TRUE(listing().empty());
     int reports = 1;
     for (; cancel_after(reports, options); ++reports) {
       kmeans_options resuming = options;
       resuming.checkpoint.resume = true;
-      expect_same_bits(kmeans(points(), resuming, {.device = device::cpu(), .memory = 40'000}), expected);
+      expect_same_bits(kmeans(points(), resuming, {.device = device::cpu(), .memory = 80'000}), expected);
       EXPECT_THAT(listing(), ::testing::ElementsAre("state"));
     }
-    EXPECT_GT(reports, 20);
+    EXPECT_GT(reports, 10);
     std::filesystem::remove(path("state"));
   }
 }

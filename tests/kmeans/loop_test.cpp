@@ -95,7 +95,7 @@ TEST_P(Loop, MoreRestartsNeverEndWorse) {
   std::vector<double> errors;
   for (int restarts = 1; restarts <= 6; ++restarts) {
     const kmeans_model model =
-        kmeans(points, {.k = 12, .init = seeding::random, .restarts = restarts}, how());
+        kmeans(points, {.k = 12, .init = seeding::random, .refine = false, .restarts = restarts}, how());
     expect_exact(points, model);
     errors.push_back(model.inertia);
   }
@@ -108,14 +108,15 @@ TEST_P(Loop, ReportsProgressAndCanBeCancelledAtEachReport) {
   std::vector<kmeans_progress> reports;
   std::size_t allowed = SIZE_MAX;
   const kmeans_options options{
-      .k = 33, .max_iterations = 2, .on_progress = [&](const kmeans_progress& progress) {
+      .k = 33, .max_iterations = 2, .tolerance = 0, .on_progress = [&](const kmeans_progress& progress) {
         reports.push_back(progress);
         return reports.size() <= allowed;
       }};
-  kmeans(points, options, how());
+  const kmeans_model model = kmeans(points, options, how());
   EXPECT_EQ(reports.front().at, kmeans_progress::stage::seeding);
   EXPECT_EQ(reports.back().at, kmeans_progress::stage::iterating);
-  EXPECT_EQ(reports.back().done, 2);
+  EXPECT_EQ(reports.back().done, model.iterations);
+  EXPECT_EQ(reports.back().k, 33);
 
   for (allowed = reports.size(); allowed-- > 0;) {
     reports.clear();

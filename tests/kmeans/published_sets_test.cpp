@@ -14,8 +14,10 @@ namespace {
 std::filesystem::path path_of(const std::string& name) { return test_data() / "clustering" / name; }
 matrix read_set(const std::string& name) { return read_table(path_of(name + ".txt")).values; }
 
-/// The `lloyd_from_truth_sse` of each set that has one.
-std::map<std::string, double> errors_from_truth() {
+enum error_column { best_known = 4, from_truth = 6 };
+
+/// For each set that has a truth.
+std::map<std::string, double> published_errors(error_column column) {
   std::map<std::string, double> errors;
   std::ifstream table(path_of("BEST_SSE.tsv"));
   std::string line;
@@ -23,7 +25,7 @@ std::map<std::string, double> errors_from_truth() {
     std::istringstream cells(line);
     std::string row[7];
     for (std::string& cell : row) std::getline(cells, cell, '\t');
-    if (row[6] != "NA") errors[row[0]] = std::stod(row[6]);
+    if (row[from_truth] != "NA") errors[row[0]] = std::stod(row[column]);
   }
   return errors;
 }
@@ -45,7 +47,7 @@ TESSERA_ON_EACH_DEVICE(PublishedSets);
 
 TEST_P(PublishedSets, LloydFromTheTruthEndsAtTheKnownError) {
   TESSERA_NEEDS_TEST_DATA();
-  const auto errors = errors_from_truth();
+  const auto errors = published_errors(from_truth);
   ASSERT_EQ(errors.size(), 12U);
   for (const auto& [name, error] : errors) {
     SCOPED_TRACE(name);
@@ -58,15 +60,29 @@ TEST_P(PublishedSets, LloydFromTheTruthEndsAtTheKnownError) {
   }
 }
 
+TEST(DefaultOptions, FindTheBestKnownClusteringOfEachPublishedSet) {
+  TESSERA_NEEDS_TEST_DATA();
+  for (const auto& [name, error] : published_errors(best_known)) {
+    const matrix points = read_set(name);
+    const index_t k = truth_of(name, points).rows();
+    for (std::uint64_t seed = 0; seed < 5; ++seed)
+      EXPECT_LT(kmeans(points, {.k = k, .seed = seed}, {device::cpu()}).inertia, 1.001 * error)
+          << name << ", seed " << seed;
+  }
+}
+
 TEST_P(PublishedSets, TheBestOfFortyStartsIsKept) {
   TESSERA_NEEDS_TEST_DATA();
   const matrix points = read_set("s3");
   for (const metric measure : {metric::euclidean, metric::cosine}) {
-    const kmeans_model best = kmeans(points, {.k = 15, .restarts = 40, .metric = measure}, how());
+    const kmeans_model best =
+        kmeans(points, {.k = 15, .refine = false, .restarts = 40, .metric = measure}, how());
     expect_exact(points, best);
     for (const int restarts : {1, 5})
-      EXPECT_LE(best.inertia,
-                kmeans(points, {.k = 15, .restarts = restarts, .metric = measure}, {device::cpu()}).inertia);
+      EXPECT_LE(
+          best.inertia,
+          kmeans(points, {.k = 15, .refine = false, .restarts = restarts, .metric = measure}, {device::cpu()})
+              .inertia);
     if (measure == metric::euclidean) {
       EXPECT_NEAR(best.inertia, 1.688957e13, 1.688957e10);
     }

@@ -92,10 +92,24 @@ void expect_same_bits(const kmeans_model& a, const kmeans_model& b) {
   EXPECT_EQ(std::bit_cast<std::uint64_t>(a.inertia), std::bit_cast<std::uint64_t>(b.inertia));
   EXPECT_EQ(a.iterations, b.iterations);
   EXPECT_EQ(a.converged, b.converged);
+  EXPECT_EQ(a.weights, b.weights);
+  EXPECT_EQ(a.scaling.means, b.scaling.means);
+  EXPECT_EQ(a.scaling.deviations, b.scaling.deviations);
+  ASSERT_EQ(a.tried.size(), b.tried.size());
+  EXPECT_TRUE(a.tried.empty() ||
+              std::memcmp(a.tried.data(), b.tried.data(), a.tried.size() * sizeof(k_scores)) == 0);
+}
+
+matrix as_clustered(const matrix& points, const kmeans_model& model) {
+  const column_scaling& scaling = model.scaling;
+  if (scaling.means.empty()) return points;
+  return make_rows(
+      points.type() == dtype::float64 ? dtype::float64 : dtype::float32, points.rows(), points.columns(),
+      [&](index_t i, index_t j) { return (points(i, j) - scaling.means[j]) / scaling.deviations[j]; });
 }
 
 void expect_exact(const matrix& points, const kmeans_model& model, const std::vector<double>& weights) {
-  const oracle::labelling expected = oracle::label(points, model.centers, model.metric);
+  const oracle::labelling expected = oracle::label(as_clustered(points, model), model.centers, model.metric);
   ASSERT_EQ(model.labels, expected.labels);
   std::vector<index_t> sizes(model.centers.rows());
   long double inertia = 0;

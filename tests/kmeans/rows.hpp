@@ -41,6 +41,9 @@ std::size_t least_memory(row_source& source, const kmeans_options& options, exec
 
 void expect_same_bits(const kmeans_model& a, const kmeans_model& b);
 
+/// The rows under the model's scaling.
+matrix as_clustered(const matrix& points, const kmeans_model& model);
+
 /// The labels are the oracle's for the model's centers, and the sizes and the inertia follow from them.
 void expect_exact(const matrix& points, const kmeans_model& model, const std::vector<double>& weights = {});
 

@@ -16,6 +16,7 @@ struct problem {
     alone ranks;
     job work(resolve(how, nullptr), ranks);
     work.max_batch_rows = batch_rows;
+    work.least_gpu_work = 0;
     memory_source source(points, weights);
     return fit(work, source, options);
   }
@@ -33,7 +34,7 @@ std::vector<problem> problems(index_t scale) {
   const index_t rows = 700 * scale;
   matrix outlier = make_blobs({rows, 9, dtype::float64});
   outlier.values<double>()[40] = 1e30;
-  return {
+  std::vector<problem> all = {
       {make_blobs({rows, 2, dtype::float64, 9, 1, 4}), {.k = 4, .restarts = 2}},
       {make_blobs({rows, 3, dtype::uint8, 1, 2, 0, 9}),
        {.k = 140, .init = seeding::random, .max_iterations = 4}},
@@ -54,6 +55,18 @@ std::vector<problem> problems(index_t scale) {
        weights(rows)},
       {outlier, {.k = 8, .max_iterations = 3}},
   };
+  for (problem& each : all) each.options.refine = false;
+  all.insert(
+      all.end(),
+      {{make_blobs({rows / 4, 9, dtype::float32, 5, 1, 2}), {.k = 4, .max_iterations = 1}, weights(rows / 4)},
+       {make_blobs({rows * 3, 3, dtype::float16, 5, 1, 2}),
+        {.k = 6, .method = method::minibatch, .init = seeding::random, .refine = false, .passes = 4},
+        weights(rows * 3)},
+       {make_blobs({rows, 6, dtype::int8, 5, 9, 20}),
+        {.k = 7, .method = method::bisecting, .standardize = true}},
+       {make_blobs({rows / 4, 4, dtype::float64, 3, 1, 6}),
+        {.k = 2, .last_k = 4, .refine = false, .max_iterations = 2, .record_errors = true}}});
+  return all;
 }
 
 TEST(SameBits, OnAnyNumberOfThreads) {
@@ -105,7 +118,8 @@ TEST_P(SameBitsAsOneThread, StreamedFromACallbackUnderAnyBudget) {
 }
 
 TEST_P(SameBitsAsOneThread, WhenSeedingTakesASample) {
-  const problem wide{make_blobs({1300, 260, dtype::uint8, 3, 9, 30, 99}), {.k = 2, .max_iterations = 1}};
+  const problem wide{make_blobs({1300, 260, dtype::uint8, 3, 9, 30, 99}),
+                     {.k = 2, .refine = false, .max_iterations = 1}};
   expect_same_bits(wide.solve(how(), 900), wide.solve(one_thread));
 }
 

@@ -7,6 +7,7 @@ const execution on_cpu{.device = device::cpu()};
 
 std::vector<double> seeds_of(const matrix& points, kmeans_options options) {
   options.max_iterations = 0;
+  options.refine = false;
   return sorted_values_of(kmeans(points, options, on_cpu).centers);
 }
 
@@ -42,8 +43,21 @@ TEST(Seeding, GreedyGivesEachSeparateBlobACenter) {
   const matrix points = make_blobs({6000, 16, dtype::float32, 60, 0.01, 1});
   for (const seeding method : {seeding::greedy, seeding::parallel})
     for (std::uint64_t seed = 0; seed < 5; ++seed)
-      EXPECT_THAT(kmeans(points, {.k = 60, .init = method, .seed = seed}, on_cpu).sizes,
+      EXPECT_THAT(kmeans(points, {.k = 60, .init = method, .refine = false, .seed = seed}, on_cpu).sizes,
                   ::testing::Each(100));
+}
+
+TEST(Seeding, HundredsOfWideBlobsGetACenterEachFromMergedCandidates) {
+  const matrix points = make_blobs({12'000, 64, dtype::float32, 300, 0.01, 1});
+  for (std::uint64_t seed = 0; seed < 3; ++seed)
+    EXPECT_THAT(kmeans(points, {.k = 300, .refine = false, .seed = seed}, on_cpu).sizes, ::testing::Each(40));
+}
+
+TEST(Seeding, ASampleThatExceedsTheBudgetIsStreamed) {
+  const matrix points = make_blobs({16'000, 200, dtype::float64, 50, 1, 0.4});
+  const kmeans_options options{.k = 60, .max_iterations = 2};
+  expect_same_bits(kmeans(points, options, {.device = device::cpu(), .memory = 2 << 20}),
+                   kmeans(points, options, on_cpu));
 }
 
 TEST(Seeding, SmallFarClustersGetCentersThoughASampleWouldMissThem) {

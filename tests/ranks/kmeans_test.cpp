@@ -40,9 +40,29 @@ TEST_P(Job, UnevenAndEmptySharesGiveTheSameBits) {
       {make_blobs({rows, 35, dtype::float32, 12, 1, 1, 1e3}),
        {.k = 17, .init = seeding::parallel, .tolerance = 0.1},
        true},
-      {outlier, {.k = 2, .max_iterations = 2}}};
+      {outlier, {.k = 2, .max_iterations = 2}},
+      {make_blobs({rows, 5, dtype::float32, 9, 1, 4}),
+       {.k = 11, .method = method::minibatch, .init = seeding::random, .refine = false, .max_iterations = 8},
+       true},
+      {make_blobs({rows, 3, dtype::int8, 9, 5, 20}),
+       {.k = 5, .method = method::bisecting, .standardize = true},
+       true},
+      {make_blobs({rows, 2, dtype::float32, 3, 1, 9}), {.k = 2, .last_k = 3, .max_iterations = 2}}};
   on_every_rank([&](const rank_group& ranks) {
     for (const problem& each : problems) each.check(ranks, uneven_share(rows, ranks));
+  });
+}
+
+TEST_P(Job, RowsThatArriveOverTimeGiveTheSameBits) {
+  const std::vector<matrix> arrivals = {make_blobs({200, 3, dtype::float32, 4, 1, 5}),
+                                        make_blobs({90, 3, dtype::float32, 2, 1, 5, 40})};
+  kmeans_model expected;
+  for (const matrix& points : arrivals) partial_fit(expected, points, {.k = 5}, one_thread);
+  on_every_rank([&](const rank_group& ranks) {
+    kmeans_model model;
+    for (const matrix& points : arrivals)
+      partial_fit(ranks, model, rows_in(points, uneven_share(points.rows(), ranks)), {.k = 5});
+    expect_share_of(expected, uneven_share(90, ranks), model);
   });
 }
 

@@ -1,0 +1,62 @@
+// What holds for every method.
+#include "tests/kmeans/rows.hpp"
+
+namespace tessera::testing {
+namespace {
+
+const execution on_cpu{.device = device::cpu()};
+
+class EveryMethod : public on_each_device {};
+TESSERA_ON_EACH_DEVICE(EveryMethod);
+
+TEST_P(EveryMethod, HandlesTheExtremesOfK) {
+  const matrix points = rows_of({{1, 2}, {3, 6}, {8, 1}});
+  for (const method way : {method::lloyd, method::minibatch, method::bisecting}) {
+    const kmeans_model one = kmeans(points, {.k = 1, .method = way}, how());
+    EXPECT_EQ(values_of(one.centers), (std::vector<double>{4, 3}));
+    EXPECT_EQ(one.inertia, 40);
+    const kmeans_model each = kmeans(points, {.k = 3, .method = way}, how());
+    EXPECT_THAT(each.sizes, ::testing::Each(1));
+    EXPECT_EQ(each.inertia, 0);
+  }
+}
+
+TEST_P(EveryMethod, HandlesMoreCentersThanDistinctRows) {
+  const matrix points =
+      make_rows(dtype::float32, on_gpu() ? 300 : 3000, 1, [](index_t i, index_t) { return 1 + 4 * (i % 3); });
+  for (const method way : {method::lloyd, method::minibatch, method::bisecting})
+    for (const seeding init : {seeding::greedy, seeding::parallel, seeding::random}) {
+      const kmeans_model model = kmeans(points, {.k = 5, .method = way, .init = init}, how());
+      expect_exact(points, model);
+      EXPECT_EQ(model.inertia, 0) << to_string(way) << static_cast<int>(init);
+    }
+}
+
+TEST(Methods, OptionsThatCannotGoTogetherAreRefusedByName) {
+  const matrix points = make_blobs({20, 2});
+  const matrix_view two = points.view().slice(0, 2);
+  const std::vector<std::pair<kmeans_options, std::string>> cases = {
+      {{.method = method::bisecting, .initial_centers = two},
+       "bisecting, which cannot start from initial centers"},
+      {{.last_k = 4, .initial_centers = two}, "last_k is 4, but initial centers"},
+      {{.k = 5, .last_k = 4}, "last_k is 4, but must be from k"},
+      {{.k = 5, .last_k = 21}, "last_k is 21"},
+      {{.k = 2, .last_k = 4, .checkpoint = {"unused", true}}, "resume is set, but a range of k"},
+      {{.k = 2, .passes = 2}, "passes is 2, but the method is lloyd"},
+      {{.k = 2, .method = method::minibatch, .passes = -1}, "passes is -1"}};
+  for (const auto& each : cases) expect_refusal([&] { kmeans(points, each.first, on_cpu); }, each.second);
+  expect_refusal([] { parse_method("elkan"); }, "lloyd, minibatch, bisecting");
+}
+
+TEST(Methods, LloydsErrorsAreThoseOfRunsThatStopEarlier) {
+  const matrix points = make_blobs({500, 3});
+  kmeans_options options{
+      .initial_centers = points.view().slice(0, 6), .max_iterations = 5, .record_errors = true};
+  const std::vector<double> errors = kmeans(points, options, on_cpu).errors;
+  ASSERT_EQ(errors.size(), 6U);
+  for (options.max_iterations = 0; options.max_iterations <= 5; ++options.max_iterations)
+    EXPECT_EQ(kmeans(points, options, on_cpu).inertia, errors[options.max_iterations]);
+}
+
+}  // namespace
+}  // namespace tessera::testing

@@ -1,0 +1,51 @@
+#include <numeric>
+
+#include "tests/kmeans/rows.hpp"
+
+namespace tessera::testing {
+namespace {
+
+class PartialFit : public on_each_device {};
+TESSERA_ON_EACH_DEVICE(PartialFit);
+
+TEST_P(PartialFit, ACenterIsTheWeightedMeanOfAllThatItWasGiven) {
+  kmeans_model model;
+  partial_fit(model, column_of({0, 2, 100, 102}), {.k = 2}, how());
+  const std::vector<double> weights = {2, 6};
+  const matrix later = column_of({2, 100});
+  partial_fit(model, later, {.weights = weights}, how());
+  EXPECT_EQ(sorted_values_of(model.centers), (std::vector{1.5, 100.25}));
+  EXPECT_THAT(model.weights, ::testing::UnorderedElementsAre(4, 8));
+  EXPECT_EQ(model.iterations, 2);
+  expect_exact(later, model, weights);
+}
+
+TEST_P(PartialFit, BlobsThatArriveOneAfterAnotherEachGetACenter) {
+  const int count = on_gpu() ? 4 : 24;
+  const matrix mixed = make_blobs({count * 200, 10, dtype::float32, count, 0.05, 1});
+  const matrix sorted = make_rows(dtype::float32, mixed.rows(), 10,
+                                  [&](index_t i, index_t j) { return mixed(i % 200 * count + i / 200, j); });
+  kmeans_model model;
+  kmeans_model on_one_thread;
+  for (index_t first = 0; first < sorted.rows(); first += 100) {
+    partial_fit(model, sorted.view().slice(first, 100), {.k = count}, how());
+    partial_fit(on_one_thread, sorted.view().slice(first, 100), {.k = count}, {device::cpu(), 1});
+  }
+  expect_same_bits(model, on_one_thread);
+  EXPECT_THAT(model.weights, ::testing::Each(200));
+}
+
+TEST_P(PartialFit, KeepsTheFirstScalingAndSurvivesBadRows) {
+  kmeans_model model;
+  partial_fit(model, column_of({0, 0, 10, 10}), {.k = 2, .standardize = true}, how());
+  const kmeans_model before = model;
+  expect_refusal([&] { partial_fit(model, column_of({1, HUGE_VAL}), {}, how()); }, "row 1, column 0");
+  expect_refusal([&] { partial_fit(model, rows_of({{1, 2}}), {}, how()); }, "2 columns");
+  expect_same_bits(model, before);
+  partial_fit(model, column_of({10}), {}, how());
+  EXPECT_EQ(sorted_values_of(model.centers), (std::vector<double>{-1, 1}));
+  EXPECT_EQ(std::accumulate(model.weights.begin(), model.weights.end(), 0.0), 5);
+}
+
+}  // namespace
+}  // namespace tessera::testing
