@@ -3,7 +3,7 @@
 namespace tessera {
 namespace {
 
-constexpr int usual_rounds = 4;
+constexpr int usual_rounds = 5;
 /// Equal rows waste draws, and so take more.
 constexpr int most_rounds = 16;
 

@@ -21,6 +21,13 @@ execution on_the_cpu(execution how) {
   return how;
 }
 
+/// A budget that is too small is for the fit to refuse, which knows all that is needed.
+execution streaming(const execution& how) {
+  execution host = on_the_cpu(how);
+  host.memory = how.device.is_cuda() || how.memory == 0 ? 0 : std::max<std::size_t>(how.memory, piece_bytes);
+  return host;
+}
+
 void check_scaling(const column_scaling& scaling, index_t columns) {
   if (std::ssize(scaling.means) != columns || std::ssize(scaling.deviations) != columns)
     throw input_error(
@@ -60,7 +67,7 @@ void scale_rows(int threads, matrix_view rows, const column_scaling& scaling, dt
 class column_meter {
  public:
   column_meter(const job& work, row_source& source, const std::function<void()>& between_batches)
-      : job_(on_the_cpu(work.on.how()), work.ranks),
+      : job_(streaming(work.on.how()), work.ranks),
         data_(job_, source, agree_on_shape(work, source), {metric::euclidean, 1, 0, 1, true}),
         columns_(data_.shape().columns) {
     data_.between_batches = between_batches;

@@ -22,7 +22,8 @@ TEST(Refinement, FindsEveryBlobThatRandomSeedsMiss) {
 TEST(Refinement, LeavesGivenCentersAlone) {
   const matrix points = column_of({0, 1, 100, 101, 200, 201});
   const matrix poor = column_of({0, 1, 150});
-  EXPECT_EQ(values_of(kmeans(points, {.initial_centers = poor}, on_cpu).centers), (std::vector{0, 1, 150.5}));
+  EXPECT_EQ(values_of(kmeans(points, {.initial_centers = poor}, on_cpu).centers),
+            (std::vector<double>{0, 1, 150.5}));
 }
 
 TEST(Refinement, FollowsTheWeights) {
