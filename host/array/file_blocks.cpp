@@ -54,8 +54,9 @@ dims choose_block(const blocks& values, const block_consumer& consumer) {
     const dims part = block.select(consumer.ordered_axes);
     return part.first(run_axis(part, shape.select(consumer.ordered_axes))).product() == 1;
   };
-  const auto budget = static_cast<double>(std::min(memory_budget(device::cpu(), values.how.memory),
-                                                   memory_budget(values.how.device, values.how.memory)));
+  const auto budget = static_cast<double>(
+      std::min(memory_budget(device::cpu(), values.how.memory),
+               memory_budget(values.how.device, values.how.memory, values.how.allocator)));
 
   dims block = dims::filled(shape.size(), 1);
   if (memory(block) > budget)

@@ -30,7 +30,7 @@ void copy_and_wait(const execution& how, void* to, const void* from, index_t byt
 strided allocate(index_t element_size, const dims& shape, int split, const execution& how) {
   const index_t bytes = checked_bytes(element_size, shape);
   const execution resolved = resolve(how, nullptr);
-  const auto memory = std::make_shared<buffer>(bytes, resolved.device, resolved.stream);
+  const auto memory = std::make_shared<buffer>(bytes, resolved);
   return {memory, memory->as<std::byte>(), element_size, shape, row_major_strides(shape), split, resolved};
 }
 
@@ -46,7 +46,7 @@ strided wrap(const void* data, index_t element_size, index_t alignment, const di
     refuse("wrap: the data must be aligned to {} bytes", alignment);
   if (!strides.empty() && strides.size() != shape.size())
     refuse("wrap: the strides {} must have one entry for each axis of the shape {}", strides, shape);
-  const device holder = device_of(data);
+  const device holder = device_of(data, how);
   if (how.device.type == device::kind::automatic) how.device = holder;
   if (has_elements && how.device != holder)
     refuse("wrap: the data lies on {}, not on {}; wrap it there and call to()", to_string(holder),

@@ -35,7 +35,7 @@ class nccl_channel final : public channel {
         gpus_(duplicate(callers)),
         rank_(gpus_.rank()),
         size_(gpus_.size()),
-        staging_(size_ * piece_bytes, how_.device, how_.stream) {
+        staging_(size_ * piece_bytes, how_) {
     std::vector<process_id> processes(size_, process_id::own());
     gather(reinterpret_cast<std::byte*>(processes.data()), even_bounds(size_, sizeof(process_id)));
     for (int peer = 0; peer < size_; ++peer)

@@ -5,7 +5,7 @@
 namespace tessera {
 
 matrix_view on_host(const queue& on, matrix_view values, buffer& copy) {
-  if (!device_of(values.data()).is_cuda()) return values;
+  if (!device_of(values.data(), on.how()).is_cuda()) return values;
   const std::size_t element = size_of(values.type());
   const std::size_t width = values.columns() * element;
   copy = buffer(values.rows() * width);

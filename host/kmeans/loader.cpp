@@ -54,8 +54,9 @@ loader::loader(const job& work, row_source& source, const job_shape& shape)
       source_(source),
       shape_(shape),
       in_memory_(source.in_memory()),
-      loads_points_(!in_memory_ || device_of(in_memory_->points.data()) != work.on.where()),
-      loads_weights_(shape.weighted && (!in_memory_ || device_of(in_memory_->weights) != work.on.where())),
+      loads_points_(!in_memory_ || device_of(in_memory_->points.data(), work.on.how()) != work.on.where()),
+      loads_weights_(shape.weighted &&
+                     (!in_memory_ || device_of(in_memory_->weights, work.on.how()) != work.on.where())),
       piece_rows_(std::clamp<index_t>(piece_bytes / (shape.row_bytes() + 8), 1,
                                       std::max<index_t>(shape.own_rows, 1))) {
   if (work.on.where().is_cuda() && bytes_per_row() > 0) {

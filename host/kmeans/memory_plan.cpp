@@ -40,7 +40,8 @@ memory_plan plan_memory(const job& work, const job_shape& shape, const workload&
 
   // Asking the system takes longer than a tiny job does.
   const bool tiny = everything < host_allowance && on.how().memory == 0 && !on.where().is_cuda();
-  const index_t budget = tiny ? 2 * host_allowance : memory_budget(on.where(), on.how().memory);
+  const index_t budget =
+      tiny ? 2 * host_allowance : memory_budget(on.where(), on.how().memory, on.how().allocator);
   if (everything <= budget && !load.single_pass)
     return {most, true, rows, rows, (budget - everything) / rows};
 

@@ -1,6 +1,7 @@
 #include <sys/mman.h>
 
 #include <cstdlib>
+#include <new>
 
 #include <fmt/core.h>
 #include <tessera/buffer.hpp>
@@ -12,6 +13,7 @@ namespace tessera {
 namespace {
 
 constexpr std::size_t cache_line = 64;
+constexpr std::size_t gpu_alignment = 256;
 constexpr std::size_t huge_page = std::size_t{2} << 20;
 
 void* allocate_on_host(std::size_t bytes) {
@@ -24,19 +26,49 @@ void* allocate_on_host(std::size_t bytes) {
   return memory;
 }
 
+void* allocate_from_caller(std::size_t bytes, const execution& how) {
+  const gpu::scope on(how.device);
+  const auto refusal = [&] {
+    return memory_error(fmt::format("{}: {} more bytes are needed, and the allocator has none",
+                                    to_string(how.device), bytes));
+  };
+  void* memory = nullptr;
+  try {
+    memory = how.allocator->allocate(bytes, how.stream);
+  } catch (const std::bad_alloc&) {
+    throw refusal();
+  }
+  if (memory == nullptr) throw refusal();
+  return memory;
+}
+
+void* allocate(std::size_t bytes, const execution& how) {
+  if (!how.device.is_cuda()) return allocate_on_host(bytes);
+  if (how.allocator != nullptr) return allocate_from_caller(bytes, how);
+  return gpu::allocate(bytes, how.device.ordinal, how.stream);
+}
+
 }  // namespace
 
-buffer::buffer(std::size_t bytes, device where, CUstream_st* stream) {
+buffer::buffer(std::size_t bytes, device where) : buffer(bytes, execution{.device = where}) {}
+
+buffer::buffer(std::size_t bytes, const execution& how) {
   if (bytes == 0) return;
-  void* memory = where.is_cuda() ? gpu::allocate(bytes, where.ordinal, stream) : allocate_on_host(bytes);
-  bytes_ = {memory, release{bytes, where, stream}};
+  bytes_ = {allocate(bytes, how), release{bytes, how.device, how.stream, how.allocator}};
+  if (how.device.is_cuda() && reinterpret_cast<std::uintptr_t>(data()) % gpu_alignment != 0)
+    throw input_error(fmt::format("the allocator must align memory to {} bytes", gpu_alignment));
 }
 
 void buffer::release::operator()(void* bytes) const noexcept {
-  if (where.is_cuda())
-    gpu::release(bytes, where.ordinal, stream);
-  else
-    std::free(bytes);
+  if (!where.is_cuda()) return std::free(bytes);
+  try {
+    const gpu::scope on(where);
+    if (allocator != nullptr)
+      allocator->deallocate(bytes, size, stream);
+    else
+      gpu::release(bytes, stream);
+  } catch (const device_error&) {  // NOLINT(bugprone-empty-catch): a dead context has no memory to free
+  }
 }
 
 }  // namespace tessera

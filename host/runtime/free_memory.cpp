@@ -59,6 +59,12 @@ index_t free_under_limit(const fs::path& root, int resource, std::string_view us
          1024 * number_in(root / "proc/self/status", used_key).value_or(0);
 }
 
+index_t free_on_gpu(device where, const device_allocator* allocator) {
+  const gpu::scope on(where);
+  return static_cast<index_t>(gpu::free_bytes(where.ordinal) +
+                              (allocator != nullptr ? allocator->spare_bytes() : 0));
+}
+
 }  // namespace
 
 index_t free_host_bytes(const fs::path& root) {
@@ -70,9 +76,9 @@ index_t free_host_bytes(const fs::path& root) {
       0);
 }
 
-index_t memory_budget(device where, std::size_t memory) {
+index_t memory_budget(device where, std::size_t memory, const device_allocator* allocator) {
   // The rest is for allocators and, on the host, for threads' stacks and the results.
-  const index_t usable = where.is_cuda() ? static_cast<index_t>(gpu::free_bytes(where.ordinal)) / 10 * 9
+  const index_t usable = where.is_cuda() ? free_on_gpu(where, allocator) / 10 * 9
                                          : std::max<index_t>(free_host_bytes() - (64 << 20), 0) / 4 * 3;
   return memory > 0 && memory < static_cast<std::size_t>(usable) ? static_cast<index_t>(memory) : usable;
 }

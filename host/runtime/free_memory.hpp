@@ -11,6 +11,6 @@ namespace tessera {
 index_t free_host_bytes(const std::filesystem::path& root = "/");
 
 /// What a call may take on `where`: `memory` if that is given and fits, and otherwise most of what is free.
-index_t memory_budget(device where, std::size_t memory);
+index_t memory_budget(device where, std::size_t memory, const device_allocator* allocator = nullptr);
 
 }  // namespace tessera

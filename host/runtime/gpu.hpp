@@ -33,7 +33,8 @@ class scope {
 };
 
 void* allocate(std::size_t bytes, int ordinal, CUstream_st* stream);
-void release(void* bytes, int ordinal, CUstream_st* stream) noexcept;
+/// For memory of the current GPU.
+void release(void* bytes, CUstream_st* stream) noexcept;
 
 std::shared_ptr<void> allocate_pinned(std::size_t bytes);
 

@@ -21,7 +21,7 @@ gpu_info describe(int) { refuse(); }
 int current() { refuse(); }
 std::size_t free_bytes(int) { refuse(); }
 void* allocate(std::size_t, int, CUstream_st*) { refuse(); }
-void release(void*, int, CUstream_st*) noexcept {}
+void release(void*, CUstream_st*) noexcept {}
 std::shared_ptr<void> allocate_pinned(std::size_t) { refuse(); }
 std::shared_ptr<CUstream_st> make_stream() { refuse(); }
 void copy_rows(void*, std::size_t, const void*, std::size_t, std::size_t, std::size_t, CUstream_st*) {

@@ -92,13 +92,7 @@ void* allocate(std::size_t bytes, int ordinal, CUstream_st* stream) {
   return memory;
 }
 
-void release(void* bytes, int ordinal, CUstream_st* stream) noexcept {
-  try {
-    const scope on(device::cuda(ordinal));
-    cudaFreeAsync(bytes, stream);
-  } catch (const device_error&) {  // NOLINT(bugprone-empty-catch): a dead context has no memory to free
-  }
-}
+void release(void* bytes, CUstream_st* stream) noexcept { cudaFreeAsync(bytes, stream); }
 
 std::shared_ptr<void> allocate_pinned(std::size_t bytes) {
   void* memory = nullptr;

@@ -23,6 +23,20 @@ std::shared_ptr<void> allocate_elements(std::size_t bytes) {
 
 }  // namespace
 
+index_t detail::rows_of_flat(index_t size, index_t columns) {
+  if (columns < 1 || size % columns != 0)
+    throw input_error(fmt::format("{} values do not make whole rows of {} columns", size, columns));
+  return size / columns;
+}
+
+index_t detail::row_stride_of(index_t rows, index_t columns, index_t row_stride, index_t column_stride) {
+  if (rows == 0 || columns == 0) return columns;
+  if ((columns > 1 && column_stride != 1) || (rows > 1 && row_stride < columns))
+    throw input_error(fmt::format("a {} x {} matrix has the strides {} and {}, but must be row-major", rows,
+                                  columns, row_stride, column_stride));
+  return rows > 1 ? row_stride : columns;
+}
+
 matrix_view::matrix_view(const void* data, dtype type, index_t rows, index_t columns, index_t stride)
     : data_(data), type_(type), rows_(rows), columns_(columns), stride_(stride == 0 ? columns : stride) {
   const bool has_elements = checked_bytes(type, rows, columns) > 0;

@@ -39,6 +39,11 @@ std::vector<device> devices_in(device where) {
   return named;
 }
 
+device device_of(const void* data, const execution& how) {
+  // Work on a GPU has memory of its own there.
+  return how.host_data && !how.device.is_cuda() ? device::cpu() : device_of(data);
+}
+
 execution resolve(const execution& how, const void* data) {
   execution resolved = how;
   resolved.threads = resolve_threads(how.threads);
@@ -70,7 +75,7 @@ void queue::copy_rows(void* to, std::size_t to_pitch, const void* from, std::siz
   }
 
   // The CPU has no queue, so a copy that touches a GPU must be over before the next step starts.
-  for (const device end : {device_of(from), device_of(to)}) {
+  for (const device end : {device_of(from, how_), device_of(to, how_)}) {
     if (!end.is_cuda()) continue;
     const gpu::scope on(end);
     gpu::copy_rows(to, to_pitch, from, from_pitch, width, rows, stream());

@@ -21,6 +21,9 @@ int resolve_threads(int requested);
 /// Each GPU that `where` names, or else just `where`. Throws `device_error` for a missing GPU.
 std::vector<device> devices_in(device where);
 
+/// `device_of(data)`, unless `how` is for the CPU and promises host data.
+device device_of(const void* data, const execution& how);
+
 /// Makes every choice that `how` leaves open, for work on `data`. Throws `device_error` for a missing GPU.
 execution resolve(const execution& how, const void* data);
 
@@ -36,7 +39,7 @@ class queue {
 
   template <class T>
   buffer allocate(index_t count) const {
-    return buffer(count * sizeof(T), where(), stream());
+    return buffer(count * sizeof(T), how_);
   }
 
   /// Makes `room` hold at least `count` values. Its content is lost if it grows.

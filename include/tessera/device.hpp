@@ -28,6 +28,21 @@ struct device {
   friend constexpr bool operator==(device, device) = default;
 };
 
+/// The caller's source of GPU memory, such as a pool. Calls come with the GPU in question current, and from
+/// one thread for each GPU at once.
+class device_allocator {
+ public:
+  virtual ~device_allocator() = default;
+
+  /// Memory aligned to 256 bytes, for use in the order of `stream`. Null or `std::bad_alloc` becomes a
+  /// `memory_error`.
+  virtual void* allocate(std::size_t bytes, CUstream_st* stream) = 0;
+  /// Work that is queued on `stream` may still use the memory.
+  virtual void deallocate(void* memory, std::size_t bytes, CUstream_st* stream) noexcept = 0;
+  /// What it holds in reserve. CUDA counts that as taken, so without it a call might stream needlessly.
+  virtual std::size_t spare_bytes() const { return 0; }
+};
+
 /// How a call runs. None of this changes a result.
 struct execution {
   /// By default the GPU that holds the data; for host data the current GPU, or the CPU if there is none.
@@ -41,6 +56,11 @@ struct execution {
   std::size_t memory = 0;
   /// The folder for what spills to disk; by default $TMPDIR, or else /var/tmp. Nothing is left there.
   std::string scratch = {};
+  /// Gives all GPU memory, in place of `cudaMallocAsync`. It must outlive the call and any array made by it.
+  device_allocator* allocator = nullptr;
+  /// Promises that every argument lies in host memory, so that CUDA is not asked. Work on the CPU then never
+  /// starts the driver.
+  bool host_data = false;
 };
 
 /// "auto", "cpu", "cuda" for all GPUs, "cuda:N" or a list such as "cuda:0,1".

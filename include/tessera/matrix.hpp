@@ -4,7 +4,40 @@
 
 #include <tessera/element.hpp>
 
+// NOLINTBEGIN: CUDA's 16-bit floats, declared so that this header needs no CUDA
+struct __half;
+struct __nv_bfloat16;
+// NOLINTEND
+
 namespace tessera {
+
+/// The elements of a contiguous container in host or device memory, such as a `thrust::device_vector`.
+template <class Container>
+auto as_span(Container&& values) -> decltype(std::span(std::to_address(values.data()), values.size())) {
+  return {std::to_address(values.data()), values.size()};
+}
+
+namespace detail {
+
+template <class T>
+using stored_as = std::conditional_t<std::is_same_v<T, __half>, float16,
+                                     std::conditional_t<std::is_same_v<T, __nv_bfloat16>, bfloat16, T>>;
+
+template <class T>
+concept storable = element<stored_as<T>>;
+
+template <class M>
+using plain_reference = std::remove_pointer_t<typename M::data_handle_type>&;
+
+/// An mdspan with two axes, whose accessor gives the elements in memory as they are.
+template <class M>
+concept plain_mdspan = std::is_same_v<typename M::reference, plain_reference<M>> &&
+    std::bool_constant<M::rank() == 2 && M::is_always_strided()>::value;
+
+index_t rows_of_flat(index_t size, index_t columns);
+index_t row_stride_of(index_t rows, index_t columns, index_t row_stride, index_t column_stride);
+
+}  // namespace detail
 
 /// Row-major elements in host or device memory that someone else owns.
 class matrix_view {
@@ -15,9 +48,20 @@ class matrix_view {
   /// Throws `input_error` for a negative size, a stride below `columns`, or null or misaligned data.
   matrix_view(const void* data, dtype type, index_t rows, index_t columns, index_t stride = 0);
 
-  template <element T>
+  template <detail::storable T>
   matrix_view(const T* data, index_t rows, index_t columns, index_t stride = 0)
-      : matrix_view(data, dtype_of<T>, rows, columns, stride) {}
+      : matrix_view(data, dtype_of<detail::stored_as<T>>, rows, columns, stride) {}
+
+  /// A `std::vector`, `std::span` or Thrust vector. Throws `input_error` unless it holds whole rows.
+  template <class Container, class = decltype(as_span(std::declval<const Container&>()))>
+  matrix_view(const Container& values, index_t columns)
+      : matrix_view(as_span(values).data(), detail::rows_of_flat(values.size(), columns), columns) {}
+
+  /// A `cuda::std::mdspan` or `std::mdspan`. Throws `input_error` unless each row is contiguous.
+  template <detail::plain_mdspan M>
+  matrix_view(const M& m)
+      : matrix_view(m.data_handle(), m.extent(0), m.extent(1),
+                    detail::row_stride_of(m.extent(0), m.extent(1), m.stride(0), m.stride(1))) {}
 
   const void* data() const { return data_; }
   dtype type() const { return type_; }

@@ -21,6 +21,17 @@ TEST(MatrixView, SlicesKeepTheStride) {
   EXPECT_EQ(last.stride(), 3);
 }
 
+TEST(MatrixView, TakesContainersOfWholeRows) {
+  const std::vector<double> values(6);
+  for (const matrix_view view : {matrix_view(values, 2), matrix_view(std::span(values), 2)}) {
+    EXPECT_EQ(view.data(), values.data());
+    EXPECT_EQ(view.type(), dtype::float64);
+    EXPECT_EQ(view.rows(), 3);
+  }
+  EXPECT_THROW(matrix_view(values, 4), input_error);
+  EXPECT_THROW(matrix_view(values, 0), input_error);
+}
+
 TEST(Matrix, GivesValuesOfItsOwnTypeOnly) {
   matrix numbers(dtype::int8, 2, 2);
   numbers.values<std::int8_t>()[2] = -7;

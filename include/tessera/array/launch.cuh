@@ -62,7 +62,7 @@ void run_tiles_on_gpu(const tile_job& job, const F& f) {
     } else if constexpr (Scratch == scratch_use::any) {
       constexpr std::size_t scratch_budget = std::size_t{256} << 20;
       const index_t wave = least(job.count, greatest<index_t>(scratch_budget / job.scratch_bytes, 1));
-      const buffer scratch(wave * job.scratch_bytes, job.how.device, job.how.stream);
+      const buffer scratch(wave * job.scratch_bytes, job.how);
       for (index_t first = 0; first < job.count; first += wave)
         tiles_with_global_scratch<In, Rank, Out, OutRank>
             <<<least(job.count - first, wave), job.team_size, 0, job.how.stream>>>(
