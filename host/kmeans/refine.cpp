@@ -9,8 +9,6 @@ namespace tessera {
 namespace {
 
 constexpr int most_iterations = 10;
-/// A new center starts this share of the way from an old one to one of its rows.
-constexpr double split_offset = 1.0 / 32;
 
 /// Stops after the first move that gains little, and does not label by it.
 class hasty_rules final : public lloyd_rules {
@@ -32,86 +30,104 @@ class hasty_rules final : public lloyd_rules {
   int updates_ = 0;
 };
 
+/// What the rows say of one cluster.
+struct cluster_facts {
+  double error = 0;
+  kernels::far_row typical;   ///< drawn by its share of the error
+  kernels::far_row outlying;  ///< one of the farthest
+};
+
 struct settled_centers {
   weighted_centers centers;
+  std::vector<cluster_facts> facts = {};
   double error = 0;
-  std::vector<double> errors = {};     ///< of each cluster
-  std::vector<index_t> far_rows = {};  ///< one of each cluster, drawn by its error
+};
+
+/// A breath adds a center to each of the clusters with the largest error, part of the way to one of its rows.
+struct breath {
+  int depth;
+  kernels::far_row cluster_facts::*towards;
+  double share_of_way;
 };
 
 class breather {
  public:
   breather(sample_set& sample, int k, refinement_effort effort, kernels::random_stream random,
            const std::function<void()>& each_pass)
-      : sample_(sample),
-        data_(sample.data()),
-        k_(k),
-        deepest_(std::min({std::max(5, k / 8), k, sample.rows() - k})),
-        notable_(0.003 * deepest_ / k),
-        left_(effort),
-        random_(random),
-        each_pass_(each_pass) {}
+      : sample_(sample), data_(sample.data()), k_(k), left_(effort), random_(random), each_pass_(each_pass) {}
 
   std::vector<double> improve(const std::vector<double>& seeds) {
-    settled_centers now = settle(seeds, 0, true);
+    // A small cluster inside a large one adds little to its error, so one kind of breath probes the fringe
+    // of every cluster. The other halves the few worst.
+    const int deepest = std::min(k_, sample_.rows() - k_);
+    const breath kinds[] = {{deepest, &cluster_facts::outlying, 0.2},
+                            {std::min(halved_clusters(), deepest), &cluster_facts::typical, 1.0 / 32}};
+
+    settled_centers now = settle(seeds, 0);
     std::vector<double> best = now.centers.values;
     double lowest = now.error;
-    for (int depth = deepest_; left_.failures > 0 && left_.passes > 0 && lowest > 0;) {
-      weighted_centers more = settle(split(now, depth), lowest, false).centers;
+    for (int failures = 0; failures < left_.failures && left_.passes > 0 && lowest > 0;) {
+      weighted_centers more = settle(split(now, kinds[failures % 2]), lowest).centers;
       merge_down(data_.work(), more, k_, data_.measure());
-      now = settle(more.values, lowest, true);
-      if (now.error > lowest * (1 - notable_)) {
-        --left_.failures;
-        depth = depth > 2 ? (depth + 1) / 2 : deepest_;
-      }
+      now = settle(more.values, lowest);
+      if (now.error > lowest * (1 - notable_share())) ++failures;
       if (now.error < lowest) best = now.centers.values, lowest = now.error;
     }
     return best;
   }
 
  private:
-  settled_centers settle(const std::vector<double>& start, double error, bool measures) {
+  int halved_clusters() const { return std::clamp(k_ / 8, std::min(5, k_), k_); }
+
+  /// Of the error: a small part of that of the clusters that a breath halves.
+  double notable_share() const { return 0.003 * halved_clusters() / k_; }
+
+  /// Facts are gathered only for k centers.
+  settled_centers settle(const std::vector<double>& start, double error) {
     clustering state(data_, start, dtype::float64);
-    hasty_rules rules(notable_, error);
+    hasty_rules rules(notable_share(), error);
     each_pass_();
     lloyd_report report =
         run_lloyd(state, rules, most_iterations, {}, [&](const lloyd_report&) { each_pass_(); });
-    left_.passes -= report.iterations;
+    left_.passes -= static_cast<int>(index_t{report.iterations} * state.k() / k_);
     settled_centers result{
         {data_.shape().columns, state.centers().download(), std::move(report.last_pass.weights)}};
-    if (measures) measure(state, result);
+    if (state.k() == k_) result.facts = facts_of(state);
+    for (const cluster_facts& cluster : result.facts) result.error += cluster.error;
     return result;
   }
 
   // Every rank has the whole sample, so sums in the order of its rows are reproducible.
-  void measure(clustering& state, settled_centers& out) {
+  std::vector<cluster_facts> facts_of(clustering& state) {
     const queue& on = data_.work().on;
     const kernels::random_stream random = random_.branch(left_.passes);
-    out.errors.resize(k_);
-    out.far_rows.resize(k_);
-    std::vector<double> priorities(k_);
+    std::vector<cluster_facts> facts(k_, {0, {0, 0}, {0, 0}});
     state.for_each_distance([&](const batch_view& view, const double* on_device) {
       const std::vector<double> distances = on.download(on_device, view.rows.count);
       const std::vector<label_t> labels = on.download(view.labels, view.rows.count);
       for (int i = 0, row = static_cast<int>(view.rows.first); i < view.rows.count; ++i, ++row) {
+        cluster_facts& cluster = facts[labels[i]];
         const double error = sample_.weight(row) * distances[i];
-        out.errors[labels[i]] += error;
-        if (const double priority = error / random.uniform(row); priority > priorities[labels[i]])
-          priorities[labels[i]] = priority, out.far_rows[labels[i]] = row;
+        const double draw = random.uniform(row);
+        cluster.error += error;
+        if (error > cluster.typical.distance * draw) cluster.typical = {error / draw, row};
+        if (const double reach = distances[i] * (1 + draw / 4); reach > cluster.outlying.distance)
+          cluster.outlying = {reach, row};
       }
     });
-    out.error = std::accumulate(out.errors.begin(), out.errors.end(), 0.0);
+    return facts;
   }
 
-  std::vector<double> split(settled_centers& from, int count) {
+  std::vector<double> split(settled_centers& from, const breath& kind) {
     std::vector<int> worst(k_);
     std::iota(worst.begin(), worst.end(), 0);
-    std::ranges::stable_sort(worst, std::greater(), [&](int cluster) { return from.errors[cluster]; });
-    std::vector<index_t> rows(count);
-    for (int i = 0; i < count; ++i) rows[i] = from.far_rows[worst[i]];
+    std::ranges::stable_sort(worst, std::greater(), [&](int cluster) { return from.facts[cluster].error; });
+    std::vector<index_t> rows(kind.depth);
+    for (int i = 0; i < kind.depth; ++i) rows[i] = (from.facts[worst[i]].*kind.towards).row;
 
     weighted_centers added{from.centers.columns, data_.points(rows), {}};
-    for (int i = 0; i < count; ++i) move_towards(added[i], from.centers[worst[i]], 1 - split_offset);
+    for (int i = 0; i < kind.depth; ++i)
+      move_towards(added[i], from.centers[worst[i]], 1 - kind.share_of_way);
     added.values.insert(added.values.begin(), from.centers.values.begin(), from.centers.values.end());
     return std::move(added.values);
   }
@@ -119,8 +135,6 @@ class breather {
   sample_set& sample_;
   dataset& data_;
   int k_;
-  int deepest_;     ///< the most centers that a breath adds
-  double notable_;  ///< a share of the error: a small part of that of the clusters that a breath touches
   refinement_effort left_;
   kernels::random_stream random_;
   const std::function<void()>& each_pass_;
@@ -128,13 +142,15 @@ class breather {
 
 }  // namespace
 
-// Worth a dozen passes over all rows, or for small data a few hundredths of a second.
 refinement_effort refinement_effort::of(const job_shape& shape, index_t sample_rows, int k, method way) {
+  // Worth sixteen passes over all rows, or for small data a few hundredths of a second.
   const double row_work = (k + 24.0) * (shape.columns + 8.0);
   const double rows =
-      std::max(0x1p33 / row_work, (way == method::lloyd ? 12 : 0.5) * static_cast<double>(shape.rows));
+      std::max(0x1p33 / row_work, (way == method::lloyd ? 16 : 0.5) * static_cast<double>(shape.rows));
   const double passes = std::min(rows / static_cast<double>(sample_rows), 1000.0);
-  return {k == 1 || passes < 10 ? 0 : static_cast<int>(passes), shape.rows >= 4 * sample_rows ? 6 : 3};
+  // More tries cost little where the sample is a small part of the data, or tiny.
+  const index_t failures = shape.rows >= 4 * sample_rows ? 4 : std::clamp<index_t>(1500 / sample_rows, 2, 12);
+  return {k == 1 || passes < 12 ? 0 : static_cast<int>(passes), static_cast<int>(failures)};
 }
 
 std::vector<double> refine(sample_set& sample, std::vector<double> centers, refinement_effort effort,

@@ -20,7 +20,8 @@ index_t least_bytes(const job_shape& shape) {
   return std::max<index_t>(bytes_in_memory(shape, 256), 4 << 20);
 }
 
-buffer copy_of_rows(dataset& data, std::span<const kernels::sampled_row> chosen) {
+/// `where` is the dataset's device or the CPU.
+buffer copy_of_rows(dataset& data, std::span<const kernels::sampled_row> chosen, device where) {
   const job& work = data.work();
   const index_t row_bytes = data.shape().row_bytes();
   const index_t words = kernels::ceil_div(std::ssize(chosen) * row_bytes, 8);
@@ -40,8 +41,10 @@ buffer copy_of_rows(dataset& data, std::span<const kernels::sampled_row> chosen)
                                  copy.as<std::byte>() + (begin - rows.begin()) * row_bytes));
   });
   work.ranks.sum(work.on, copy.as<std::int64_t>(), words);  // each byte has one owner, and zeros elsewhere
+  buffer on_host(where == work.on.where() ? 0 : copy.size());
+  work.on.copy(on_host.data(), copy.data(), on_host.size());
   work.on.wait();
-  return copy;
+  return std::move(where == work.on.where() ? copy : on_host);
 }
 
 }  // namespace
@@ -51,6 +54,7 @@ sample_set::sample_set(dataset& whole, const row_sample& chosen, int most_center
       shape_{whole.shape().type, std::ssize(chosen), whole.shape().columns, !weights_.empty()} {
   execution how = whole.work().on.how();
   if (shape_.rows * shape_.columns < whole.work().least_gpu_work / most_centers) how.device = device::cpu();
+  how.host_data = !how.device.is_cuda();
   how.memory = least_bytes(whole.shape()) + whole.sample_bytes();
 
   // Ranks may have different budgets, but must copy in the same pieces.
@@ -58,7 +62,7 @@ sample_set::sample_set(dataset& whole, const row_sample& chosen, int most_center
       std::ranges::min(whole.work().ranks.gather(std::vector{static_cast<index_t>(how.memory)}));
   const index_t row_bytes = whole.shape().row_bytes();
   if (shape_.rows * row_bytes <= room * 2 / 3) {
-    points_ = copy_of_rows(whole, chosen);
+    points_ = copy_of_rows(whole, chosen, how.device);
     how.memory -= points_.size();
   } else {
     file_.emplace(how.scratch);
@@ -97,14 +101,7 @@ std::optional<row_batch> sample_set::in_memory() const {
 }
 
 matrix host_copy_of_rows(dataset& data, std::span<const kernels::sampled_row> chosen) {
-  const queue& on = data.work().on;
-  const auto rows = std::make_shared<buffer>(copy_of_rows(data, chosen));
-  if (on.where().is_cuda()) {
-    buffer on_host(rows->size());
-    on.copy(on_host.data(), rows->data(), rows->size());
-    on.wait();
-    *rows = std::move(on_host);
-  }
+  const auto rows = std::make_shared<buffer>(copy_of_rows(data, chosen, device::cpu()));
   return {{rows, rows->data()}, data.shape().type, std::ssize(chosen), data.shape().columns};
 }
 

@@ -16,12 +16,14 @@ bool refines(const kmeans_options& options) {
 }
 
 /// Enough rows for each center, and as many more as a small cache holds. Refinement compares errors that
-/// differ little, so it gets more where the iterations over all rows dwarf it.
+/// differ little, so it gets small data whole, and more of large data, whose iterations dwarf it.
 index_t sample_size(const job_shape& shape, const kmeans_options& options, index_t k) {
   index_t size = std::max<index_t>(32 * k, std::clamp((1 << 18) / shape.columns, 1024, 1 << 14));
-  if (refines(options) && options.method == method::lloyd)
+  if (refines(options) && options.method == method::lloyd) {
+    const index_t cheap = std::min((1 << 23) / shape.columns, 1 << 15);
     size = std::max({size, std::min(shape.rows / 2, 128 * k),
-                     std::min<index_t>({shape.rows / 8, (1 << 23) / shape.columns, 1 << 15})});
+                     shape.rows <= cheap ? shape.rows : std::min(shape.rows / 8, cheap)});
+  }
   return std::min<index_t>({size, shape.rows, 1 << 29});
 }
 

@@ -19,6 +19,18 @@ TEST(Refinement, FindsEveryBlobThatRandomSeedsMiss) {
     }
 }
 
+TEST(Refinement, FindsSmallClustersBesideLargeOnes) {
+  const matrix even = make_blobs({24'000, 30, dtype::float32, 20, 1, 1.5});
+  std::vector<index_t> rows;  // every other blob keeps one row in twenty
+  for (index_t row = 0; row < even.rows(); ++row)
+    if (row % 2 == 0 || row / 20 % 20 == 0) rows.push_back(row);
+  const matrix points =
+      make_rows(dtype::float32, std::ssize(rows), 30, [&](index_t i, index_t j) { return even(rows[i], j); });
+  const double from_truth = kmeans(points, {.initial_centers = points.view().slice(0, 20)}, on_cpu).inertia;
+  for (std::uint64_t seed = 0; seed < 5; ++seed)
+    EXPECT_LT(kmeans(points, {.k = 20, .seed = seed}, on_cpu).inertia, 1.001 * from_truth);
+}
+
 TEST(Refinement, LeavesGivenCentersAlone) {
   const matrix points = column_of({0, 1, 100, 101, 200, 201});
   const matrix poor = column_of({0, 1, 150});
