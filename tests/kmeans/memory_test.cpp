@@ -38,7 +38,7 @@ TEST(Memory, SeedingThousandsOfCentersNeedsNoTableOfRowsByK) {
   const matrix points = make_blobs({100'000, 64});
   for (const seeding method : {seeding::random, seeding::parallel, seeding::greedy}) {
     const kmeans_options options{
-        .k = method == seeding::random ? 10'000 : 3000, .init = method, .max_iterations = 1};
+        .k = 10'000, .init = method, .refine = false, .max_iterations = 1};
     EXPECT_LT(peak_growth(points, options), 200 << 20);
   }
 }

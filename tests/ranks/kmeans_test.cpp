@@ -155,7 +155,7 @@ TEST_P(Job, PredictLabelsEachRanksRows) {
 }
 
 TEST_P(Job, ARunResumesOnAnotherNumberOfRanks) {
-  const problem each(make_blobs({400, 4}), {.k = 6, .max_iterations = 6, .tolerance = 0});
+  const problem each(make_blobs({400, 4}), {.k = 6, .refine = false, .max_iterations = 6, .tolerance = 0});
   on_every_rank([&](const rank_group& ranks) {
     const shared_file file(ranks);
     int first_seen = 0;

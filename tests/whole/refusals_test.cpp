@@ -1,18 +1,18 @@
 // Bad arguments are refused with their place and cause.
 #include <cmath>
 
-#include "tests/kmeans/rows.hpp"
+#include "tests/whole/route.hpp"
 
 namespace tessera::testing {
 namespace {
 
-class Refusals : public on_each_device {
+class Refusals : public on_each_route {
  protected:
   static void expect_refused(matrix_view points, const kmeans_options& options, const std::string& words) {
-    expect_refusal([&] { kmeans(points, options, how()); }, words);
+    expect_refusal([&] { run(points, options); }, words);
   }
 };
-TESSERA_ON_EACH_DEVICE(Refusals);
+TESSERA_ON_EACH_ROUTE(Refusals);
 
 TEST_P(Refusals, ValuesThatAreNotFiniteEvenInTheLastBatch) {
   const matrix good = make_blobs({4, 3});
@@ -25,7 +25,7 @@ TEST_P(Refusals, ValuesThatAreNotFiniteEvenInTheLastBatch) {
       expect_refusal(
           [&] {
             kmeans(batches, {.k = 2, .init = seeding::random, .metric = measure},
-                   {.device = GetParam(), .memory = 200'000});
+                   {.device = how().device, .memory = 200'000});
           },
           "points: row 9999, column 2");
       expect_refusal([&] { labels_of(points, good, how(), measure); }, "points: row 9999, column 2");

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "tests/kmeans/rows.hpp"
+#include "tests/whole/route.hpp"
 
 namespace tessera::testing {
 namespace {
@@ -13,12 +13,8 @@ using ::testing::DoubleNear;
 using ::testing::Each;
 using ::testing::ElementsAre;
 
-class HardInputs : public on_each_device {
+class HardInputs : public on_each_route {
  protected:
-  static kmeans_model run(matrix_view points, const kmeans_options& options) {
-    return kmeans(points, options, how());
-  }
-
   static void expect_result(const kmeans_model& model, const std::vector<double>& centers, double inertia) {
     EXPECT_EQ(sorted_values_of(model.centers), centers);
     EXPECT_EQ(model.inertia, inertia);
@@ -43,7 +39,7 @@ class HardInputs : public on_each_device {
     EXPECT_EQ(model.inertia, 0);
   }
 };
-TESSERA_ON_EACH_DEVICE(HardInputs);
+TESSERA_ON_EACH_ROUTE(HardInputs);
 
 TEST_P(HardInputs, ElementOffsetsBeyond32Bits) { expect_last_eight_rows_apart(1024 + 8, index_t{1} << 22); }
 
@@ -62,7 +58,7 @@ TEST_P(HardInputs, RowsTimesKBeyond32Bits) {
 }
 
 TEST_P(HardInputs, EveryRowIsACenter) {
-  const index_t rows = on_gpu() ? 2700 : full_size ? 270'000 : 27'000;
+  const index_t rows = on_gpu() ? 2700 : full_size && GetParam().plain() ? 270'000 : 27'000;
   const matrix points = make_rows(dtype::float32, rows, 1, [](index_t i, index_t) { return i; });
   const kmeans_model model = run(points, {.initial_centers = points, .max_iterations = 1});
   for (index_t i = 0; i < rows; ++i) ASSERT_EQ(model.labels[i], i);
