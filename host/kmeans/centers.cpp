@@ -10,8 +10,12 @@ namespace tessera {
 
 std::vector<double> checked_centers(const queue& on, std::string_view name, matrix_view given,
                                     dtype rounded_to, metric measure) {
+  if (given.rows() == 0) return {};
   const int pitch = kernels::pitch_of(static_cast<int>(given.columns()));
   std::vector<double> values = widened(on, given, pitch);
+  kernels::findings found;
+  kernels::cpu::survey(on, {values.data(), dtype::float64, static_cast<int>(given.rows()), pitch, pitch},
+                       limits_of(measure), &found);
   for (index_t row = 0; row < given.rows(); ++row) {
     const std::span center(&values[row * pitch], given.columns());
     for (index_t j = 0; rounded_to == dtype::float32 && j < given.columns(); ++j) {
@@ -22,7 +26,7 @@ std::vector<double> checked_centers(const queue& on, std::string_view name, matr
                         row, j, center[j]));
       center[j] = rounded;
     }
-    check_row(name, row, center, measure);
+    if (measure == metric::cosine || row == found.first_bad_row) check_row(name, row, center, measure);
   }
   return values;
 }
@@ -51,6 +55,8 @@ center_store::center_store(const queue& on, int k, int capacity, int columns, dt
              type == dtype::float32} {}
 
 void center_store::set(int first, std::span<const double> rows) {
+  if (!state_.single_precision && !state_.spherical())
+    return on_.copy(state_.stored[first], rows.data(), rows.size_bytes());
   std::vector<double> values(rows.size());
   std::ranges::transform(rows, values.begin(), [&](double value) { return state_.rounded({value}); });
   on_.copy(state_.stored[first], values.data(), rows.size_bytes());

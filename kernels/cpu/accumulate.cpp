@@ -14,6 +14,16 @@ HWY_BEFORE_NAMESPACE();
 namespace tessera::kernels::cpu::HWY_NAMESPACE {
 namespace {
 
+template <class Take>
+HWY_INLINE void for_each_digit(f64_vector values, limb_grid grid, Take take) {
+  for (int limb = grid.count - 1; limb >= 0; --limb)
+    take(limb, take_digits(values, hn::Set(f64, grid.rounder(limb))));
+}
+
+HWY_INLINE void add_to(std::int64_t* cells, i64_vector digits) {
+  hn::Store(hn::Load(i64, cells) + digits, i64, cells);
+}
+
 class sum_updater final : public labeller {
  public:
   /// `locks` has one lock a cluster, or is null if no other thread adds to `sums`.
@@ -64,17 +74,39 @@ class sum_updater final : public labeller {
   }
 
   HWY_NOINLINE HWY_FLATTEN void apply_moves() {
-    block_.for_each({.list = waiting_rows_}, std::exchange(waiting_, 0),
-                    [&](int i, const double* point) HWY_ATTR {
-                      const int row = waiting_rows_[i];
-                      if (waiting_from_[i] != no_label) add(waiting_from_[i], point, -rows_.weight(row), -1);
-                      add(labels_[row], point, rows_.weight(row), 1);
-                    });
+    if (waiting_ == 0) return;
+    const cluster_sums sums = sums_;  // which no store can then change
+    const bool plain = locks_ == nullptr && sums.weight_grid.count == 0 && sums.square_grid.count == 0;
+    const auto for_each_move = [&](auto apply) HWY_ATTR {
+      block_.for_each({.list = waiting_rows_}, std::exchange(waiting_, 0),
+                      [&](int i, const double* point) HWY_ATTR {
+                        apply(waiting_rows_[i], point, waiting_from_[i], labels_[waiting_rows_[i]]);
+                      });
+    };
+    if (!plain)
+      return for_each_move([&](int row, const double* point, label_t from, label_t to) HWY_ATTR {
+        if (from != no_label) add_in_full(sums, from, point, -rows_.weight(row), -1);
+        add_in_full(sums, to, point, rows_.weight(row), 1);
+      });
+
+    with_limb_count(sums.grid.count, [&](int limbs) HWY_ATTR {
+      const cluster_sums known{sums.cells, sums.k, sums.pitch, {sums.grid.low, sums.grid.width, limbs}};
+      for_each_move([&](int, const double* point, label_t from, label_t to) HWY_ATTR {
+        ++*known.totals(to);
+        if (from != no_label) --*known.totals(from);
+        for (int j = 0; j < known.pitch; j += f64_lanes)
+          for_each_digit(hn::Load(f64, point + j), known.grid, [&](index_t limb, i64_vector digits) HWY_ATTR {
+            add_to(known.coordinates(to) + limb * known.pitch + j, digits);
+            if (from != no_label) add_to(known.coordinates(from) + limb * known.pitch + j, hn::Neg(digits));
+          });
+      });
+    });
   }
 
-  HWY_INLINE void add(label_t cluster, const double* point, double weight, int rows) {
+  /// With a weight, squares or a lock.
+  HWY_INLINE void add_in_full(const cluster_sums& sums, label_t cluster, const double* point, double weight,
+                              int rows) {
     const auto lock = locks_ != nullptr ? std::unique_lock(locks_[cluster]) : std::unique_lock<std::mutex>();
-    const cluster_sums& sums = sums_;
     std::int64_t* totals = sums.totals(cluster);
     totals[0] += rows;
     sums.weight_grid.split(weight, [&](int limb, std::int64_t digit) { totals[1 + limb] += digit; });
@@ -92,21 +124,17 @@ class sum_updater final : public labeller {
   HWY_INLINE void add_products(std::int64_t* limbs, limb_grid grid, const double* point, bool may_round,
                                Factor factor) {
     const int pitch = sums_.pitch;
-    const auto add_with = [&](int count) HWY_ATTR {
-      const auto add_digits = [&](f64_vector rest, int j) HWY_ATTR {
-        for (int limb = count - 1; limb >= 0; --limb) {
-          std::int64_t* cells = limbs + index_t{limb} * pitch + j;
-          hn::Store(hn::Load(i64, cells) + take_digits(rest, hn::Set(f64, grid.rounder(limb))), i64, cells);
-        }
-      };
+    with_limb_count(grid.count, [&](int count) HWY_ATTR {
       for (int j = 0; j < pitch; j += f64_lanes) {
+        const auto add = [&](index_t limb, i64_vector digits)
+                             HWY_ATTR { add_to(limbs + limb * pitch + j, digits); };
         const f64_vector values = hn::Load(f64, point + j);
         const f64_vector product = values * factor(values);
-        add_digits(product, j);
-        if (may_round) add_digits(fused(values, factor(values), hn::Neg(product)), j);
+        for_each_digit(product, {grid.low, grid.width, count}, add);
+        if (may_round)
+          for_each_digit(fused(values, factor(values), hn::Neg(product)), {grid.low, grid.width, count}, add);
       }
-    };
-    with_limb_count(grid.count, add_with);
+    });
   }
 
   point_rows rows_;

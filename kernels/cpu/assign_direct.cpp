@@ -58,7 +58,7 @@ template <class Rule>
 void label_panels(work_share& work, labeller& out, const point_rows& rows, const center_table& centers) {
   point_block block(rows, height);
   const int pitch = block.pitch();
-  const buffer transposed(sizeof(double) * height * rows.columns);
+  const buffer transposed(sizeof(double) * height * pitch);
   auto* values = transposed.as<double>();
   norm_tables norms{{}, std::vector<double>(Rule::from_dot ? centers.k : 0)};
   for (int center = 0; center < std::ssize(norms.centers); ++center)
@@ -67,9 +67,12 @@ void label_panels(work_share& work, labeller& out, const point_rows& rows, const
   while (const auto chunk = work.claim())
     for (auto first = static_cast<int>(chunk.begin); first < chunk.end; first += height) {
       const int count = block.load({first}, std::min<index_t>(height, chunk.end - first));
-      const double* points = block[0];
-      for (int j = 0; j < rows.columns; ++j)
-        for (int i = 0; i < height; ++i) values[j * height + i] = points[i * pitch + j];
+      for (int i = 0; i < height; i += f64_lanes)
+        for (int j = 0; j < pitch; j += strands) {
+          const turned_strand strand(block[i] + j, pitch);
+#pragma GCC unroll 8
+          for (int s = 0; s < strands; ++s) hn::Store(strand.columns[s], f64, values + (j + s) * height + i);
+        }
       for (int i = 0; Rule::from_dot && i < height; ++i) norms.rows[i] = squared_norm(block[i], pitch);
       label_t nearest[height];
       label_panel<Rule>({values, rows.columns}, centers, norms, nearest);
@@ -120,10 +123,9 @@ class direct_assigner final : public assigner {
 }  // namespace
 
 bool prefers_direct(const assign_plan& plan) {
-  const index_t most_work =
-      plan.most_passes == 1 ? tuning::direct_work_one_pass : tuning::direct_work_many_passes;
   return plan.k == 1 || plan.rows < tuning::fewest_screened_rows ||
-         (plan.columns <= strands && index_t{plan.k} * (plan.columns + 1) <= most_work);
+         (plan.most_passes == 1 && plan.columns <= strands &&
+          index_t{plan.k} * (plan.columns + 1) <= tuning::direct_work);
 }
 
 std::unique_ptr<assigner> make_direct(const queue& on, const assign_plan&) {

@@ -38,13 +38,13 @@ index_t screen_tiles(work_share& work, labeller& out, const skip_state::pass& no
   const bool skips = gaps.gaps != nullptr;
   screened_tile screened(now.centers, bound, skips || tuning::keeps_scores(centers.k, tiles.pairs));
   rechecker recheck(now.rows, centers, now.centers, !screened.keeps_scores(), out);
-  center_list list(centers.k);
+  center_list list(now.centers);
   index_t scored = 0;
 
   while (const auto chunk = work.claim())
     for (index_t tile = chunk.begin; tile < chunk.end; ++tile) {
       if (skips && gaps.drift != nullptr) {
-        list_rivals(gaps, tile, centers.k, list);
+        list_rivals(gaps, tile, now.centers, list);
         if (list.size() == 1) continue;  // the anchor of every row, which has no rival
       }
       screened.screen(tiles, tile, std::min(tile + 1, chunk.end - 1), list);
@@ -69,7 +69,7 @@ index_t screen_tiles(work_share& work, labeller& out, const skip_state::pass& no
 
 void find_gaps(const row_tiles& tiles, int count, const rounded_centers& centers, const tile_gaps& gaps) {
   screened_tile screened(centers, {}, true);
-  const center_list all(centers.k);
+  const center_list all(centers);
   for (int tile = 0; tile < count; ++tile) {
     screened.screen(tiles, tile, tile, all);
     renew_gaps(gaps, tiles, tile, all, screened);
@@ -99,7 +99,7 @@ class screened_assigner final : public assigner {
     skip_state forgetful;
     if (rounded.notes != nullptr && !*rounded.notes) *rounded.notes = std::make_unique<skip_state>();
     skip_state& skipping = rounded.notes != nullptr ? static_cast<skip_state&>(**rounded.notes) : forgetful;
-    if (first_pass) skipping.restart();
+    if (first_pass) skipping.restart(on_);
     const tile_gaps gaps = skipping.begin(now, [&](const row_tiles& tiles, int count, const tile_gaps& out) {
       HWY_DYNAMIC_DISPATCH(find_gaps)(tiles, count, rounded_, out);
     });

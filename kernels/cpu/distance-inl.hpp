@@ -6,6 +6,8 @@
 #define TESSERA_CPU_DISTANCE_INL
 #endif
 
+#include <array>
+
 #include "kernels/common/views.hpp"
 #include "kernels/cpu/simd-inl.hpp"
 
@@ -29,29 +31,46 @@ HWY_INLINE f64_vector step(f64_vector strand, f64_vector x, f64_vector center) {
   return join<Rule>(strand, hn::Abs(d));
 }
 
-template <class Rule>
-HWY_INLINE double fold_strands(const double* a, const double* b, int pitch) {
+/// Of `a` with each of `others`. A strand waits for its last step, so several together take no longer than
+/// one.
+template <class Rule, std::size_t Count>
+HWY_INLINE std::array<double, Count> fold_strands(const double* a, std::array<const double*, Count> others,
+                                                  int pitch) {
   constexpr int vectors = strands / f64_lanes;
-  f64_vector sums[vectors];
-  for (f64_vector& sum : sums) sum = hn::Zero(f64);
+  f64_vector sums[Count][vectors];
+  for (auto& own : sums)
+    for (f64_vector& sum : own) sum = hn::Zero(f64);
   for (int j = 0; j < pitch; j += strands)
-    for (int v = 0; v < vectors; ++v)
-      sums[v] =
-          step<Rule>(sums[v], hn::LoadU(f64, a + j + v * f64_lanes), hn::LoadU(f64, b + j + v * f64_lanes));
-  double lanes[strands];
-  for (int v = 0; v < vectors; ++v) hn::StoreU(sums[v], f64, lanes + v * f64_lanes);
-  return fold<strands>(lanes, Rule::join);
+    for (std::size_t other = 0; other < Count; ++other)
+      for (int v = 0, at = j; v < vectors; ++v, at += f64_lanes)
+        sums[other][v] =
+            step<Rule>(sums[other][v], hn::LoadU(f64, a + at), hn::LoadU(f64, others[other] + at));
+  std::array<double, Count> folded;
+  for (std::size_t other = 0; other < Count; ++other) {
+    double lanes[strands];
+    for (int v = 0; v < vectors; ++v) hn::StoreU(sums[other][v], f64, lanes + v * f64_lanes);
+    folded[other] = fold<strands>(lanes, Rule::join);
+  }
+  return folded;
 }
 
 HWY_INLINE double squared_norm(const double* a, int pitch) {
-  return fold_strands<distance_rule<formula::cosine>>(a, a, pitch);
+  return fold_strands<distance_rule<formula::cosine>, 1>(a, {a}, pitch)[0];
 }
 
-/// Between two padded rows.
+/// From one padded row to each of some others.
+template <class Rule, std::size_t Count>
+HWY_INLINE std::array<double, Count> distances(const double* a, std::array<const double*, Count> others,
+                                               int pitch) {
+  std::array<double, Count> found = fold_strands<Rule>(a, others, pitch);
+  for (std::size_t other = 0; Rule::from_dot && other < Count; ++other)
+    found[other] = Rule::finish(found[other], squared_norm(a, pitch), squared_norm(others[other], pitch));
+  return found;
+}
+
 template <class Rule = squares>
 HWY_INLINE double distance(const double* a, const double* b, int pitch) {
-  const double folded = fold_strands<Rule>(a, b, pitch);
-  return Rule::from_dot ? Rule::finish(folded, squared_norm(a, pitch), squared_norm(b, pitch)) : folded;
+  return distances<Rule, 1>(a, {b}, pitch)[0];
 }
 
 /// The nearest of centers `candidate(0)` to `candidate(count - 1)`, which ascend so that a tie goes low.
@@ -60,10 +79,14 @@ HWY_INLINE label_t nearest_among(const double* point, const center_table& center
                                  Candidate candidate) {
   label_t nearest = 0;
   double best = HUGE_VAL;
-  for (int i = 0; i < count; ++i) {
-    const double found = distance<Rule>(point, centers[candidate(i)], pitch_of(centers.columns));
-    nearest = found < best ? candidate(i) : nearest;
-    best = std::min(found, best);
+  for (int i = 0; i < count; i += 2) {
+    const label_t pair[] = {candidate(i), candidate(i + 1 < count ? i + 1 : i)};
+    const auto found =
+        distances<Rule, 2>(point, {centers[pair[0]], centers[pair[1]]}, pitch_of(centers.columns));
+    for (int which = 0; which < 2; ++which) {
+      nearest = found[which] < best ? pair[which] : nearest;
+      best = std::min(found[which], best);
+    }
   }
   return nearest;
 }

@@ -13,8 +13,10 @@ HWY_BEFORE_NAMESPACE();
 namespace tessera::kernels::cpu::HWY_NAMESPACE {
 
 /// Shrinks the gaps by the drift, and lists the centers that are left without one. Every anchor is among
-/// them.
-HWY_INLINE void list_rivals(const tile_gaps& bounds, index_t tile, int k, center_list& list) {
+/// them. A twin is not, but its gap stays closed for when it parts.
+HWY_INLINE void list_rivals(const tile_gaps& bounds, index_t tile, const rounded_centers& centers,
+                            center_list& list) {
+  const int k = centers.k;
   auto drift = hn::Zero(f32);
   for (int i = 0; i < tile_height; i += i32_lanes)
     drift = hn::Max(drift, hn::GatherIndex(f32, bounds.anchor_drift,
@@ -31,7 +33,9 @@ HWY_INLINE void list_rivals(const tile_gaps& bounds, index_t tile, int k, center
       hn::StoreU(gap, f32, gaps + first);
       unsigned closed = lane_bits(hn::RebindMask(i32, gap <= hn::Zero(f32)));
       if (k - first < i32_lanes) closed &= (1U << (k - first)) - 1;
-      for_each_bit(closed, [&](int lane) { out[count++] = first + lane; });
+      for_each_bit(closed, [&](int lane) {
+        if (centers.twins.can_win(first + lane)) out[count++] = first + lane;
+      });
     }
     return count;
   });

@@ -6,8 +6,6 @@
 #define TESSERA_CPU_PRODUCT_INL
 #endif
 
-#include <numeric>
-
 #include "kernels/cpu/round.hpp"
 #include "kernels/cpu/simd-inl.hpp"
 
@@ -23,8 +21,15 @@ inline constexpr int tile_height = tile_vectors * i32_lanes;
 /// Ascending centers. The padding center follows the last, so that they can be taken two at a time.
 class center_list {
  public:
-  /// Starts with all of them.
-  explicit center_list(int k) : centers_(k + 1), count_(k) { std::iota(centers_.begin(), centers_.end(), 0); }
+  /// Starts with all that can win.
+  explicit center_list(const rounded_centers& all) : centers_(all.k + 1) {
+    replace([&](int* out) {
+      int count = 0;
+      for (int center = 0; center < all.k; ++center)
+        if (all.twins.can_win(center)) out[count++] = center;
+      return count;
+    });
+  }
 
   int size() const { return count_; }
   const int* data() const { return centers_.data(); }
@@ -39,7 +44,7 @@ class center_list {
 
  private:
   std::vector<int> centers_;
-  int count_;
+  int count_ = 0;
 };
 
 /// Scores `Centers` centers from place `first` of a list on. Fetches a line of `ahead` with each pair of

@@ -16,111 +16,131 @@ HWY_BEFORE_NAMESPACE();
 namespace tessera::kernels::cpu::HWY_NAMESPACE {
 namespace {
 
-struct rounding {
-  double squared_norm;
-  double squared_residual;
-  bool outside = false;
+inline constexpr hn::Rebind<std::int32_t, decltype(f64)> few_ints;
 
-  std::int32_t half_norm() const { return static_cast<std::int32_t>(squared_norm / 2); }
-  /// For lower bounds, and for upper bounds.
-  float residual() const { return residual_from(squared_residual); }
-  float upper_residual() const { return outside ? HUGE_VALF : residual(); }
+/// Squared norms, a lane a point.
+struct rounding {
+  f64_vector rounded = hn::Zero(f64);
+  f64_vector residual = hn::Zero(f64);
 };
 
-HWY_INLINE rounding round_scaled(const double* point, const double* middle, double scale, int pitch,
-                                 std::int16_t* out) {
-  const hn::Rebind<std::int32_t, decltype(f64)> ints;
-  const hn::Rebind<std::int16_t, decltype(f64)> shorts;
-  f64_vector norm = hn::Zero(f64);
-  f64_vector residual = hn::Zero(f64);
-  for (int j = 0; j < pitch; j += f64_lanes) {
-    const f64_vector exact = (hn::LoadU(f64, point + j) - hn::LoadU(f64, middle + j)) * hn::Set(f64, scale);
-    const f64_vector rounded = hn::Round(exact);
-    norm = hn::MulAdd(rounded, rounded, norm);
-    residual = hn::MulAdd(exact - rounded, exact - rounded, residual);
-    hn::StoreU(hn::DemoteTo(shorts, hn::DemoteTo(ints, rounded)), shorts, out + j);
+/// Calls `put(pair, words)` for each pair of columns of as many padded points as a vector has lanes.
+template <class Put>
+HWY_INLINE rounding round_scaled(const double* points, int columns, const double* middle, f64_vector scale,
+                                 Put put) {
+  rounding sums[2];  // of even and odd columns, which need not wait for each other
+  const index_t pitch = pitch_of(columns);
+  for (int first = 0; first < columns; first += strands) {
+    const turned_strand strand(points + first, pitch);
+    const auto round_column = [&](int s) HWY_ATTR {
+      const f64_vector exact = (strand.columns[s] - hn::Set(f64, middle[first + s])) * scale;
+      const f64_vector rounded = hn::Round(exact);
+      sums[s % 2].rounded = hn::MulAdd(rounded, rounded, sums[s % 2].rounded);
+      sums[s % 2].residual = hn::MulAdd(exact - rounded, exact - rounded, sums[s % 2].residual);
+      return hn::DemoteTo(few_ints, rounded);
+    };
+#pragma GCC unroll 4
+    for (int s = 0; s < strands; s += 2)
+      if (first + s < columns)
+        put((first + s) / 2, hn::Or(hn::And(round_column(s), hn::Set(few_ints, 0xffff)),
+                                    hn::ShiftLeft<16>(round_column(s + 1))));
   }
-  return {sum_of_lanes(norm), sum_of_lanes(residual)};
+  return {sums[0].rounded + sums[1].rounded, sums[0].residual + sums[1].residual};
 }
+
+/// What rounding leaves to know of each point.
+struct rounded_points {
+  std::int32_t half_norms[f64_lanes];
+  float residuals[f64_lanes];        ///< for lower bounds
+  float upper_residuals[f64_lanes];  ///< infinite outside the ball
+};
 
 /// `sign` is 1 or -1.
-HWY_INLINE rounding round_vector(const double* point, const screen_frame& frame, double sign, int pitch,
-                                 std::int16_t* out) {
-  const rounding found = round_scaled(point, frame.middle, sign * frame.scale, pitch, out);
-  if (found.squared_norm <= screen_radius * screen_radius) return found;
-  const double scale = frame.scale_within_ball(distance(point, frame.middle, pitch));
-  rounding drawn_in = round_scaled(point, frame.middle, sign * scale, pitch, out);
-  drawn_in.outside = true;
-  return drawn_in;
-}
+template <class Put>
+HWY_INLINE rounded_points round_points(const double* points, int columns, screen_frame frame, double sign,
+                                       Put put) {
+  const f64_vector ball = hn::Set(f64, screen_radius * screen_radius);
+  f64_vector scales = hn::Set(f64, sign * frame.scale);
+  rounding found;
+  double first_norms[f64_lanes];
+  bool drawn_in = false;
+  for (;; drawn_in = true) {
+    found = round_scaled(points, columns, frame.middle, scales, put);
+    if (drawn_in || hn::AllTrue(f64, found.rounded <= ball)) break;
+    hn::StoreU(found.rounded, f64, first_norms);
+    double lanes[f64_lanes];
+    for (index_t i = 0, pitch = pitch_of(columns); i < f64_lanes; ++i)
+      lanes[i] =
+          sign *
+          (first_norms[i] <= screen_radius * screen_radius
+               ? frame.scale
+               : frame.scale_within_ball(distance(points + i * pitch, frame.middle, pitch_of(columns))));
+    scales = hn::LoadU(f64, lanes);
+  }
 
-/// Writes pair p of row i to `words[p * tile_height + i]`, for as many rows as a vector has lanes.
-/// Four pairs of four rows are turned at a time, and each line of `words` is written in one go.
-HWY_INLINE void transpose_pairs(const std::int16_t* rows, index_t pitch, int pairs, std::int32_t* words) {
-  index_t pair = 0;
-#if HWY_TARGET != HWY_SCALAR
-  const hn::FixedTag<std::int32_t, 4> four;
-  const hn::Repartition<std::int16_t, decltype(four)> shorts;
-  const hn::Repartition<std::int64_t, decltype(four)> two;
-  for (; pair + 4 <= pairs; pair += 4)
-    for (int i = 0; i < i32_lanes; i += 4) {
-      const auto row = [&](int r) HWY_ATTR {
-        return hn::BitCast(four, hn::LoadU(shorts, rows + (i + r) * pitch + 2 * pair));
-      };
-      const auto store_two = [&](int p, auto upper_rows, auto lower_rows) HWY_ATTR {
-        const auto a = hn::BitCast(two, upper_rows);
-        const auto b = hn::BitCast(two, lower_rows);
-        hn::Store(hn::BitCast(four, hn::InterleaveLower(two, a, b)), four,
-                  words + (pair + p) * tile_height + i);
-        hn::Store(hn::BitCast(four, hn::InterleaveUpper(two, a, b)), four,
-                  words + (pair + p + 1) * tile_height + i);
-      };
-      store_two(0, hn::InterleaveLower(four, row(0), row(1)), hn::InterleaveLower(four, row(2), row(3)));
-      store_two(2, hn::InterleaveUpper(four, row(0), row(1)), hn::InterleaveUpper(four, row(2), row(3)));
-    }
-#endif
-  for (; pair < pairs; ++pair)
-    for (int i = 0; i < i32_lanes; ++i)
-      std::memcpy(words + pair * tile_height + i, rows + i * pitch + 2 * pair, sizeof *words);
+  rounded_points out;
+  hn::StoreU(hn::DemoteTo(few_ints, found.rounded * hn::Set(f64, 0.5)), few_ints, out.half_norms);
+  double squares[f64_lanes];
+  hn::StoreU(found.residual, f64, squares);
+#pragma omp simd
+  for (int i = 0; i < f64_lanes; ++i) out.upper_residuals[i] = out.residuals[i] = residual_from(squares[i]);
+  for (int i = 0; drawn_in && i < f64_lanes; ++i)
+    if (first_norms[i] > screen_radius * screen_radius) out.upper_residuals[i] = HUGE_VALF;
+  return out;
 }
 
 void round_tiles(work_share& work, const point_rows& rows, const int* order, screen_frame frame,
                  row_tiles out) {
-  point_block block(rows);
-  const index_t pitch = block.pitch();
-  std::vector<std::int16_t> staged(i32_lanes * pitch);
-  while (const auto chunk = work.claim())
-    for (index_t tile = chunk.begin; tile < chunk.end; ++tile) {
-      const auto first = static_cast<int>(tile * tile_height);
-      const int count = std::min(tile_height, rows.count - first);
-      std::int32_t* half_norms = out.half_norms(tile);
-      std::int32_t* residuals = out.residuals(tile);
-      if (count < tile_height) std::fill_n(out.words(tile), out.tile_size(), 0);
-      block.for_each(row_choice{first, order}, count, [&](int row, const double* point) HWY_ATTR {
-        const int lane = row % i32_lanes;
-        const rounding found = round_vector(point, frame, 1, block.pitch(), &staged[lane * pitch]);
-        half_norms[row] = found.half_norm();
-        residuals[row] = std::bit_cast<std::int32_t>(found.upper_residual());
-        if (lane + 1 < i32_lanes && row + 1 < count) return;
-        std::fill(staged.begin() + (lane + 1) * pitch, staged.end(), 0);
-        transpose_pairs(staged.data(), pitch, out.pairs, out.words(tile) + (row - lane));
-      });
+  point_block block(rows, f64_lanes);
+  const int columns = rows.columns;
+  while (const auto chunk = work.claim()) {
+    const auto end = static_cast<int>(std::min<index_t>(chunk.end * tile_height, rows.count));
+    for (auto first = static_cast<int>(chunk.begin * tile_height); first < end;) {
+      const int loaded = block.load({first, order}, end - first);
+      for (int i = 0; i < loaded; i += f64_lanes) {
+        for (int lane = 0; lane < f64_lanes; ++lane)
+          block.prefetch_ahead({0, order}, first + loaded + i + lane, end);
+        const int tile = (first + i) / tile_height;
+        const int place = (first + i) % tile_height;
+        std::int32_t* words = out.words(tile) + place;
+        const rounded_points found =
+            round_points(block[i], columns, frame, 1, [&](index_t pair, auto values) HWY_ATTR {
+              hn::StoreU(values, few_ints, words + pair * tile_height);
+            });
+        std::memcpy(out.half_norms(tile) + place, found.half_norms, sizeof found.half_norms);
+        std::memcpy(out.residuals(tile) + place, found.upper_residuals, sizeof found.upper_residuals);
+      }
+      first += loaded;
     }
+    // Places past the last row hold the frame's middle.
+    if (const int used = end % tile_height; used > 0)
+      for (std::int32_t* line = out.words(end / tile_height); line < out.words(end / tile_height + 1);
+           line += tile_height)
+        std::fill(line + used, line + tile_height, 0);
+  }
 }
 
 /// Returns the widest residual that it met.
-float round_center_chunks(work_share& work, const center_table& centers, const screen_frame& frame,
+float round_center_chunks(work_share& work, const center_table& centers, screen_frame frame,
                           rounded_centers& out) {
-  const int pitch = pitch_of(centers.columns);
-  std::vector<std::int16_t> staged(pitch);
+  point_block block(centers.as_rows(), f64_lanes);
+  const index_t pairs = out.pairs;
+  std::vector<std::int32_t> turned(pairs * f64_lanes);
   float widest = 0;
   while (const auto chunk = work.claim())
-    for (auto center = static_cast<int>(chunk.begin); center < chunk.end; ++center) {
-      const rounding found = round_vector(centers[center], frame, -1, pitch, staged.data());
-      std::memcpy(&out.words[index_t{center} * out.pairs], staged.data(), out.pairs * sizeof(std::int32_t));
-      out.half_norms[center] = found.half_norm();
-      out.residuals[center] = found.upper_residual();
-      widest = std::max(widest, found.residual());
+    for (auto first = static_cast<int>(chunk.begin); first < chunk.end; first += f64_lanes) {
+      const int count = block.load({first}, std::min<index_t>(f64_lanes, chunk.end - first));
+      const rounded_points found =
+          round_points(block[0], centers.columns, frame, -1, [&](index_t pair, auto values) HWY_ATTR {
+            hn::StoreU(values, few_ints, &turned[pair * f64_lanes]);
+          });
+      for (int i = 0; i < count; ++i) {
+        std::int32_t* words = &out.words[(first + i) * pairs];
+        for (index_t pair = 0; pair < pairs; ++pair) words[pair] = turned[pair * f64_lanes + i];
+        out.half_norms[first + i] = found.half_norms[i];
+        out.residuals[first + i] = found.upper_residuals[i];
+        widest = std::max(widest, found.residuals[i]);
+      }
     }
   return widest;
 }
@@ -183,13 +203,14 @@ void round_centers(const queue& on, const center_table& centers, const screen_fr
                    rounded_centers& out) {
   std::mutex merging;
   out.widest_residual = 0;
-  run_workers(on.threads(), centers.k, tuning::chunk_of(4 * pitch_of(centers.columns)),
+  run_workers(on.threads(), centers.k, round_up(tuning::chunk_of(4 * pitch_of(centers.columns)), strands),
               [&](work_share& work) {
                 const float widest = HWY_DYNAMIC_DISPATCH(round_center_chunks)(work, centers, frame, out);
                 const std::scoped_lock lock(merging);
                 out.widest_residual = std::max(out.widest_residual, widest);
               });
-  out.any_outside = std::ranges::count(out.residuals, HUGE_VALF) > 0;
+  out.twins.update(centers);
+  out.outside = std::ranges::count(out.residuals, HUGE_VALF);
 }
 
 }  // namespace tessera::kernels::cpu

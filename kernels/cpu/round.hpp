@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "kernels/backend.hpp"
+#include "kernels/cpu/twins.hpp"
 
 namespace tessera::kernels::cpu {
 
@@ -41,7 +42,8 @@ struct rounded_centers {
   std::vector<std::int32_t> half_norms;
   std::vector<float> residuals;
   float widest_residual = 0;
-  bool any_outside = false;  ///< of the ball
+  index_t outside = 0;  ///< how many lie outside the ball
+  twin_centers twins;
 };
 
 /// Between two rounded vectors, exactly.

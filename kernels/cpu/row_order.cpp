@@ -30,18 +30,13 @@ void arrange(std::span<int> clusters, const rounded_centers& centers, std::vecto
 
 }  // namespace
 
-buffer order_by_cluster(const queue& on, const label_t* labels, int rows, const rounded_centers& centers) {
-  const int k = centers.k;
-  std::vector<int> clusters(k);
-  std::iota(clusters.begin(), clusters.end(), 0);
-  std::vector<std::int64_t> to_end(k);
-  arrange(clusters, centers, to_end, 2 * static_cast<int>(std::bit_width<unsigned>(k)));
-
-  // A counting sort, with a stretch of rows and a table of counts for each thread.
-  const index_t stretch = ceil_div(rows, on.threads());
-  std::vector<std::vector<int>> places(on.threads(), std::vector<int>(k));
+// A counting sort, with a stretch of rows and a table of counts for each thread.
+sorted_rows sort_by_label(int threads, std::span<const label_t> labels, std::span<const int> sequence) {
+  const index_t stretch = ceil_div<index_t>(std::ssize(labels), threads);
+  constexpr int cache_line = 16;  // between the tables
+  std::vector<std::vector<int>> places(threads, std::vector<int>(sequence.size() + cache_line));
   const auto for_each_row = [&](auto visit) {
-    run_workers(on.threads(), rows, stretch, [&](work_share& work) {
+    run_workers(threads, std::ssize(labels), stretch, [&](work_share& work) {
       while (const auto chunk = work.claim()) {
         int* own = places[chunk.begin / stretch].data();
         for (auto row = static_cast<int>(chunk.begin); row < chunk.end; ++row) visit(row, own[labels[row]]);
@@ -49,12 +44,24 @@ buffer order_by_cluster(const queue& on, const label_t* labels, int rows, const 
     });
   };
   for_each_row([](int, int& count) { ++count; });
+
+  sorted_rows sorted{buffer(labels.size() * sizeof(int)), std::vector<int>(sequence.size())};
   int next = 0;
-  for (const int cluster : clusters)
-    for (std::vector<int>& own : places) next += std::exchange(own[cluster], next);
-  buffer order = on.allocate<int>(rows);
-  for_each_row([out = order.as<int>()](int row, int& place) { out[place++] = row; });
-  return order;
+  for (const int label : sequence) {
+    const int first = next;
+    for (std::vector<int>& own : places) next += std::exchange(own[label], next);
+    sorted.sizes[label] = next - first;
+  }
+  for_each_row([out = sorted.order.as<int>()](int row, int& place) { out[place++] = row; });
+  return sorted;
+}
+
+buffer order_by_cluster(const queue& on, const label_t* labels, int rows, const rounded_centers& centers) {
+  std::vector<int> clusters(centers.k);
+  std::iota(clusters.begin(), clusters.end(), 0);
+  std::vector<std::int64_t> to_end(centers.k);
+  arrange(clusters, centers, to_end, 2 * static_cast<int>(std::bit_width<unsigned>(centers.k)));
+  return sort_by_label(on.threads(), {labels, labels + rows}, clusters).order;
 }
 
 }  // namespace tessera::kernels::cpu

@@ -81,7 +81,7 @@ class screened_tile {
                               const std::int32_t* HWY_RESTRICT residuals) {
     // Finite residuals hardly differ, and a gather takes as long as a few scores of narrow rows.
     for (int i = 0; i < tile_height; i += i32_lanes)
-      hn::Store(centers_.any_outside
+      hn::Store(centers_.outside > 0
                     ? hn::GatherIndex(f32, centers_.residuals.data(), hn::Load(i32, label + i))
                     : hn::Set(f32, centers_.widest_residual),
                 f32, label_residuals + i);

@@ -8,13 +8,18 @@ namespace {
 
 int gap_pitch(int k) { return round_up(k, 16); }
 
+void forget_labels(const queue& on, const buffer& labels) {
+  static_assert(no_label == -1);
+  on.fill(labels.data(), 0xff, labels.size());
+}
+
 }  // namespace
 
-void skip_state::restart() {
+void skip_state::restart(const queue& on) {
   passes_ = next_probe_ = 0;
   gaps_ = {};
   anchors_ = {};
-  std::fill_n(known_labels(), known_labels_.size() / sizeof(label_t), no_label);
+  forget_labels(on, known_labels_);
   last_words_.clear();
 }
 
@@ -33,7 +38,7 @@ tile_gaps skip_state::begin(const pass& now, const gap_finder& find_gaps) {
     if (share * tuning::cost_with_gaps(tiles.pairs) < tuning::skipping_pays_below) {
       order_ = std::move(order);
       known_labels_ = now.on.allocate<label_t>(tile_count * tiles.height);
-      std::fill_n(known_labels(), tile_count * tiles.height, no_label);
+      forget_labels(now.on, known_labels_);
       round_in_order(now.on, now.rows, order_.as<int>(), now.rounded);
       gaps_ = now.on.zeros<float>(tile_count * pitch);
       anchors_ = now.on.allocate<label_t>(tile_count * tiles.height);
@@ -72,7 +77,8 @@ void skip_state::measure_drift(const rounded_centers& centers) {
 bool skip_state::worth_a_probe(const pass& now) const {
   const row_tiles tiles = tiles_in(nullptr, now.rows.columns);
   const index_t row_bytes = 3 * sizeof(int) + gap_pitch(now.centers.k) * sizeof(float) / tiles.height;
-  return passes_ >= next_probe_ && now.rows.count >= tuning::fewest_skipping_tiles * tiles.height &&
+  return passes_ >= next_probe_ &&
+         now.rows.count >= tuning::fewest_skipping_tiles(now.centers.k, now.centers.outside) * tiles.height &&
          row_bytes <= std::min(now.rounded.note_bytes_per_row, tuning::most_gap_bytes(tiles.pairs)) &&
          tuning::passes_repay_reordering(passes_, now.most_passes, now.centers.k, tiles.pairs);
 }

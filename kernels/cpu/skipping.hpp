@@ -44,7 +44,7 @@ class skip_state final : public batch_notes {
   label_t* known_labels() const { return known_labels_.as<label_t>(); }
 
   /// Forgets all but the order, which suits any centers.
-  void restart();
+  void restart(const queue& on);
 
   /// The gaps for this pass, if they are worth keeping. It may reorder the copy.
   tile_gaps begin(const pass& now, const gap_finder& find_gaps);

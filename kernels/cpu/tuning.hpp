@@ -2,7 +2,7 @@
 #pragma once
 #include <algorithm>
 
-#include <tessera/element.hpp>
+#include "kernels/common/arithmetic.hpp"
 
 namespace tessera::kernels::cpu::tuning {
 
@@ -18,15 +18,17 @@ constexpr index_t chunk_of(index_t operations_each) {
 
 /// Consecutive tiles are fetched ahead and meet the same centers, so a chunk is as long as balance allows.
 constexpr index_t tiles_in_chunk(index_t tiles, index_t products_each, int threads) {
-  return std::max(chunk_of(products_each / 16 + 1), tiles / (64 * threads));
+  const index_t longest = std::max(chunk_of(products_each / 16 + 1), tiles / (64 * threads));
+  if (tiles <= longest) return longest;
+  const index_t chunks = ceil_div(tiles, longest);
+  return ceil_div(tiles, chunks < threads ? chunks : round_up(chunks, threads));
 }
 
 /// A thread adds to a copy of its own of sums up to this size, and locks a cluster at a time in larger ones.
 inline constexpr index_t private_sum_bytes = 256 << 10;
 
-/// Direct differences win while k * (columns + 1) is at most this.
-inline constexpr index_t direct_work_many_passes = 16;
-inline constexpr index_t direct_work_one_pass = 160;
+/// For a single pass, direct differences win while k * (columns + 1) is at most this. For more they never do.
+inline constexpr index_t direct_work = 160;
 
 /// Transposing rows into panels pays if there are enough of them, a panel fits L2, and centers share the
 /// cost.
@@ -44,7 +46,9 @@ constexpr bool keeps_scores(int k, int pairs) { return k <= 2048 && pairs >= 8; 
 // ---- Skipping
 
 inline constexpr int probe_tiles = 12;
-inline constexpr int fewest_skipping_tiles = 8 * probe_tiles;
+/// A probe must be a small part of a pass. But it is sure to pay where most centers lie outside the frame, as
+/// they do for a group of rows with a frame of its own.
+constexpr int fewest_skipping_tiles(int k, index_t outside) { return 2 * outside > k ? 4 : 8 * probe_tiles; }
 
 /// Gaps may take as much memory as the 16-bit copy does, or this much for narrow rows.
 constexpr index_t most_gap_bytes(int pairs) { return std::max(4 * pairs + 16, 80); }
