@@ -13,6 +13,7 @@ target_sources(tessera PRIVATE
   label_store.cpp
   lloyd.cpp
   loader.cpp
+  local_frames.cpp
   memory_plan.cpp
   moments.cpp
   names.cpp

@@ -21,7 +21,8 @@ dataset::dataset(const job& work, row_source& source, const job_shape& shape, co
                         {.loaded = loader_.bytes_per_row(),
                          .norm = load.measure == metric::cosine ? 8 : 0,
                          .copy = screens_ ? work.steps.copy_bytes(1024, shape.columns) / 1024 : 0})),
-      labels_(work.on, shape.own_rows, plan_.keeps_labels ? shape.own_rows : plan_.batch_rows) {
+      labels_(work.on, shape.own_rows, plan_.keeps_labels ? shape.own_rows : plan_.batch_rows),
+      frames_(work, plan_.groups_a_batch) {
   for (index_t first = 0; first < shape.own_rows; first += plan_.batch_rows)
     batches_.push_back({first, static_cast<int>(std::min(plan_.batch_rows, shape.own_rows - first))});
 }
@@ -31,9 +32,9 @@ kernels::assign_plan dataset::plan_for(int k) const {
           job_.bound, job_.gpu_tuning};
 }
 
-std::unique_ptr<kernels::assigner> dataset::make_assigner(int k) const {
+std::unique_ptr<kernels::assigner> dataset::make_assigner(int k) {
   const kernels::assign_plan plan = plan_for(k);
-  return (job_.steps.screens(plan) ? job_.steps.make_screened : job_.steps.make_direct)(job_.on, plan);
+  return job_.steps.screens(plan) ? frames_.make_screened(plan) : job_.steps.make_direct(job_.on, plan);
 }
 
 void dataset::survey_all(bool will_fingerprint) {

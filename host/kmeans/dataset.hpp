@@ -6,6 +6,7 @@
 #include "host/kmeans/agreement.hpp"
 #include "host/kmeans/label_store.hpp"
 #include "host/kmeans/loader.hpp"
+#include "host/kmeans/local_frames.hpp"
 #include "host/kmeans/memory_plan.hpp"
 #include "host/kmeans/survey.hpp"
 
@@ -39,7 +40,7 @@ class dataset {
 
   /// The plan of an assigner that the batches can serve.
   kernels::assign_plan plan_for(int k) const;
-  std::unique_ptr<kernels::assigner> make_assigner(int k) const;
+  std::unique_ptr<kernels::assigner> make_assigner(int k);
 
   /// Runs between the batches of a pass, and may throw to end it.
   std::function<void()> between_batches;
@@ -88,6 +89,7 @@ class dataset {
   loader loader_;
   memory_plan plan_;
   label_store labels_;
+  local_frames frames_;
   std::vector<batch> batches_;
   survey_result found_;
   bool will_fingerprint_ = false;

@@ -14,4 +14,7 @@ struct frame_choice {
 /// precision.
 frame_choice choose_frame(const job& work, const kernels::point_rows& rows);
 
+/// A padded point from each of up to `most` groups of rows that lie far apart. Empty if there are none such.
+std::vector<double> find_landmarks(const job& work, const kernels::point_rows& rows, int most);
+
 }  // namespace tessera

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <tessera/error.hpp>
 
+#include "host/kmeans/local_frames.hpp"
 #include "host/runtime/free_memory.hpp"
 
 namespace tessera {
@@ -39,8 +40,12 @@ memory_plan plan_memory(const job& work, const job_shape& shape, const workload&
   const index_t everything = fixed + rows * (costs.loaded + costs.norm + costs.copy + label) + most * scratch;
 
   // Asking the system takes longer than a tiny job does.
-  const bool tiny = everything < host_allowance && on.how().memory == 0 && !on.where().is_cuda();
-  const index_t budget = tiny ? 2 * host_allowance : memory_budget(on.where(), on.how().memory);
+  const index_t modest = 2 * host_allowance;
+  const auto allowed =
+      static_cast<index_t>(on.how().memory > 0 ? std::min<std::size_t>(on.how().memory, modest) : modest);
+  const index_t grouped = costs.copy > 0 ? local_frames::bytes_per_row(shape.row_bytes(), costs.copy) : 0;
+  const bool tiny = everything + rows * grouped < modest * 3 / 4 && !on.where().is_cuda();
+  const index_t budget = tiny ? allowed : memory_budget(on.where(), on.how().memory);
   if (everything <= budget && !load.single_pass)
     return {most, true, rows, rows, (budget - everything) / rows};
 
@@ -53,8 +58,10 @@ memory_plan plan_memory(const job& work, const job_shape& shape, const workload&
                     to_string(on.where()), load.k, shape.columns, std::min(needed, everything), budget));
   const index_t batch = std::clamp(
       std::min(preferred_batch(on, shape, load.k), (budget - fixed) / in_flight / 6), fewest, most);
-  if (load.single_pass)
-    return {everything <= budget ? std::min(preferred_batch(on, shape, load.k), most) : batch, false, 0, 0};
+  if (load.single_pass) {
+    const index_t size = everything <= budget ? std::min(preferred_batch(on, shape, load.k), most) : batch;
+    return {size, false, 0, 0, 0, fixed + size * (in_flight + grouped) <= budget};
+  }
 
   index_t spare = budget - fixed - batch * in_flight;
   const auto afford = [&](index_t each) {
@@ -63,8 +70,10 @@ memory_plan plan_memory(const job& work, const job_shape& shape, const workload&
     return kept;
   };
   const bool keeps_labels = label * rows <= spare && afford(label) == rows;
+  const bool groups = batch * grouped <= spare;
+  if (groups) spare -= batch * grouped;
   const index_t copy_rows = afford(costs.copy);
-  return {batch, keeps_labels, copy_rows, afford(costs.loaded + costs.norm)};
+  return {batch, keeps_labels, copy_rows, afford(costs.loaded + costs.norm), 0, groups};
 }
 
 }  // namespace tessera

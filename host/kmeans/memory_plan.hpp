@@ -24,9 +24,10 @@ struct row_costs {
 struct memory_plan {
   index_t batch_rows;
   bool keeps_labels;
-  index_t copy_rows;          ///< so many rows from the first on keep their 16-bit copy,
-  index_t loaded_rows;        ///< and so many their values
-  index_t spare_per_row = 0;  ///< what is left when everything stays
+  index_t copy_rows;            ///< so many rows from the first on keep their 16-bit copy,
+  index_t loaded_rows;          ///< and so many their values
+  index_t spare_per_row = 0;    ///< what is left when everything stays
+  bool groups_a_batch = false;  ///< there is room for the `local_frames` of one batch
 };
 
 /// Throws `memory_error`, with the bytes needed, if not even the smallest batch fits.
