@@ -1,5 +1,6 @@
 target_sources(tessera PRIVATE
   agreement.cpp
+  batched.cpp
   centers.cpp
   checkpoint.cpp
   checks.cpp

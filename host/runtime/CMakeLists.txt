@@ -4,7 +4,7 @@ target_link_libraries(tessera PRIVATE ${XXHASH_LIBRARY})
 target_include_directories(tessera SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_sources(tessera PRIVATE
   buffer.cpp checksum.cpp device.cpp element.cpp free_memory.cpp matrix.cpp queue.cpp scratch_file.cpp
-  source.cpp uploader.cpp workers.cpp)
+  fiber.cpp launch_pool.cpp source.cpp uploader.cpp workers.cpp)
 target_compile_definitions(tessera PRIVATE TESSERA_VERSION="${PROJECT_VERSION}")
 
 # Highway 1.0 leaves out the target with VNNI unless asked. The kernels keep vectors in arrays, which

@@ -7,7 +7,9 @@
 #include <omp.h>
 #include <tessera/error.hpp>
 
+#include "host/runtime/launch_pool.hpp"
 #include "host/runtime/poll.hpp"
+#include "host/runtime/workers.hpp"
 
 namespace tessera {
 namespace {
@@ -15,6 +17,17 @@ namespace {
 /// CUDA promises not to block only for copies between GPUs, and for small ones from the host.
 bool copy_may_block(const void* to, const void* from, std::size_t bytes) {
   return !device_of(to).is_cuda() || (bytes > (64 << 10) && !device_of(from).is_cuda());
+}
+
+/// Calls `f(begin, end)` for stretches of `count` items. Fresh pages are slow enough to share among threads.
+template <class F>
+void in_stretches(int threads, std::size_t count, std::size_t item_bytes, F f) {
+  constexpr std::size_t stretch_bytes = 2 << 20;
+  if (count * item_bytes <= stretch_bytes) return f(0, count);
+  run_workers(threads, static_cast<index_t>(count), static_cast<index_t>(stretch_bytes / item_bytes),
+              [&](work_share& work) {
+                while (const auto chunk = work.claim()) f(chunk.begin, chunk.end);
+              });
 }
 
 }  // namespace
@@ -55,16 +68,23 @@ execution resolve(const execution& how, const void* data) {
 
 void queue::fill(void* to, int byte, std::size_t bytes) const {
   if (bytes == 0) return;
-  if (where().is_cuda())
+  if (launch_pool* pool = launch_pool::taking(*this, bytes))
+    pool->fill({to, byte, bytes});
+  else if (where().is_cuda())
     gpu::fill(to, byte, bytes, stream());
   else
-    std::memset(to, byte, bytes);
+    in_stretches(threads(), bytes, 1, [&](std::size_t begin, std::size_t end) {
+      std::memset(static_cast<std::byte*>(to) + begin, byte, end - begin);
+    });
 }
 
 void queue::copy_rows(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
                       std::size_t width, std::size_t rows) const {
   if (width == 0 || rows == 0) return;
   if (where().is_cuda()) {
+    if (launch_pool* pool = launch_pool::taking(*this, width);
+        pool != nullptr && rows == 1 && !device_of(to).is_cuda() && device_of(from) == where())
+      return pool->download(to, from, width);
     if (look_around_ && copy_may_block(to, from, width * rows)) wait();
     return gpu::copy_rows(to, to_pitch, from, from_pitch, width, rows, stream());
   }
@@ -76,9 +96,17 @@ void queue::copy_rows(void* to, std::size_t to_pitch, const void* from, std::siz
     gpu::copy_rows(to, to_pitch, from, from_pitch, width, rows, stream());
     return gpu::wait(stream());
   }
-  for (std::size_t row = 0; row < rows; ++row)
-    std::memcpy(static_cast<std::byte*>(to) + row * to_pitch,
-                static_cast<const std::byte*>(from) + row * from_pitch, width);
+  const bool dense = to_pitch == width && from_pitch == width;
+  auto* target = static_cast<std::byte*>(to);
+  const auto* source = static_cast<const std::byte*>(from);
+  in_stretches(threads(), dense ? rows * width : rows, dense ? 1 : width,
+               [&](std::size_t begin, std::size_t end) {
+                 if (dense)
+                   std::memcpy(target + begin, source + begin, end - begin);
+                 else
+                   for (std::size_t row = begin; row < end; ++row)
+                     std::memcpy(target + row * to_pitch, source + row * from_pitch, width);
+               });
 }
 
 void queue::wait() const {

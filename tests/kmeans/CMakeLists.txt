@@ -2,7 +2,7 @@ tessera_add_tests(kmeans_tests
   checkpoint_test.cpp exact_sum_test.cpp hard_inputs_test.cpp labels_test.cpp loop_test.cpp memory_test.cpp oracle.cpp
   published_sets_test.cpp refusals_test.cpp rows.cpp same_bits_test.cpp seeding_test.cpp skipping_test.cpp
   streaming_test.cpp
-  recheck_test.cpp)
+  batched_test.cpp recheck_test.cpp)
 if(TESSERA_HAS_CUDA)
   target_sources(kmeans_tests PRIVATE guest_test.cpp)
 endif()

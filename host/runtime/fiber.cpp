@@ -1,0 +1,42 @@
+#include "host/runtime/fiber.hpp"
+
+#include <sys/mman.h>
+
+#include <cstdint>
+
+#include <fmt/core.h>
+#include <tessera/error.hpp>
+
+namespace tessera {
+namespace {
+
+/// As much as a thread gets, since CUDA may compile kernels on it. Only the pages in use take memory.
+constexpr std::size_t stack_bytes = 8 << 20;
+constexpr std::size_t guard_bytes = 64 << 10;
+
+std::shared_ptr<void> allocate_stack() {
+  void* stack =
+      mmap(nullptr, stack_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+  if (stack == MAP_FAILED)
+    throw memory_error(fmt::format("host memory: {} more bytes are needed", stack_bytes));
+  madvise(stack, stack_bytes, MADV_NOHUGEPAGE);
+  mprotect(stack, guard_bytes, PROT_NONE);
+  return {stack, [](void* owned) { munmap(owned, stack_bytes); }};
+}
+
+}  // namespace
+
+fiber::fiber(std::function<void()> body) : body_(std::move(body)), stack_(allocate_stack()) {
+  getcontext(&own_);
+  own_.uc_stack = {.ss_sp = stack_.get(), .ss_size = stack_bytes};
+  own_.uc_link = &caller_;
+  const auto address = reinterpret_cast<std::uint64_t>(this);  // makecontext passes only ints
+  makecontext(&own_, reinterpret_cast<void (*)()>(start), 2, static_cast<unsigned>(address >> 32),
+              static_cast<unsigned>(address));
+}
+
+void fiber::start(unsigned high, unsigned low) noexcept {
+  reinterpret_cast<fiber*>(std::uint64_t{high} << 32 | low)->body_();  // NOLINT(performance-no-int-to-ptr)
+}
+
+}  // namespace tessera

@@ -1,0 +1,78 @@
+#include "host/runtime/launch_pool.hpp"
+
+#include <algorithm>
+#include <deque>
+
+#include "host/runtime/fiber.hpp"
+
+namespace tessera {
+namespace {
+
+/// Larger fills and downloads are worth a call of their own.
+constexpr std::size_t most_pooled_bytes = 64 << 10;
+
+/// Set only while a job has its turn. So the jobs that it starts in turn, as for a sample, are pooled too.
+thread_local launch_pool* current_pool = nullptr;
+
+}  // namespace
+
+launch_pool* launch_pool::current() { return current_pool; }
+
+launch_pool* launch_pool::taking(const queue& on, std::size_t bytes) {
+  const bool joins = current_pool != nullptr && bytes <= most_pooled_bytes &&
+                     on.where() == current_pool->on_.where() && on.stream() == current_pool->on_.stream();
+  return joins ? current_pool : nullptr;
+}
+
+void launch_pool::run(index_t count, int at_once, const std::function<void(index_t)>& task) {
+  index_t next = 0;
+  const auto take_tasks = [&] {
+    while (next < count && !failure_) attempt([&] { task(next++); });
+  };
+  std::deque<fiber> fibers;
+  while (std::ssize(fibers) < at_once) fibers.emplace_back(take_tasks);
+
+  for (fiber& each : fibers) resume(each);
+  while (!waiting_.empty()) {
+    const auto longest =
+        std::ranges::max_element(waiting_, {}, [](const waiting_list& list) { return list.callers.size(); });
+    const waiting_list served = std::move(*longest);
+    waiting_.erase(longest);
+    if (!failure_) attempt([&] { served.step(on_, served.calls); });
+    for (fiber* caller : served.callers) resume(*caller);
+  }
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+void launch_pool::join(launcher* step, void* call) {
+  auto list = std::ranges::find(waiting_, step, &waiting_list::step);
+  if (list == waiting_.end()) list = waiting_.insert(list, {step});
+  list->calls.push_back(call);
+  list->callers.push_back(running_);
+  running_->pause();
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+// `to` is written only in the job's own turn, since jobs may share it.
+void launch_pool::download(void* to, const void* from, std::size_t bytes) {
+  download_call call{from, std::vector<std::byte>(bytes)};
+  join(downloads_, &call);
+  std::ranges::copy(call.bytes, static_cast<std::byte*>(to));
+}
+
+void launch_pool::resume(fiber& job) {
+  current_pool = this;
+  running_ = &job;
+  job.resume();
+  current_pool = nullptr;
+}
+
+void launch_pool::attempt(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (...) {
+    if (!failure_) failure_ = std::current_exception();
+  }
+}
+
+}  // namespace tessera

@@ -1,0 +1,68 @@
+// Lets many small jobs on one GPU share their launches, while each runs its ordinary, sequential code.
+//
+// The jobs take turns on one thread and one stream. A job that comes to a pooled step pauses. When all have
+// paused, the step that most are waiting for is launched once for all of them, and they go on. A job that
+// fell out of step thus waits until the others come round to it.
+#pragma once
+#include <exception>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "host/runtime/queue.hpp"
+
+namespace tessera {
+
+class fiber;
+
+class launch_pool {
+ public:
+  /// Queues one step for several jobs. `calls` points to the arguments of each.
+  using launcher = void(const queue&, std::span<void* const> calls);
+
+  struct fill_call {
+    void* to;
+    int byte;
+    std::size_t bytes;
+  };
+  struct download_call {
+    const void* from;
+    std::vector<std::byte> bytes;  ///< the launcher fills them in, and waits for that
+  };
+
+  launch_pool(const queue& on, launcher* fills, launcher* downloads)
+      : on_(on), fills_(fills), downloads_(downloads) {}
+
+  /// The pool whose job this thread is running, if there is one.
+  static launch_pool* current();
+
+  /// The same, if a fill or download of this size on this queue should join it.
+  static launch_pool* taking(const queue& on, std::size_t bytes);
+
+  /// Runs `task(i)` for each i below `count`, `at_once` at a time. The first exception ends them all.
+  void run(index_t count, int at_once, const std::function<void(index_t)>& task);
+
+  /// For a task to call. Returns when the step is queued.
+  void join(launcher* step, void* call);
+  void fill(fill_call call) { join(fills_, &call); }
+  void download(void* to, const void* from, std::size_t bytes);
+
+ private:
+  struct waiting_list {
+    launcher* step;
+    std::vector<void*> calls = {};
+    std::vector<fiber*> callers = {};
+  };
+
+  void resume(fiber& job);
+  void attempt(const std::function<void()>& work);
+
+  const queue& on_;
+  launcher* fills_;
+  launcher* downloads_;
+  std::vector<waiting_list> waiting_;
+  fiber* running_ = nullptr;
+  std::exception_ptr failure_;
+};
+
+}  // namespace tessera

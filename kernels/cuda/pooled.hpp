@@ -1,0 +1,14 @@
+// The steps of an iteration, for many small jobs in one launch.
+#pragma once
+#include "host/runtime/launch_pool.hpp"
+#include "kernels/backend.hpp"
+
+namespace tessera::kernels::cuda {
+
+launch_pool::launcher fill_together;
+launch_pool::launcher download_together;
+
+/// The CUDA back end for the jobs of a `launch_pool`.
+const backend& pooled_steps();
+
+}  // namespace tessera::kernels::cuda
