@@ -17,15 +17,19 @@ import tempfile
 import time
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
+import chart
 import datasets
 import numpy as np
 from datasets import Rows
-from peers import ITERATIONS, Call, peers_for
+from peers import ITERATIONS, Call, in_a_loop, peers_for
 
 HERE = Path(__file__).resolve().parent
+
+# Ten times the rows may take so many times as long.
+TENFOLD_LIMIT = 11
 
 
 @dataclass(frozen=True)
@@ -36,17 +40,40 @@ class Case:
     dtype: str
     data: str
     mode: str = "lloyd"
+    slices: int = 1  # problems that share the columns
 
     def __str__(self) -> str:
         prefix = "" if self.mode == "lloyd" else f"{self.mode}, "
-        return f"{prefix}{self.rows} x {self.columns} {self.dtype}, k={self.k}, {self.data}"
+        prefix += "" if self.slices == 1 else f"{self.slices} x "
+        return f"{prefix}{self.rows} x {self.columns // self.slices} {self.dtype}, k={self.k}, {self.data}"
 
 
-def target_cases(device: str) -> Iterator[Case]:
-    for shape in json.loads((HERE / "shapes.json").read_text())["cpu" if device == "cpu" else "cuda"]:
+@dataclass(frozen=True)
+class Result:
+    case: str
+    seconds: float
+    peers: dict[str, float]
+    note: str = ""
+
+    def fastest_peer(self) -> str:
+        return min(self.peers, key=self.peers.__getitem__)
+
+    def ratio(self) -> float:
+        return self.peers[self.fastest_peer()] / self.seconds
+
+    def __str__(self) -> str:
+        peers = sorted(self.peers.items(), key=lambda peer: peer[1])
+        listed = ", ".join(f"{name} {seconds:.3g}" for name, seconds in peers) or "none"
+        ratio = f"{self.ratio():.2f}" if peers else "-"
+        return f"| {self.case} | {self.seconds:.3g} | {ratio} | {listed}{self.note} |"
+
+
+def listed_cases(table: str) -> Iterator[Case]:
+    for shape in json.loads((HERE / "shapes.json").read_text())[table]:
         mode = next((mode for mode in ("seeding", "from_host") if mode in shape), "lloyd")
         for data in shape["data"]:
-            yield Case(shape["rows"], shape["columns"], shape["k"], shape["type"], data, mode)
+            slices = shape.get("slices", 1)
+            yield Case(shape["rows"], shape["columns"], shape["k"], shape["type"], data, mode, slices)
 
 
 def random_cases(count: int, seed: int) -> Iterator[Case]:
@@ -62,8 +89,14 @@ def random_cases(count: int, seed: int) -> Iterator[Case]:
             yield Case(rows, columns, k, types[count % 5], str(rng.choice(["gaussian", "blobs", "patches"])))
 
 
-def time_tessera(options: argparse.Namespace, mode: str, points: Rows, centers: Rows) -> tuple[float, float]:
+def inputs_of(case: Case) -> tuple[Rows, Rows]:
+    points = datasets.make(case.data, case.rows, case.columns, case.dtype)
+    return points, points[np.random.default_rng(1).choice(case.rows, case.k, replace=False)]
+
+
+def time_tessera(options: argparse.Namespace, case: Case, points: Rows, centers: Rows) -> tuple[float, float]:
     """Seconds for ITERATIONS iterations or for seeding, and the final inertia."""
+    mode = case.mode if case.slices == 1 else f"slices={case.slices}"
     with tempfile.TemporaryDirectory() as folder:
         paths = [f"{folder}/points.npy", f"{folder}/centers.npy"]
         np.save(paths[0], points)
@@ -97,7 +130,10 @@ def time_peers(options: argparse.Namespace, case: Case, points: Rows, centers: R
         # A GPU peer's first call compiles and tunes, so it says nothing of its speed.
         to_beat = min(times.values(), default=np.inf) if options.device == "cpu" else np.inf
         try:
-            times[name] = time_call(peer(points, centers), options.repeats, to_beat)
+            call = (
+                peer(points, centers) if case.slices == 1 else in_a_loop(peer, points, centers, case.slices)
+            )
+            times[name] = time_call(call, options.repeats, to_beat)
         except ImportError:
             continue
         except Exception as failure:  # noqa: BLE001 - one peer's failure must not lose the others' times
@@ -114,24 +150,55 @@ def time_peer_seeding(points: Rows, k: int) -> tuple[float, float]:
     return seconds, float(KMeans(k, init=seeds, n_init=1, max_iter=ITERATIONS, tol=0).fit(points).inertia_)
 
 
-def compare(options: argparse.Namespace, case: Case) -> float | None:
-    """Prints one row of the table, and returns the fastest peer's time over tessera's."""
-    points = datasets.make(case.data, case.rows, case.columns, case.dtype)
-    centers = points[np.random.default_rng(1).choice(case.rows, case.k, replace=False)]
-    ours, inertia = time_tessera(options, case.mode, points, centers)
-    note = ""
-    if case.mode == "seeding" and re.search(options.peers, "scikit-learn"):
-        seconds, peer_inertia = time_peer_seeding(points, case.k)
-        times = {"scikit-learn": seconds}
-        note = f"; tessera's final error is {inertia / peer_inertia:.4f} of its"
-    else:
-        times = {} if case.mode == "seeding" else time_peers(options, case, points, centers)
-    ratio = min(times.values()) / ours if times else None
-    listed = ", ".join(f"{name} {times[name]:.3g}" for name in sorted(times, key=times.__getitem__))
-    print(
-        f"| {case} | {ours:.3g} | {f'{ratio:.2f}' if ratio else '-'} | {listed or 'none'}{note} |", flush=True
-    )
-    return ratio
+def compare(options: argparse.Namespace, case: Case) -> Result:
+    points, centers = inputs_of(case)
+    ours, inertia = time_tessera(options, case, points, centers)
+    if case.mode != "seeding":
+        return Result(str(case), ours, time_peers(options, case, points, centers))
+    if not re.search(options.peers, "scikit-learn"):
+        return Result(str(case), ours, {})
+    seconds, peer_inertia = time_peer_seeding(points, case.k)
+    note = f"; tessera's final error is {inertia / peer_inertia:.4f} of its"
+    return Result(str(case), ours, {"scikit-learn": seconds}, note)
+
+
+def report(options: argparse.Namespace, arriving: Iterator[Result]) -> None:
+    print(f"| case | tessera, s for {ITERATIONS} iterations | fastest peer / tessera | peers, s |")
+    print("| --- | --- | --- | --- |")
+    results = []
+    for result in arriving:
+        print(result, flush=True)
+        results.append(result)
+        if options.save:
+            options.save.write_text(json.dumps([asdict(each) for each in results], indent=1) + "\n")
+
+    compared = [result for result in results if result.peers]
+    if ratios := [result.ratio() for result in compared]:
+        print(f"\nlowest ratio {min(ratios):.2f}, geometric mean {statistics.geometric_mean(ratios):.2f}")
+    if options.chart:
+        if not compared:
+            sys.exit(f"{options.chart}: no peer was timed, so there are no ratios to draw")
+        options.chart.write_text(
+            chart.draw([(each.case, each.ratio(), each.fastest_peer()) for each in compared])
+        )
+
+
+def check_tenfold(options: argparse.Namespace, cases: list[Case]) -> None:
+    """Times tessera on each case and on a tenth of its rows, from the same centers."""
+    print("| case | a tenth of the rows, s | all rows, s | growth |")
+    print("| --- | --- | --- | --- |")
+    too_slow = 0
+    for case in cases:
+        points, centers = inputs_of(case)
+        if len(points) // 10 < case.k:
+            continue
+        tenth, whole = (
+            time_tessera(options, case, rows, centers)[0] for rows in (points[: len(points) // 10], points)
+        )
+        print(f"| {case} | {tenth:.3g} | {whole:.3g} | {whole / tenth:.1f} |", flush=True)
+        too_slow += whole > TENFOLD_LIMIT * tenth
+    if too_slow:
+        sys.exit(f"ten times the rows took over {TENFOLD_LIMIT} times as long in {too_slow} of these cases")
 
 
 def main() -> None:
@@ -141,19 +208,28 @@ def main() -> None:
     parser.add_argument("--filter", default="", help="a regular expression for the cases")
     parser.add_argument("--peers", default="", help="a regular expression for the peers")
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--random", type=int, metavar="COUNT", help="random shapes in place of the targets")
     parser.add_argument("--seed", type=int, default=0, help="for the random shapes")
+    parser.add_argument("--tenfold", action="store_true", help="check how time grows with the rows; no peers")
+    parser.add_argument("--save", type=Path, metavar="JSON", help="keep the run's times")
+    parser.add_argument("--chart", type=Path, metavar="SVG", help="draw the ratios")
+    instead = parser.add_argument_group("in place of the target shapes").add_mutually_exclusive_group()
+    instead.add_argument("--random", type=int, metavar="COUNT", help="random shapes")
+    instead.add_argument("--batched", action="store_true", help="many small problems, with peers in a loop")
+    instead.add_argument("--load", type=Path, metavar="JSON", help="a saved run; nothing is timed")
     options = parser.parse_args()
+    if options.tenfold and (options.load or options.save or options.chart):
+        parser.error("--tenfold has no ratios to load, save or draw")
     warnings.simplefilter("ignore")
 
-    cases = random_cases(options.random, options.seed) if options.random else target_cases(options.device)
-    print(f"| case | tessera, s for {ITERATIONS} iterations | fastest peer / tessera | peers, s |")
-    print("| --- | --- | --- | --- |")
-    ratios = [
-        ratio for case in cases if re.search(options.filter, str(case)) and (ratio := compare(options, case))
-    ]
-    if ratios:
-        print(f"\nlowest ratio {min(ratios):.2f}, geometric mean {statistics.geometric_mean(ratios):.2f}")
+    if options.load:
+        saved = [Result(**fields) for fields in json.loads(options.load.read_text())]
+        return report(options, (result for result in saved if re.search(options.filter, result.case)))
+    table = "batched" if options.batched else "cpu" if options.device == "cpu" else "cuda"
+    every = random_cases(options.random, options.seed) if options.random else listed_cases(table)
+    cases = [case for case in every if re.search(options.filter, str(case))]
+    if options.tenfold:
+        return check_tenfold(options, cases)
+    return report(options, (compare(options, case) for case in cases))
 
 
 if __name__ == "__main__":

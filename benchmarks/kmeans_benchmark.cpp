@@ -2,14 +2,17 @@
 //
 //   kmeans_benchmark DEVICE                                     the shapes of shapes.json, on Gaussian rows
 //   kmeans_benchmark DEVICE lloyd|from_host|seeding POINTS CENTERS   two files; compare.py runs this
+//   kmeans_benchmark DEVICE slices=B POINTS CENTERS             a problem for each of B slices of the columns
 //
 // Google Benchmark's flags apply too.
+#include <chrono>
 #include <cstring>
 #include <fstream>
 
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
+#include <tessera/batched.hpp>
 #include <tessera/tessera.hpp>
 
 #include "benchmarks/gaussian_rows.hpp"
@@ -24,21 +27,55 @@ struct inputs {
   matrix_view centers;
 };
 
-void time_kmeans(benchmark::State& state, device where, const std::string& mode, const inputs& data) {
+/// As for the peers, rows start in the device's memory and labels end there.
+matrix_view on_device(const queue& on, matrix_view points, buffer& room) {
+  if (!on.where().is_cuda()) return points;
+  room =
+      on.allocate<std::byte>(points.rows() * points.columns() * static_cast<index_t>(size_of(points.type())));
+  on.copy(room.data(), points.data(), room.size());
+  return {room.data(), points.type(), points.rows(), points.columns()};
+}
+
+void time_batched(benchmark::State& state, device where, index_t slices, const inputs& data) {
   const queue on(resolve({where}, nullptr));
-  matrix_view points = data.points;
+  buffer resident;
+  std::vector<kmeans_problem> problems = column_slices(on_device(on, data.points, resident), slices);
+  const std::vector<kmeans_problem> starts = column_slices(data.centers, slices);
+  const index_t rows = data.points.rows();
+  const buffer labels = on.allocate<label_t>(slices * rows);
+  for (index_t i = 0; i < slices; ++i) {
+    problems[i].initial_centers = starts[i].points;
+    problems[i].labels_out = {labels.as<label_t>() + i * rows, static_cast<std::size_t>(rows)};
+  }
+  kmeans_batched(problems, {.max_iterations = 2}, {on.where()});
+
+  while (state.KeepRunning()) {
+    const auto start = std::chrono::steady_clock::now();
+    const std::vector<kmeans_model> models =
+        kmeans_batched(problems, {.max_iterations = 20, .tolerance = 0}, {on.where()});
+    state.SetIterationTime(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    double steps = 0;
+    double inertia = 0;
+    for (const kmeans_model& model : models) {
+      steps += model.iterations;
+      inertia += model.inertia;
+    }
+    state.counters["steps"] = steps / static_cast<double>(slices);
+    state.counters["inertia"] = inertia;
+  }
+}
+
+void time_kmeans(benchmark::State& state, device where, const std::string& mode, const inputs& data) {
+  if (constexpr std::string_view prefix = "slices="; mode.starts_with(prefix))
+    return time_batched(state, where, std::strtol(&mode[prefix.size()], nullptr, 10), data);
+  const queue on(resolve({where}, nullptr));
   kmeans_options options{.initial_centers = data.centers, .max_iterations = 20, .tolerance = 0};
   if (mode == "seeding") options = {.k = data.centers.rows(), .max_iterations = 20, .tolerance = 0};
 
-  // As for the peers, rows start in the device's memory and labels end there.
   buffer resident;
+  const matrix_view points = mode == "from_host" ? data.points.view() : on_device(on, data.points, resident);
   const buffer labels = on.allocate<label_t>(points.rows());
   options.labels_out = {labels.as<label_t>(), static_cast<std::size_t>(points.rows())};
-  if (on.where().is_cuda() && mode != "from_host") {
-    resident = buffer(points.rows() * points.columns() * size_of(points.type()), on.where());
-    on.copy(resident.data(), points.data(), resident.size());
-    points = {resident.data(), points.type(), points.rows(), points.columns()};
-  }
 
   kmeans_options warm_up = options;
   warm_up.initial_centers = data.centers;
@@ -97,7 +134,7 @@ int main(int argc, char** argv) try {
   benchmark::Initialize(&argc, argv);
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   if (arguments.size() != 1 && arguments.size() != 4)
-    throw input_error("usage: kmeans_benchmark DEVICE [lloyd|from_host|seeding POINTS CENTERS]");
+    throw input_error("usage: kmeans_benchmark DEVICE [lloyd|from_host|seeding|slices=B POINTS CENTERS]");
 
   const device where = resolve({parse_device(arguments[0])}, nullptr).device;
   if (arguments.size() == 1) {

@@ -12,7 +12,7 @@ from datasets import Rows
 
 ITERATIONS = 20
 
-Call = Callable[[], int]
+Call = Callable[[], float]
 Peer = Callable[[Rows, Rows], Call]
 
 
@@ -122,6 +122,15 @@ def cuml(points: Rows, centers: Rows) -> Call:
 
 def faiss_gpu(points: Rows, centers: Rows) -> Call:
     return faiss_cpu(points, centers, gpus=1)
+
+
+def in_a_loop(peer: Peer, points: Rows, centers: Rows, slices: int) -> Call:
+    """A problem for each slice of the columns. Making dense copies of the slices is not timed."""
+    calls = [
+        peer(np.ascontiguousarray(rows), np.ascontiguousarray(start))
+        for rows, start in zip(np.hsplit(points, slices), np.hsplit(centers, slices), strict=True)
+    ]
+    return lambda: sum(call() for call in calls) / slices
 
 
 def peers_for(device: str, mode: str, pairs: int) -> dict[str, Peer]:
