@@ -15,6 +15,14 @@ constexpr index_t smallest_batch = 64;
 /// On the host, this much for centers and samples counts as part of the program and not against a budget.
 constexpr index_t host_allowance = 16 * megabyte;
 
+/// Asking the system takes longer than a tiny job does, so the host is taken to have room for one.
+index_t budget_for(const queue& on, index_t wanted) {
+  constexpr std::size_t surely_free = 32 * megabyte;
+  const std::size_t allowed = on.how().memory;
+  if (on.where().is_cuda() || wanted > 24 * megabyte) return memory_budget(on.where(), allowed);
+  return static_cast<index_t>(allowed > 0 ? std::min(allowed, surely_free) : surely_free);
+}
+
 /// Distances; on a GPU also the screen's findings, the lists of moved and undecided rows, and the sort's
 /// arrays.
 index_t scratch_per_row(device where, int columns) { return where.is_cuda() ? 48 + columns / 16 : 8; }
@@ -33,26 +41,27 @@ memory_plan plan_memory(const job& work, const job_shape& shape, const workload&
   const queue& on = work.on;
   const index_t rows = std::max<index_t>(shape.own_rows, 1);
   const index_t most = std::min(rows, work.max_batch_rows);
+  if (load.planned_for) return {most, true, rows, rows};
   const index_t label = sizeof(label_t);
   const index_t scratch = scratch_per_row(on.where(), shape.columns);
   const index_t fixed =
       on.where().is_cuda() ? load.other_bytes : std::max<index_t>(load.other_bytes - host_allowance, 0);
   const index_t everything = fixed + rows * (costs.loaded + costs.norm + costs.copy + label) + most * scratch;
 
-  // Asking the system takes longer than a tiny job does.
-  const index_t modest = 2 * host_allowance;
-  const auto allowed =
-      static_cast<index_t>(on.how().memory > 0 ? std::min<std::size_t>(on.how().memory, modest) : modest);
   const index_t grouped = costs.copy > 0 ? local_frames::bytes_per_row(shape.row_bytes(), costs.copy) : 0;
-  const bool tiny = everything + rows * grouped < modest * 3 / 4 && !on.where().is_cuda();
-  const index_t budget = tiny ? allowed : memory_budget(on.where(), on.how().memory);
-  if (everything <= budget && !load.single_pass)
-    return {most, true, rows, rows, (budget - everything) / rows};
-
+  const index_t whole_budget = budget_for(on, everything + rows * grouped + load.sample_bytes);
   const index_t in_flight =
       2 * costs.loaded + costs.norm + costs.copy + label + scratch;  // one batch loads ahead
   const index_t fewest = std::min(most, smallest_batch);
-  if (const index_t needed = fixed + fewest * in_flight; needed > budget && everything > budget)
+  const index_t needed = fixed + fewest * in_flight;
+  // A sample is passed over most often, so it comes first.
+  const index_t sample = std::clamp<index_t>(std::max((whole_budget - needed) / 2, whole_budget - everything),
+                                             0, load.sample_bytes);
+  const index_t budget = whole_budget - sample;
+  if (everything <= budget && !load.single_pass)
+    return {most, true, rows, rows, (budget - everything) / rows, sample};
+
+  if (needed > budget && everything > budget)
     throw memory_error(
         fmt::format("{}: k = {} with {} columns needs at least {} bytes of memory, but {} can be used",
                     to_string(on.where()), load.k, shape.columns, std::min(needed, everything), budget));
@@ -60,7 +69,7 @@ memory_plan plan_memory(const job& work, const job_shape& shape, const workload&
       std::min(preferred_batch(on, shape, load.k), (budget - fixed) / in_flight / 6), fewest, most);
   if (load.single_pass) {
     const index_t size = everything <= budget ? std::min(preferred_batch(on, shape, load.k), most) : batch;
-    return {size, false, 0, 0, 0, fixed + size * (in_flight + grouped) <= budget};
+    return {size, false, 0, 0, 0, 0, fixed + size * (in_flight + grouped) <= budget};
   }
 
   index_t spare = budget - fixed - batch * in_flight;
@@ -70,10 +79,10 @@ memory_plan plan_memory(const job& work, const job_shape& shape, const workload&
     return kept;
   };
   const bool keeps_labels = label * rows <= spare && afford(label) == rows;
-  const bool groups = batch * grouped <= spare;
+  const bool groups = grouped > 0 && batch * grouped <= spare;
   if (groups) spare -= batch * grouped;
   const index_t copy_rows = afford(costs.copy);
-  return {batch, keeps_labels, copy_rows, afford(costs.loaded + costs.norm), 0, groups};
+  return {batch, keeps_labels, copy_rows, afford(costs.loaded + costs.norm), 0, sample, groups};
 }
 
 }  // namespace tessera

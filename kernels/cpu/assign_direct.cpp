@@ -67,12 +67,7 @@ void label_panels(work_share& work, labeller& out, const point_rows& rows, const
   while (const auto chunk = work.claim())
     for (auto first = static_cast<int>(chunk.begin); first < chunk.end; first += height) {
       const int count = block.load({first}, std::min<index_t>(height, chunk.end - first));
-      for (int i = 0; i < height; i += f64_lanes)
-        for (int j = 0; j < pitch; j += strands) {
-          const turned_strand strand(block[i] + j, pitch);
-#pragma GCC unroll 8
-          for (int s = 0; s < strands; ++s) hn::Store(strand.columns[s], f64, values + (j + s) * height + i);
-        }
+      block.turn_into(values);
       for (int i = 0; Rule::from_dot && i < height; ++i) norms.rows[i] = squared_norm(block[i], pitch);
       label_t nearest[height];
       label_panel<Rule>({values, rows.columns}, centers, norms, nearest);

@@ -139,6 +139,17 @@ class point_block {
     return count;
   }
 
+  /// Writes the first points as a panel, padding included. The block's unit must be a panel's height.
+  HWY_INLINE void turn_into(double* panel) const {
+    for (int i = 0; i < point_panels::height; i += f64_lanes)
+      for (index_t j = 0; j < pitch_; j += strands) {
+        const turned_strand strand((*this)[i] + j, pitch_);
+#pragma GCC unroll 8
+        for (int s = 0; s < strands; ++s)
+          hn::Store(strand.columns[s], f64, panel + (j + s) * point_panels::height + i);
+      }
+  }
+
   /// Calls `f(i, point)` for rows `chosen[0]` to `chosen[count - 1]`.
   template <class F>
   HWY_INLINE void for_each(row_choice chosen, index_t count, F f) {

@@ -192,7 +192,7 @@ void round_in_order(const queue& on, const point_rows& rows, const int* order, c
   const row_tiles out = tiles_in(rounded.copy, rows.columns);
   // Chunks of a huge page or more, so that threads do not wait for each other's page faults.
   const index_t tiles = ceil_div(rows.count, out.height);
-  const index_t chunk = std::clamp<index_t>(tiles / (4 * on.threads()), tuning::chunk_of(8 * out.tile_size()),
+  const index_t chunk = std::clamp<index_t>(tiles / (4 * on.threads()), tuning::chunk_of(2 * out.tile_size()),
                                             ceil_div<index_t>(1 << 20, out.tile_size()));
   run_workers(on.threads(), tiles, chunk, [&](work_share& work) {
     HWY_DYNAMIC_DISPATCH(round_tiles)(work, rows, order, rounded.frame, out);
