@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from html import escape
 
-NAME_WIDTH, PLOT_WIDTH, NOTE_WIDTH = 340, 400, 130
+NAME_WIDTH, PLOT_WIDTH, NOTE_WIDTH = 340, 400, 150
 TOP, ROW_HEIGHT, BAR_HEIGHT, BOTTOM = 44, 22, 14, 32
 TARGET = 2
 

@@ -14,14 +14,55 @@ HWY_BEFORE_NAMESPACE();
 namespace tessera::kernels::cpu::HWY_NAMESPACE {
 namespace {
 
-template <class Take>
-HWY_INLINE void for_each_digit(f64_vector values, limb_grid grid, Take take) {
-  for (int limb = grid.count - 1; limb >= 0; --limb)
-    take(limb, take_digits(values, hn::Set(f64, grid.rounder(limb))));
-}
+/// The cells of the cluster that a row leaves, which may be null, and of the one that it joins.
+struct cell_transfer {
+  std::int64_t* from;
+  std::int64_t* to;
 
-HWY_INLINE void add_to(std::int64_t* cells, i64_vector digits) {
-  hn::Store(hn::Load(i64, cells) + digits, i64, cells);
+  HWY_INLINE void move(index_t cell, std::int64_t digit) const {
+    to[cell] += digit;
+    if (from != nullptr) from[cell] -= digit;
+  }
+
+  HWY_INLINE void move(index_t cell, i64_vector digits) const {
+    hn::Store(hn::Load(i64, to + cell) + digits, i64, to + cell);
+    if (from != nullptr) hn::Store(hn::Load(i64, from + cell) - digits, i64, from + cell);
+  }
+
+  HWY_INLINE void move_digits(f64_vector values, limb_grid grid, index_t column, index_t pitch) const {
+    for (int limb = grid.count - 1; limb >= 0; --limb)
+      move(limb * pitch + column, take_digits(values, hn::Set(f64, grid.rounder(limb))));
+  }
+
+  /// An exact product is two doubles.
+  HWY_INLINE void move_product(f64_vector a, f64_vector b, limb_grid grid, index_t column,
+                               index_t pitch) const {
+    move_digits(a * b, grid, column, pitch);
+    move_digits(fused(a, b, hn::Neg(a * b)), grid, column, pitch);
+  }
+};
+
+/// Takes a point from one cluster, unless that is `no_label`, and gives it to another.
+HWY_INLINE void move_point(const cluster_sums& sums, const double* point, double weight, label_t from,
+                           label_t to) {
+  const bool leaves = from != no_label;
+  const cell_transfer totals{leaves ? sums.totals(from) : nullptr, sums.totals(to)};
+  const cell_transfer coordinates{leaves ? sums.coordinates(from) : nullptr, sums.coordinates(to)};
+  const index_t pitch = sums.pitch;
+  totals.move(0, 1);
+  if (sums.weight_grid.count == 0) {
+    for (index_t j = 0; j < pitch; j += f64_lanes)
+      coordinates.move_digits(hn::Load(f64, point + j), sums.grid, j, pitch);
+  } else {
+    double rest = weight;
+    for (int limb = sums.weight_grid.count - 1; limb >= 0; --limb)
+      totals.move(1 + limb, sums.weight_grid.take_digit(rest, limb));
+    for (index_t j = 0; j < pitch; j += f64_lanes)
+      coordinates.move_product(hn::Load(f64, point + j), hn::Set(f64, weight), sums.grid, j, pitch);
+  }
+  for (index_t j = 0; sums.square_grid.count > 0 && j < pitch; j += f64_lanes)
+    coordinates.move_product(hn::Load(f64, point + j), hn::Load(f64, point + j), sums.square_grid,
+                             sums.grid.count * pitch + j, pitch);
 }
 
 class sum_updater final : public labeller {
@@ -73,68 +114,29 @@ class sum_updater final : public labeller {
     if (++waiting_ == most_waiting) apply_moves();
   }
 
-  HWY_NOINLINE HWY_FLATTEN void apply_moves() {
-    if (waiting_ == 0) return;
-    const cluster_sums sums = sums_;  // which no store can then change
-    const bool plain = locks_ == nullptr && sums.weight_grid.count == 0 && sums.square_grid.count == 0;
-    const auto for_each_move = [&](auto apply) HWY_ATTR {
-      block_.for_each({.list = waiting_rows_}, std::exchange(waiting_, 0),
-                      [&](int i, const double* point) HWY_ATTR {
-                        apply(waiting_rows_[i], point, waiting_from_[i], labels_[waiting_rows_[i]]);
-                      });
-    };
-    if (!plain)
-      return for_each_move([&](int row, const double* point, label_t from, label_t to) HWY_ATTR {
-        if (from != no_label) add_in_full(sums, from, point, -rows_.weight(row), -1);
-        add_in_full(sums, to, point, rows_.weight(row), 1);
-      });
-
-    with_limb_count(sums.grid.count, [&](int limbs) HWY_ATTR {
-      const cluster_sums known{sums.cells, sums.k, sums.pitch, {sums.grid.low, sums.grid.width, limbs}};
-      for_each_move([&](int, const double* point, label_t from, label_t to) HWY_ATTR {
-        ++*known.totals(to);
-        if (from != no_label) --*known.totals(from);
-        for (int j = 0; j < known.pitch; j += f64_lanes)
-          for_each_digit(hn::Load(f64, point + j), known.grid, [&](index_t limb, i64_vector digits) HWY_ATTR {
-            add_to(known.coordinates(to) + limb * known.pitch + j, digits);
-            if (from != no_label) add_to(known.coordinates(from) + limb * known.pitch + j, hn::Neg(digits));
-          });
-      });
-    });
+  void apply_moves() {
+    if (sums_.grid.count == 1) return apply_moves_with<1>();
+    if (sums_.grid.count == 2) return apply_moves_with<2>();
+    apply_moves_with<0>();
   }
 
-  /// With a weight, squares or a lock.
-  HWY_INLINE void add_in_full(const cluster_sums& sums, label_t cluster, const double* point, double weight,
-                              int rows) {
-    const auto lock = locks_ != nullptr ? std::unique_lock(locks_[cluster]) : std::unique_lock<std::mutex>();
-    std::int64_t* totals = sums.totals(cluster);
-    totals[0] += rows;
-    sums.weight_grid.split(weight, [&](int limb, std::int64_t digit) { totals[1 + limb] += digit; });
-
-    const f64_vector factor = hn::Set(f64, weight);
-    add_products(sums.coordinates(cluster), sums.grid, point, sums.weight_grid.count > 0,
-                 [&](f64_vector) HWY_ATTR { return factor; });
-    if (sums.square_grid.count > 0)
-      add_products(sums.squares(cluster), sums.square_grid, point, true,
-                   [&](f64_vector values) HWY_ATTR { return values * hn::Set(f64, rows); });
-  }
-
-  /// Adds each value times `factor(value)`. `may_round` says that a product can need a second term.
-  template <class Factor>
-  HWY_INLINE void add_products(std::int64_t* limbs, limb_grid grid, const double* point, bool may_round,
-                               Factor factor) {
-    const int pitch = sums_.pitch;
-    with_limb_count(grid.count, [&](int count) HWY_ATTR {
-      for (int j = 0; j < pitch; j += f64_lanes) {
-        const auto add = [&](index_t limb, i64_vector digits)
-                             HWY_ATTR { add_to(limbs + limb * pitch + j, digits); };
-        const f64_vector values = hn::Load(f64, point + j);
-        const f64_vector product = values * factor(values);
-        for_each_digit(product, {grid.low, grid.width, count}, add);
-        if (may_round)
-          for_each_digit(fused(values, factor(values), hn::Neg(product)), {grid.low, grid.width, count}, add);
-      }
-    });
+  /// Unless `Limbs` is 0, it is the count of limbs, and the loops over them unroll.
+  template <int Limbs>
+  HWY_NOINLINE HWY_FLATTEN void apply_moves_with() {
+    cluster_sums sums = sums_;  // which no store can then change
+    if (Limbs > 0) sums.grid.count = Limbs;
+    block_.for_each({.list = waiting_rows_}, std::exchange(waiting_, 0),
+                    [&](int i, const double* point) HWY_ATTR {
+                      const label_t from = waiting_from_[i];
+                      const label_t to = labels_[waiting_rows_[i]];
+                      std::unique_lock<std::mutex> lower;
+                      std::unique_lock<std::mutex> higher;
+                      if (locks_ != nullptr) {
+                        if (from != no_label) lower = std::unique_lock(locks_[std::min(from, to)]);
+                        higher = std::unique_lock(locks_[std::max(from, to)]);
+                      }
+                      move_point(sums, point, rows_.weight(waiting_rows_[i]), from, to);
+                    });
   }
 
   point_rows rows_;

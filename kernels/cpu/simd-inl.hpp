@@ -58,14 +58,6 @@ HWY_INLINE void for_each_bit(std::uint64_t bits, F f) {
   for (; bits != 0; bits &= bits - 1) f(std::countr_zero(bits));
 }
 
-/// Calls `f(count)`, with the usual counts of limbs as constants so that the loops over them unroll.
-template <class F>
-HWY_INLINE void with_limb_count(int count, F f) {
-  if (count == 1) return f(1);
-  if (count == 2) return f(2);
-  f(count);
-}
-
 /// `limb_grid::take_digit` in every lane.
 HWY_INLINE i64_vector take_digits(f64_vector& rest, f64_vector rounder) {
   const f64_vector shifted = rest + rounder;
