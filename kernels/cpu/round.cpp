@@ -20,15 +20,16 @@ inline constexpr hn::Rebind<std::int32_t, decltype(f64)> few_ints;
 
 /// Squared norms, a lane a point.
 struct rounding {
-  f64_vector rounded = hn::Zero(f64);
-  f64_vector residual = hn::Zero(f64);
+  f64_vector rounded;
+  f64_vector residual;
 };
 
 /// Calls `put(pair, words)` for each pair of columns of as many padded points as a vector has lanes.
 template <class Put>
 HWY_INLINE rounding round_scaled(const double* points, int columns, const double* middle, f64_vector scale,
                                  Put put) {
-  rounding sums[2];  // of even and odd columns, which need not wait for each other
+  const rounding zeros{hn::Zero(f64), hn::Zero(f64)};
+  rounding sums[2] = {zeros, zeros};  // of even and odd columns, which need not wait for each other
   const index_t pitch = pitch_of(columns);
   for (int first = 0; first < columns; first += strands) {
     const turned_strand strand(points + first, pitch);
@@ -62,7 +63,7 @@ HWY_INLINE rounded_points round_points(const double* points, int columns, screen
   const f64_vector ball = hn::Set(f64, screen_radius * screen_radius);
   f64_vector scales = hn::Set(f64, sign * frame.scale);
   rounding found;
-  double first_norms[f64_lanes];
+  double first_norms[f64_lanes] = {};
   bool drawn_in = false;
   for (;; drawn_in = true) {
     found = round_scaled(points, columns, frame.middle, scales, put);
