@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <tessera/error.hpp>
 
+#include "host/kmeans/local_frames.hpp"
 #include "host/runtime/free_memory.hpp"
 
 namespace tessera {
@@ -13,6 +14,15 @@ constexpr index_t smallest_batch = 64;
 
 /// On the host, this much for centers and samples counts as part of the program and not against a budget.
 constexpr index_t host_allowance = 16 * megabyte;
+
+/// Asking the system takes longer than a tiny job does, so the host is taken to have room for one.
+index_t budget_for(const queue& on, index_t wanted) {
+  constexpr std::size_t surely_free = 32 * megabyte;
+  const std::size_t allowed = on.how().memory;
+  if (on.where().is_cuda() || wanted > 24 * megabyte)
+    return memory_budget(on.where(), allowed, on.how().allocator);
+  return static_cast<index_t>(allowed > 0 ? std::min(allowed, surely_free) : surely_free);
+}
 
 /// Distances; on a GPU also the screen's findings, the lists of moved and undecided rows, and the sort's
 /// arrays.
@@ -39,11 +49,8 @@ memory_plan plan_memory(const job& work, const job_shape& shape, const workload&
       on.where().is_cuda() ? load.other_bytes : std::max<index_t>(load.other_bytes - host_allowance, 0);
   const index_t everything = fixed + rows * (costs.loaded + costs.norm + costs.copy + label) + most * scratch;
 
-  // Asking the system takes longer than a tiny job does.
-  const bool tiny =
-      everything + load.sample_bytes < host_allowance && on.how().memory == 0 && !on.where().is_cuda();
-  const index_t whole_budget =
-      tiny ? 2 * host_allowance : memory_budget(on.where(), on.how().memory, on.how().allocator);
+  const index_t grouped = costs.copy > 0 ? local_frames::bytes_per_row(shape.row_bytes(), costs.copy) : 0;
+  const index_t whole_budget = budget_for(on, everything + rows * grouped + load.sample_bytes);
   const index_t in_flight =
       2 * costs.loaded + costs.norm + costs.copy + label + scratch;  // one batch loads ahead
   const index_t fewest = std::min(most, smallest_batch);
@@ -61,8 +68,10 @@ memory_plan plan_memory(const job& work, const job_shape& shape, const workload&
                     to_string(on.where()), load.k, shape.columns, std::min(needed, everything), budget));
   const index_t batch = std::clamp(
       std::min(preferred_batch(on, shape, load.k), (budget - fixed) / in_flight / 6), fewest, most);
-  if (load.single_pass)
-    return {everything <= budget ? std::min(preferred_batch(on, shape, load.k), most) : batch, false, 0, 0};
+  if (load.single_pass) {
+    const index_t size = everything <= budget ? std::min(preferred_batch(on, shape, load.k), most) : batch;
+    return {size, false, 0, 0, 0, 0, fixed + size * (in_flight + grouped) <= budget};
+  }
 
   index_t spare = budget - fixed - batch * in_flight;
   const auto afford = [&](index_t each) {
@@ -71,8 +80,10 @@ memory_plan plan_memory(const job& work, const job_shape& shape, const workload&
     return kept;
   };
   const bool keeps_labels = label * rows <= spare && afford(label) == rows;
+  const bool groups = grouped > 0 && batch * grouped <= spare;
+  if (groups) spare -= batch * grouped;
   const index_t copy_rows = afford(costs.copy);
-  return {batch, keeps_labels, copy_rows, afford(costs.loaded + costs.norm), 0, sample};
+  return {batch, keeps_labels, copy_rows, afford(costs.loaded + costs.norm), 0, sample, groups};
 }
 
 }  // namespace tessera
