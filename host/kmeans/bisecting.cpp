@@ -19,6 +19,13 @@ index_t sample_size(const job_shape& shape, int k) {
        1 << 30});
 }
 
+/// What a split takes beyond its rows: their 16-bit copy, and a sample for seeding.
+index_t working_bytes(index_t rows, index_t columns) {
+  return (rows + 12 * std::min<index_t>(rows, std::max<index_t>((1 << 18) / columns, 1024))) *
+             (2 * columns + 128) +
+         4096 * columns + (1 << 20);
+}
+
 /// A cluster. Its rows lie side by side in the sample.
 struct node {
   int first;
@@ -42,9 +49,7 @@ class bisector {
       : how_(data.work().on.how()),
         options_(options),
         points_(host_copy_of_rows(data, chosen)),
-        weights_(unequal_weights(chosen)) {
-    how_.memory = 0;  // the whole job's plan has set it aside
-  }
+        weights_(unequal_weights(chosen)) {}
 
   std::vector<double> grow(int k, kernels::random_stream random,
                            const std::function<void(int)>& after_splits) {
@@ -73,6 +78,7 @@ class bisector {
 
  private:
   int pitch() const { return kernels::pitch_of(static_cast<int>(points_.columns())); }
+  index_t row_bytes() const { return points_.columns() * static_cast<index_t>(size_of(points_.type())); }
   bool is_large(const node& cluster) const { return cluster.count * points_.columns() >= large_values; }
   execution how_for(const node& cluster, int threads) const {
     return is_large(cluster)
@@ -101,7 +107,10 @@ class bisector {
                        weights_.empty() ? std::span<const double>()
                                         : std::span(weights_).subspan(cluster.first, cluster.count));
     alone ranks;
-    return fit(job(how, ranks), rows,
+    job work(how, ranks);
+    work.granted_bytes = working_bytes(cluster.count, points_.columns()) +
+                         (how.device.is_cuda() ? cluster.count * row_bytes() : 0);
+    return fit(work, rows,
                {.k = k,
                 .init = options_.init,
                 .refine = false,
@@ -130,7 +139,7 @@ class bisector {
   }
 
   void swap_rows(int a, int b) {
-    const index_t bytes = points_.columns() * static_cast<index_t>(size_of(points_.type()));
+    const index_t bytes = row_bytes();
     auto* rows = static_cast<std::byte*>(points_.data());
     std::swap_ranges(rows + a * bytes, rows + (a + 1) * bytes, rows + b * bytes);
     if (!weights_.empty()) std::swap(weights_[a], weights_[b]);
@@ -146,8 +155,9 @@ class bisector {
 }  // namespace
 
 index_t bisecting_bytes(const job_shape& shape, int k) {
-  return std::min(sample_size(shape, k) / 4 * 5, shape.rows) *
-             (shape.row_bytes() + 2 * index_t{shape.columns} + 128) +
+  const index_t rows = std::min(sample_size(shape, k) / 4 * 5, shape.rows);
+  return rows * shape.row_bytes() + working_bytes(rows, shape.columns);
+} + 128) +
          kernels::priority_bins * 8;
 }
 

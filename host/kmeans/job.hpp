@@ -19,6 +19,8 @@ struct job {
   queue on;
   const kernels::backend& steps;
   communicator& ranks;
+  /// Unless 0, the budget: a larger job has set it aside, so the system would count it as taken.
+  index_t granted_bytes = 0;
   /// Kernels number the rows of a batch with an int, and some of their scratch memory grows with it.
   index_t max_batch_rows = index_t{1} << 26;
   /// A sample with fewer multiply-adds in a pass goes to the CPU, whose whole pass is shorter than a GPU's

@@ -50,7 +50,9 @@ memory_plan plan_memory(const job& work, const job_shape& shape, const workload&
   const index_t everything = fixed + rows * (costs.loaded + costs.norm + costs.copy + label) + most * scratch;
 
   const index_t grouped = costs.copy > 0 ? local_frames::bytes_per_row(shape.row_bytes(), costs.copy) : 0;
-  const index_t whole_budget = budget_for(on, everything + rows * grouped + load.sample_bytes);
+  const index_t whole_budget = work.granted_bytes > 0
+                                   ? work.granted_bytes
+                                   : budget_for(on, everything + rows * grouped + load.sample_bytes);
   const index_t in_flight =
       2 * costs.loaded + costs.norm + costs.copy + label + scratch;  // one batch loads ahead
   const index_t fewest = std::min(most, smallest_batch);
@@ -65,7 +67,8 @@ memory_plan plan_memory(const job& work, const job_shape& shape, const workload&
   if (needed > budget && everything > budget)
     throw memory_error(
         fmt::format("{}: k = {} with {} columns needs at least {} bytes of memory, but {} can be used",
-                    to_string(on.where()), load.k, shape.columns, std::min(needed, everything), budget));
+                    to_string(on.where()), load.callers_k > 0 ? load.callers_k : load.k, shape.columns,
+                    std::min(needed, everything), budget));
   const index_t batch = std::clamp(
       std::min(preferred_batch(on, shape, load.k), (budget - fixed) / in_flight / 6), fewest, most);
   if (load.single_pass) {

@@ -13,6 +13,7 @@ struct workload {
       std::numeric_limits<int>::max();  ///< that label the rows, for one set of starting centers
   bool single_pass = false;             ///< the rows are read once in all
   bool planned_for = false;             ///< a larger job has set its memory aside
+  int callers_k = 0;                    ///< for messages, if seeding makes `k` another
   index_t sample_bytes = 0;  ///< wanted beyond `other_bytes`, for a sample that can be streamed without them
 };
 

@@ -55,15 +55,14 @@ sample_set::sample_set(dataset& whole, const row_sample& chosen, int most_center
   execution how = whole.work().on.how();
   if (shape_.rows * shape_.columns < whole.work().least_gpu_work / most_centers) how.device = device::cpu();
   how.host_data = !how.device.is_cuda();
-  how.memory = least_bytes(whole.shape()) + whole.sample_bytes();
+  index_t granted = least_bytes(whole.shape()) + whole.sample_bytes();
 
   // Ranks may have different budgets, but must copy in the same pieces.
-  const index_t room =
-      std::ranges::min(whole.work().ranks.gather(std::vector{static_cast<index_t>(how.memory)}));
+  const index_t room = std::ranges::min(whole.work().ranks.gather(std::vector{granted}));
   const index_t row_bytes = whole.shape().row_bytes();
   if (shape_.rows * row_bytes <= room * 2 / 3) {
     points_ = copy_of_rows(whole, chosen, how.device);
-    how.memory -= points_.size();
+    granted -= static_cast<index_t>(points_.size());
   } else {
     file_.emplace(how.scratch);
     for (index_t first = 0, step = room / 2 / row_bytes; first < shape_.rows; first += step) {
@@ -73,7 +72,7 @@ sample_set::sample_set(dataset& whole, const row_sample& chosen, int most_center
     }
   }
 
-  job_.emplace(how, ranks_);
+  job_.emplace(how, ranks_).granted_bytes = granted;
   row_source& source = *this;
   data_.emplace(
       *job_, source, agree_on_shape(*job_, source),

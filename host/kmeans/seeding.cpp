@@ -11,6 +11,8 @@ enum stream_name : std::uint64_t { sampling_stream, rough_stream, restart_stream
 
 int candidates_for(int k) { return k + std::clamp(k, 32, 1 << 28); }
 
+index_t rough_rows(index_t k) { return std::max<index_t>(16 * k, 1024); }
+
 bool refines(const kmeans_options& options) {
   return options.refine && kernels::formula_of(options.metric) == kernels::formula::squares;
 }
@@ -40,10 +42,12 @@ void seeder::plan_for(const job_shape& shape, const kmeans_options& options, int
   const int most = most_candidates(candidates_for(k));
   load.other_bytes += index_t{k} * 8 * (shape.columns + 6) + kernels::priority_bins * 8;
   if (options.init == seeding::random && !refines(options)) return;
+  load.callers_k = k;
   load.k = options.init == seeding::parallel ? most : most_candidates(k);
   const index_t rows = sample_size(shape, options, k);
   load.other_bytes +=
-      greedy_bytes(rows, shape.columns, k) + clustering::bytes_for(shape, most - k, summing::coordinates);
+      greedy_bytes(options.init == seeding::greedy ? rows : std::min(rows, rough_rows(k)), shape.columns, k) +
+      clustering::bytes_for(shape, most - k, summing::coordinates);
   sample_set::plan_for(shape, rows, load);
 }
 
@@ -80,12 +84,10 @@ std::vector<double> seeder::merged_candidates(dataset& rows, kernels::random_str
   return std::move(seeds.values);
 }
 
-std::vector<double> seeder::rough_seeds(index_t sample_rows) {
+std::vector<double> seeder::rough_seeds() {
   // A mini-batch fit cannot afford to label all rows by k centers twice.
   const int k = options_.method == method::lloyd ? k_ : std::min(k_, 32);
-  sample_set few(data_,
-                 sample_by_weight(data_, random_.branch(sampling_stream),
-                                  std::min(sample_rows, std::max(16 * index_t{k}, index_t{1024}))),
+  sample_set few(data_, sample_by_weight(data_, random_.branch(sampling_stream), rough_rows(k)),
                  most_candidates(k));
   const kernels::random_stream random = random_.branch(rough_stream);
   if (greedy_is_quick(few.rows(), data_.shape().columns, k))
@@ -103,7 +105,7 @@ sample_set& seeder::sample() {
   if (size == data_.shape().rows)
     return sample_.emplace(data_, sample_by_weight(data_, random, size + 1), most);
 
-  clustering rough(data_, rough_seeds(size / 2), dtype::float64, summing::weights);
+  clustering rough(data_, rough_seeds(), dtype::float64, summing::weights);
   rough.assign();
   return sample_.emplace(data_, sample_by_distance(rough, random, size / 4 * 3, true), most);
 }

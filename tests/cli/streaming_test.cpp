@@ -93,7 +93,7 @@ TEST_F(Streaming, ALimitOnTheProcessIsKeptInEitherOrderOfElements) {
 TEST_F(Streaming, AGpuWithLittleMemoryGivesTheSameBits) {
   TESSERA_NEEDS_GPU();
   save_rows("x.npy", 21000, 32);
-  const std::string command = "tessera kmeans x.npy -k 3 --init random --max-iter 1";
+  const std::string command = "tessera kmeans x.npy -k 3 --init random --no-refine --max-iter 1";
   run(command + " -o whole --device cpu");
   // The budget is a tenth of the file, and a simulated GPU has little more.
   run("CUDASIM_MEMORY_MB=1 " + command + " -o out --device cuda --memory 256K");

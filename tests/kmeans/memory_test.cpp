@@ -37,8 +37,7 @@ TEST(Memory, SeedingThousandsOfCentersNeedsNoTableOfRowsByK) {
   if (!full_size) GTEST_SKIP() << "a sanitizer keeps freed memory";
   const matrix points = make_blobs({100'000, 64});
   for (const seeding method : {seeding::random, seeding::parallel, seeding::greedy}) {
-    const kmeans_options options{
-        .k = 10'000, .init = method, .refine = false, .max_iterations = 1};
+    const kmeans_options options{.k = 10'000, .init = method, .refine = false, .max_iterations = 1};
     EXPECT_LT(peak_growth(points, options), 200 << 20);
   }
 }

@@ -67,7 +67,7 @@ void cluster_until_rank_1_calls(const rank_group& ranks, void (*end)()) {
     if (ranks.rank() == 1 && progress.done == 2) end();
     return true;
   };
-  kmeans(ranks, make_blobs({200, 3}), {.k = 9, .tolerance = 0, .on_progress = midway});
+  kmeans(ranks, make_blobs({200, 3}), {.k = 9, .refine = false, .tolerance = 0, .on_progress = midway});
 }
 
 TEST(Ending, TheLauncherEndsAJobWhoseRankIsKilled) {

@@ -29,24 +29,26 @@ matrix draw_points(dice& roll, index_t most_rows) {
   const bool bytes = size_of(type) == 1;
   const double unit = type == dtype::float64 ? roll.among({1.0, 1e-100, 1e100}) : 1;
   const double spread = roll.among({0.0, 0.01, 1.0, 1.0});
-  matrix points = make_blobs({1 + roll.below(roll.one_in(3) ? 12 : most_rows), roll.among({1, 2, 3, 8, 9, 33, 70}), type,
-                              1 + roll.below(20), (bytes ? 5 : unit) * spread, (bytes ? 20 : unit) * roll.among({1, 100}),
-                              bytes ? 60 : unit * roll.among({0, 1000}), static_cast<unsigned>(roll.below(1000))});
+  matrix points =
+      make_blobs({1 + roll.below(roll.one_in(3) ? 12 : most_rows), roll.among({1, 2, 3, 8, 9, 33, 70}), type,
+                  1 + roll.below(20), (bytes ? 5 : unit) * spread, (bytes ? 20 : unit) * roll.among({1, 100}),
+                  bytes ? 60 : unit * roll.among({0, 1000}), static_cast<unsigned>(roll.below(1000))});
   if (type == dtype::float32 && roll.one_in(4)) points.values<float>().back() = 1e30F;
   return points;
 }
 
 kmeans_options draw_options(dice& roll, const matrix& points) {
-  kmeans_options options{.k = 1 + roll.below(std::min<index_t>(points.rows(), roll.among({4, 12, 80}))),
-                         .method = static_cast<method>(roll.below(3)),
-                         .init = static_cast<seeding>(roll.below(3)),
-                         .refine = roll.one_in(2),
-                         .seed = static_cast<std::uint64_t>(roll.below(1000)),
-                         .max_iterations = roll.among({0, 1, 3, 8}),
-                         .tolerance = roll.among({0.0, 1e-3, 0.2}),
-                         .restarts = roll.among({1, 1, 1, 2}),
-                         .metric = roll.one_in(2) ? metric::euclidean : static_cast<metric>(1 + roll.below(6)),
-                         .standardize = roll.one_in(4)};
+  kmeans_options options{
+      .k = 1 + roll.below(std::min<index_t>(points.rows(), roll.among({4, 12, 80}))),
+      .method = static_cast<method>(roll.below(3)),
+      .init = static_cast<seeding>(roll.below(3)),
+      .refine = roll.one_in(2),
+      .seed = static_cast<std::uint64_t>(roll.below(1000)),
+      .max_iterations = roll.among({0, 1, 3, 8}),
+      .tolerance = roll.among({0.0, 1e-3, 0.2}),
+      .restarts = roll.among({1, 1, 1, 2}),
+      .metric = roll.one_in(2) ? metric::euclidean : static_cast<metric>(1 + roll.below(6)),
+      .standardize = roll.one_in(4)};
   if (roll.one_in(6)) options.initial_centers = points.view().slice(0, options.k);
   if (roll.one_in(7)) options.last_k = options.k + 1;
   return options;
@@ -77,8 +79,9 @@ class Combinations : public with_scratch, public ::testing::WithParamInterface<r
     for (double& weight : weights) weight = roll.among({0.0, 0.1, 1.0, 3.0, 1e9});
     const std::string format = draw_format(roll, points.type());
     const int stop_after = roll.one_in(3) && options.last_k == 0 ? 1 + roll.below(12) : 0;
-    SCOPED_TRACE(fmt::format("seed {}: {} x {} {}{}, k = {}, {}, {}", seed, points.rows(), points.columns(), to_string(points.type()), format,
-                             options.k, to_string(options.method), to_string(options.metric)));
+    SCOPED_TRACE(fmt::format("seed {}: {} x {} {}{}, k = {}, {}, {}", seed, points.rows(), points.columns(),
+                             to_string(points.type()), format, options.k, to_string(options.method),
+                             to_string(options.metric)));
 
     memory_source in_memory(points, weights);
     kmeans_model expected;
@@ -87,11 +90,13 @@ class Combinations : public with_scratch, public ::testing::WithParamInterface<r
       if (format.empty()) return interrupted(way, in_memory, options, stop_after);
       write_table(path("rows" + format), points);
       if (!weights.empty()) write_table(path("weights.npy"), {weights.data(), points.rows(), 1});
-      file_source files({path("rows" + format)}, {.reading = {.keep_ids = true, .decimal = '.'}, .weights = weights.empty() ? "" : path("weights.npy")});
+      file_source files({path("rows" + format)}, {.reading = {.keep_ids = true, .decimal = '.'},
+                                                  .weights = weights.empty() ? "" : path("weights.npy")});
       return interrupted(way, files, options, stop_after);
     };
     if (expected.centers.rows() == 0) {
-      EXPECT_THAT(refused, ::testing::ContainsRegex("initial centers|last_k|every weight is 0|is zero|is beyond"));
+      EXPECT_THAT(refused,
+                  ::testing::ContainsRegex("initial centers|last_k|every weight is 0|is zero|is beyond"));
       EXPECT_THROW(run(), input_error);
       return;
     }
@@ -104,7 +109,8 @@ class Combinations : public with_scratch, public ::testing::WithParamInterface<r
 
  private:
   /// Cancels at report number `stop_after`, unless that is 0, and resumes.
-  kmeans_model interrupted(const route& way, row_source& source, kmeans_options options, int stop_after) const {
+  kmeans_model interrupted(const route& way, row_source& source, kmeans_options options,
+                           int stop_after) const {
     if (stop_after == 0) return way.fit(source, options);
     std::filesystem::remove(path("state"));
     options.checkpoint = {path("state"), true};
@@ -125,7 +131,8 @@ TEST_P(Combinations, WorkOrAreRefusedByName) {
   const char* wanted = std::getenv("TESSERA_COMBINATIONS");
   const int count = wanted != nullptr ? std::stoi(wanted) : GetParam().on_gpu() ? 30 : 120;
   // Each route has combinations of its own.
-  const auto first = static_cast<unsigned>(1'000'000 * (GetParam().name.size() + 100 * GetParam().ranks.size()));
+  const auto first =
+      static_cast<unsigned>(1'000'000 * (GetParam().name.size() + 100 * GetParam().ranks.size()));
   for (int draw = 0; draw < count && !HasFailure(); ++draw) check(first + draw);
   EXPECT_GT(fitted(), count / 2);
 }

@@ -27,10 +27,19 @@ struct task {
 /// Between them, these pass through every phase.
 std::vector<task> tasks() {
   const matrix points = make_blobs({800, 12, dtype::float32, 3, 1, 4});
-  return {{points, {.k = 3, .max_iterations = 2}},
-          {points, {.k = 4, .method = method::minibatch, .init = seeding::random, .refine = false, .max_iterations = 2}, true},
-          {points, {.k = 3, .method = method::bisecting, .max_iterations = 1, .standardize = true}},
-          {make_blobs({60, 2}), {.k = 2, .last_k = 3, .init = seeding::parallel, .refine = false, .max_iterations = 1, .metric = metric::cosine}}};
+  return {
+      {points, {.k = 3, .max_iterations = 2}},
+      {points,
+       {.k = 4, .method = method::minibatch, .init = seeding::random, .refine = false, .max_iterations = 2},
+       true},
+      {points, {.k = 3, .method = method::bisecting, .max_iterations = 1, .standardize = true}},
+      {make_blobs({60, 2}),
+       {.k = 2,
+        .last_k = 3,
+        .init = seeding::parallel,
+        .refine = false,
+        .max_iterations = 1,
+        .metric = metric::cosine}}};
 }
 
 const execution on_cpu{.device = device::cpu(), .threads = 2, .host_data = true};
@@ -92,7 +101,8 @@ TEST_P(MishapsOnEachDevice, AFitMayBeCancelledAtEveryReport) {
       counting_allocator counter;
       int left = allowed;
       try {
-        each.run({.device = GetParam(), .allocator = &counter}, [&](const kmeans_progress&) { return left-- > 0; });
+        each.run({.device = GetParam(), .allocator = &counter},
+                 [&](const kmeans_progress&) { return left-- > 0; });
         EXPECT_GE(left, 0);  // only a slow pass repeats a report
       } catch (const cancelled&) {
         EXPECT_EQ(left, -1);

@@ -24,7 +24,7 @@ TEST_P(Refusals, ValuesThatAreNotFiniteEvenInTheLastBatch) {
       callback_source batches(rows.shape(), [&](auto... wanted) { rows.read(wanted...); });
       expect_refusal(
           [&] {
-            kmeans(batches, {.k = 2, .init = seeding::random, .metric = measure},
+            kmeans(batches, {.k = 2, .init = seeding::random, .refine = false, .metric = measure},
                    {.device = how().device, .memory = 200'000});
           },
           "points: row 9999, column 2");

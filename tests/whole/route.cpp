@@ -10,10 +10,11 @@ kmeans_model route::fit(row_source& source, const kmeans_options& options) const
   const source_shape shape = source.shape();
   std::mutex reading;
   const auto rows_of = [&](share own) {
-    return callback_source({shape.type, own.count, shape.columns, shape.weighted}, [&, own](index_t first, auto... rest) {
-      const std::scoped_lock one_at_a_time(reading);
-      source.read(own.first + first, rest...);
-    });
+    return callback_source({shape.type, own.count, shape.columns, shape.weighted},
+                           [&, own](index_t first, auto... rest) {
+                             const std::scoped_lock one_at_a_time(reading);
+                             source.read(own.first + first, rest...);
+                           });
   };
   callback_source whole = rows_of({0, shape.rows});
   execution how{.device = ranks.front(), .threads = threads};
@@ -28,15 +29,18 @@ kmeans_model route::fit(row_source& source, const kmeans_options& options) const
 
   std::vector<label_t> labels(shape.rows);
   kmeans_model model;
-  run_on_each(ranks, [&](const rank_group& group) {
-    const share own = share::of(shape.rows, group.rank(), group.size());
-    callback_source rows = rows_of(own);
-    kmeans_options mine = options;
-    mine.labels_out = own.in(std::span(labels));
-    if (group.rank() != 0) mine.on_progress = {};
-    kmeans_model found = kmeans(group, rows, mine);
-    if (group.rank() == 0) model = std::move(found);
-  }, how);
+  run_on_each(
+      ranks,
+      [&](const rank_group& group) {
+        const share own = share::of(shape.rows, group.rank(), group.size());
+        callback_source rows = rows_of(own);
+        kmeans_options mine = options;
+        mine.labels_out = own.in(std::span(labels));
+        if (group.rank() != 0) mine.on_progress = {};
+        kmeans_model found = kmeans(group, rows, mine);
+        if (group.rank() == 0) model = std::move(found);
+      },
+      how);
   model.labels = std::move(labels);
   return model;
 }

@@ -4,10 +4,10 @@
 
 #include "tests/kmeans/rows.hpp"
 
-#define TESSERA_NEEDS_ROUTE(way) \
-  if ((way).on_gpu() && ::tessera::list_gpus().size() < (way).ranks.size()) { \
+#define TESSERA_NEEDS_ROUTE(way)                                                                             \
+  if ((way).on_gpu() && ::tessera::list_gpus().size() < (way).ranks.size()) {                                \
     ASSERT_FALSE(::tessera::testing::gpu_required()) << "TESSERA_REQUIRE_GPU=1, but there are too few GPUs"; \
-    GTEST_SKIP() << "too few GPUs"; \
+    GTEST_SKIP() << "too few GPUs";                                                                          \
   }
 
 namespace tessera::testing {
@@ -15,7 +15,8 @@ namespace tessera::testing {
 struct route {
   std::string name;
   std::vector<device> ranks;
-  bool streamed = false;  ///< from a source that is not in memory, under about the least budget that is accepted
+  bool streamed =
+      false;  ///< from a source that is not in memory, under about the least budget that is accepted
   int threads = 0;
 
   bool on_gpu() const { return ranks.front().is_cuda(); }
@@ -34,12 +35,15 @@ class on_each_route : public ::testing::TestWithParam<route> {
   static bool on_gpu() { return GetParam().on_gpu(); }
   /// For calls that take no route: its first device.
   static execution how() { return {.device = GetParam().ranks.front()}; }
-  static kmeans_model run(matrix_view points, const kmeans_options& options) { return GetParam().fit(points, options); }
+  static kmeans_model run(matrix_view points, const kmeans_options& options) {
+    return GetParam().fit(points, options);
+  }
 };
 
 inline std::ostream& operator<<(std::ostream& out, const route& way) { return out << way.name; }
 
 }  // namespace tessera::testing
 
-#define TESSERA_ON_EACH_ROUTE(suite) \
-  INSTANTIATE_TEST_SUITE_P(, suite, ::testing::ValuesIn(::tessera::testing::all_routes()), ::testing::PrintToStringParamName())
+#define TESSERA_ON_EACH_ROUTE(suite)                                                       \
+  INSTANTIATE_TEST_SUITE_P(, suite, ::testing::ValuesIn(::tessera::testing::all_routes()), \
+                           ::testing::PrintToStringParamName())
