@@ -2,6 +2,7 @@ target_sources(tessera PRIVATE
   agreement.cpp
   centers.cpp
   checkpoint.cpp
+  checkpoint_format.cpp
   checks.cpp
   clustering.cpp
   dataset.cpp

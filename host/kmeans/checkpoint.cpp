@@ -15,36 +15,6 @@
 namespace tessera {
 namespace {
 
-static_assert(std::endian::native == std::endian::little);
-constexpr std::string_view magic = "TESSCKPT";
-constexpr std::uint64_t format_version = 1;
-
-// The file is the magic, this header, the centers of `current` and of `best`, and a checksum of all that.
-struct header {
-  struct start {
-    std::int64_t has_centers;
-    std::int64_t iterations;
-    std::int64_t converged;
-    double error;
-  };
-
-  std::uint64_t version;
-  std::uint64_t data_fingerprint;
-  std::uint64_t options_fingerprint;
-  std::int64_t restart;
-  start current;
-  start best;
-};
-
-header::start describe(const start_state& state) {
-  return {state.centers.empty() ? 0 : 1, state.iterations, state.converged ? 1 : 0, state.error};
-}
-
-template <class T>
-void append(std::string& bytes, const T* values, std::size_t count) {
-  if (count > 0) bytes.append(reinterpret_cast<const char*>(values), count * sizeof(T));
-}
-
 std::uint64_t fingerprint_of(const kmeans_options& options, int k, const std::vector<double>& given) {
   const std::string text =
       fmt::format("{} {} {} {} {:a} {} {} {}", k, static_cast<int>(options.init), options.seed,
@@ -91,42 +61,23 @@ fit_state checkpointer::restore() {
   std::vector<char> content;
   if (data_.work().ranks.rank() == 0 && std::filesystem::exists(options_.path)) {
     const io::input_file file(options_.path);
-    if (!file.bytes().starts_with(magic)) file.refuse("this is not a tessera checkpoint");
+    if (!file.bytes().starts_with(checkpoint_signature)) file.refuse("this is not a tessera checkpoint");
     content.assign(file.bytes().begin(), file.bytes().end());
   }
   content = data_.work().ranks.gather(content);
   if (content.empty()) return {};
 
-  const auto damaged = [&] {
-    return file_error(fmt::format("{}: the checkpoint is cut short or corrupt", options_.path));
-  };
-  std::span<const char> rest = std::span(content).subspan(magic.size());
-  const auto take = [&](void* out, std::size_t size) {
-    if (size > rest.size()) throw damaged();
-    std::copy_n(rest.begin(), size, static_cast<char*>(out));
-    rest = rest.subspan(size);
-  };
-  header head{};
-  take(&head, sizeof head);
-  if (head.version != format_version)
-    throw file_error(fmt::format("{}: the checkpoint has format {}, but this tessera reads format {}",
-                                 options_.path, head.version, format_version));
-  const std::uint64_t sum = checksum(content.data(), content.size() - sizeof sum);
-  if (std::memcmp(&sum, &content[content.size() - sizeof sum], sizeof sum) != 0) throw damaged();
-  if (head.data_fingerprint != data_fingerprint())
+  saved_fit saved = decode_checkpoint({content.data(), content.size()}, options_.path);
+  if (saved.owner.data != data_fingerprint())
     throw input_error(fmt::format("{}: the checkpoint belongs to other data", options_.path));
-  if (head.options_fingerprint != options_fingerprint_)
+  if (saved.owner.options != options_fingerprint_)
     throw input_error(fmt::format("{}: the checkpoint belongs to a run with other options", options_.path));
 
-  const auto read_start = [&](const header::start& saved) {
-    start_state state{
-        std::vector<double>(saved.has_centers != 0 ? index_t{k_} * kernels::pitch_of(data_.shape().columns)
-                                                   : 0),
-        static_cast<int>(saved.iterations), saved.converged != 0, saved.error};
-    take(state.centers.data(), state.centers.size() * sizeof(double));
-    return state;
-  };
-  return {static_cast<int>(head.restart), read_start(head.current), read_start(head.best)};
+  for (const start_state* start : {&saved.state.current, &saved.state.best})
+    if (!start->centers.empty() &&
+        std::ssize(start->centers) != index_t{k_} * kernels::pitch_of(data_.shape().columns))
+      refuse_damaged_checkpoint(options_.path);
+  return std::move(saved.state);
 }
 
 bool checkpointer::due() const {
@@ -137,15 +88,7 @@ bool checkpointer::due() const {
 
 void checkpointer::save(const fit_state& state) {
   if (options_.path.empty() || data_.work().ranks.rank() != 0) return;
-  const header head{format_version, data_fingerprint(),      options_fingerprint_,
-                    state.restart,  describe(state.current), describe(state.best)};
-  std::string bytes(magic);
-  append(bytes, &head, 1);
-  for (const start_state* start : {&state.current, &state.best})
-    append(bytes, start->centers.data(), start->centers.size());
-  const std::uint64_t sum = checksum(bytes.data(), bytes.size());
-  append(bytes, &sum, 1);
-
+  const std::string bytes = encode_checkpoint({data_fingerprint(), options_fingerprint_}, state);
   io::output_file file(options_.path);
   file.write(bytes);
   file.finish();

@@ -1,27 +1,12 @@
-// The state of a fit between two iterations, and its file. Labels and sums are not part of it: they follow
-// exactly from the centers, on any device and any number of ranks.
 #pragma once
 #include <chrono>
 #include <optional>
 #include <vector>
 
+#include "host/kmeans/checkpoint_format.hpp"
 #include "host/kmeans/dataset.hpp"
 
 namespace tessera {
-
-/// Where one start stands.
-struct start_state {
-  std::vector<double> centers;  ///< padded rows; empty before seeding
-  int iterations = 0;
-  bool converged = false;
-  double error = HUGE_VAL;  ///< when it was last measured
-};
-
-struct fit_state {
-  int restart = 0;
-  start_state current;
-  start_state best;  ///< of the starts before `restart`
-};
 
 /// Keeps the checkpoint file of one fit. It does nothing if the options name none.
 class checkpointer {
