@@ -55,7 +55,9 @@ blocks stored_blocks(const change_watch& watch, dtype type, const dims& shape, c
 
 blocks npy_blocks(const shared_stream& file, const change_watch& watch, const execution& how) {
   io::array_layout layout = io::read_npy_layout(*file);
-  io::read_elements(file, layout, 1);  // refuses a file of another size than its header says
+  const auto space = std::make_shared<io::spill_space>(
+      io::spill_space{.budget = memory_budget(device::cpu(), how.memory) / 8, .scratch = how.scratch});
+  io::read_elements(file, layout, space, 1);  // refuses a file of another size than its header says
   if (layout.fortran_order) std::ranges::reverse(layout.shape);
   const dims shape = array_dims(*file, layout.shape);
   const index_t size = size_of(layout.type);
@@ -89,8 +91,6 @@ blocks open_blocks(const shared_stream& file, const execution& how) {
   if (holds_hdf5(*file)) return hdf5_blocks(file, watch, resolved);
   if (!io::is_npy(file->head(signature_bytes)))
     return held_blocks(read_array(io::input_file(file)), resolved);
-  file->spool(std::make_shared<io::spill_space>(
-      io::spill_space{.budget = memory_budget(device::cpu(), how.memory) / 8, .scratch = how.scratch}));
   return npy_blocks(file, watch, resolved);
 }
 

@@ -5,10 +5,11 @@
 
 namespace tessera::io {
 
-std::unique_ptr<row_reader> read_bin(const std::shared_ptr<input_stream>& file, dtype type, int threads) {
+std::unique_ptr<row_reader> read_bin(const std::shared_ptr<input_stream>& file, dtype type,
+                                     const std::shared_ptr<spill_space>& space, int threads) {
   std::array<std::uint32_t, 2> header{};
   std::memcpy(header.data(), file->header(sizeof header).data(), sizeof header);
-  return read_elements(file, {.offset = sizeof header, .type = type, .shape = {header[0], header[1]}},
+  return read_elements(file, {.offset = sizeof header, .type = type, .shape = {header[0], header[1]}}, space,
                        threads);
 }
 

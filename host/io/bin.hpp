@@ -6,8 +6,8 @@
 
 namespace tessera::io {
 
-/// `file` must be seekable.
-std::unique_ptr<row_reader> read_bin(const std::shared_ptr<input_stream>& file, dtype type, int threads);
+std::unique_ptr<row_reader> read_bin(const std::shared_ptr<input_stream>& file, dtype type,
+                                     const std::shared_ptr<spill_space>& space, int threads);
 std::unique_ptr<row_writer> create_bin(output_file& file, const array_shape& shape,
                                        const write_options& options);
 

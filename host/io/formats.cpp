@@ -30,8 +30,7 @@ dtype as_given(dtype given) { return given; }
 template <auto Read, auto AsTable, dtype... Type>
 opened_rows open_binary(const std::shared_ptr<input_stream>& file, const open_request& request,
                         table& result) {
-  file->spool(request.space);
-  return AsTable(Read(file, Type..., request.options.threads), request.options, result);
+  return AsTable(Read(file, Type..., request.space, request.options.threads), request.options, result);
 }
 
 opened_rows open_dataset(const std::shared_ptr<input_stream>& file, const open_request& request,

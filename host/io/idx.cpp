@@ -42,7 +42,8 @@ dtype idx_stored_type(dtype given) {
   return given == dtype::float16 || given == dtype::bfloat16 ? dtype::float32 : dtype::int32;
 }
 
-std::unique_ptr<row_reader> read_idx(const std::shared_ptr<input_stream>& file, int threads) {
+std::unique_ptr<row_reader> read_idx(const std::shared_ptr<input_stream>& file,
+                                     const std::shared_ptr<spill_space>& space, int threads) {
   const std::string start(file->head(field));
   if (!is_idx(start)) file->refuse("byte 0: the IDX signature is missing");
   std::vector<std::uint32_t> extents(static_cast<unsigned char>(start[3]));
@@ -53,7 +54,7 @@ std::unique_ptr<row_reader> read_idx(const std::shared_ptr<input_stream>& file, 
                                .type = std::ranges::find(idx_types, start[2], &idx_type::code)->type,
                                .shape = {extents.begin(), extents.end()},
                                .byte_order = std::endian::big};
-  return read_elements(file, layout, threads);
+  return read_elements(file, layout, space, threads);
 }
 
 std::unique_ptr<row_writer> create_idx(output_file& file, const array_shape& shape,

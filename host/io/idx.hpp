@@ -10,8 +10,8 @@ namespace tessera::io {
 bool is_idx(std::string_view bytes);
 dtype idx_stored_type(dtype given);
 
-/// `file` must be seekable.
-std::unique_ptr<row_reader> read_idx(const std::shared_ptr<input_stream>& file, int threads);
+std::unique_ptr<row_reader> read_idx(const std::shared_ptr<input_stream>& file,
+                                     const std::shared_ptr<spill_space>& space, int threads);
 std::unique_ptr<row_writer> create_idx(output_file& file, const array_shape& shape,
                                        const write_options& options);
 

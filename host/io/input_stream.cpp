@@ -75,6 +75,7 @@ input_stream::input_stream(const std::filesystem::path& path)
   // A row count can look like the signature, so a name that promises something else is believed.
   if (head(gzip_signature.size()) == gzip_signature && (is_gzip_name(path) || !path.has_extension())) {
     gzip_ = std::make_unique<inflater>(*this, std::exchange(head_, {}));
+    if (S_ISREG(status.st_mode)) gzip_size_ = status.st_size;
   } else if (S_ISREG(status.st_mode) && status.st_size > 0) {
     seekable_ = true;
     size_ = status.st_size;
@@ -115,6 +116,12 @@ std::string_view input_stream::header(index_t size) {
   return head(size);
 }
 
+void input_stream::check_inflates_to(std::size_t size, std::string_view claim) const {
+  if (gzip_size_ > 0 && std::cmp_greater(size / best_deflate_ratio, gzip_size_))
+    refuse(fmt::format("{}, which takes {} bytes, but {} bytes of gzip cannot hold so many", claim, size,
+                       gzip_size_));
+}
+
 index_t input_stream::read(char* to, index_t size, int threads) {
   index_t count = 0;
   if (seekable_) {
@@ -128,10 +135,16 @@ index_t input_stream::read(char* to, index_t size, int threads) {
   return count;
 }
 
-void input_stream::spool(const std::shared_ptr<spill_space>& space) {
+void input_stream::spool(const std::shared_ptr<spill_space>& space, const inspector& inspect) {
   if (seekable_) return;
   spooled_ = std::make_shared<spill_store>(space);
-  while (const index_t count = read(spooled_->room(step), step)) spooled_->commit(count);
+  while (true) {
+    char* const room = spooled_->room(step);
+    const index_t count = read(room, step);
+    if (count == 0) break;
+    if (inspect) inspect({room, room + count}, spooled_->size());
+    spooled_->commit(count);
+  }
   spooled_->trim();
   seekable_ = true;
   size_ = std::exchange(position_, 0);

@@ -1,6 +1,7 @@
 #pragma once
 #include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -9,6 +10,9 @@
 #include "host/io/spill.hpp"
 
 namespace tessera::io {
+
+/// Deflate packs at most this many bytes into one.
+inline constexpr index_t best_deflate_ratio = 1032;
 
 /// The content of a file or a pipe, inflated if it is gzipped. Every failure is a `file_error` that names it.
 class input_stream {
@@ -27,6 +31,9 @@ class input_stream {
   /// The first `size` bytes. Refuses a file that ends before them.
   std::string_view header(index_t size);
 
+  /// Refuses a gzip file that is too small to inflate to the `size` bytes that `claim` takes.
+  void check_inflates_to(std::size_t size, std::string_view claim) const;
+
   /// Goes on from the last call, and returns fewer than `size` bytes only at the end.
   index_t read(char* to, index_t size, int threads = 1);
   /// Where `read` goes on. Unless the file is seekable, that must be in its head, before any reading.
@@ -34,8 +41,10 @@ class input_stream {
 
   /// Whether it is a plain file, or has been spooled. The calls after `spool` need that.
   bool is_seekable() const { return seekable_; }
+  /// Sees the next bytes and their offset before they are kept, and may refuse the file.
+  using inspector = std::function<void(std::string_view bytes, index_t offset)>;
   /// Makes it seekable, by keeping all that a pipe or gzip delivers. Not for use after `read`.
-  void spool(const std::shared_ptr<spill_space>& space);
+  void spool(const std::shared_ptr<spill_space>& space, const inspector& inspect = {});
 
   index_t size() const { return size_; }
   /// Safe on several threads at once. Refuses a file that has shrunk.
@@ -56,6 +65,7 @@ class input_stream {
   std::string head_;
   bool seekable_ = false;
   index_t size_ = 0;
+  index_t gzip_size_ = 0;  // 0 for a pipe
   index_t position_ = 0;
 };
 

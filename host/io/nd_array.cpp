@@ -108,15 +108,20 @@ std::optional<index_t> bytes_of(const array_shape& shape) {
 }
 
 std::unique_ptr<row_reader> read_elements(std::shared_ptr<input_stream> file, const array_layout& layout,
-                                          int threads) {
+                                          const std::shared_ptr<spill_space>& space, int threads) {
   const std::string claim =
       fmt::format("the header says {} {}", describe_shape(layout.shape), to_string(layout.type));
   const std::optional<index_t> bytes = bytes_of({layout.type, layout.shape});
-  if (!bytes)
-    file->refuse(fmt::format("{}, which no file can hold; this one has {} bytes", claim, file->size()));
-  if (*bytes != file->size() - layout.offset)
-    file->refuse(fmt::format("{}, which takes {} bytes, but the file has {}", claim,
-                             static_cast<std::size_t>(*bytes) + layout.offset, file->size()));
+  if (!bytes) file->refuse(fmt::format("{}, which no file can hold", claim));
+  const std::size_t needed = static_cast<std::size_t>(*bytes) + layout.offset;
+  const auto refuse = [&](std::string_view present) {
+    file->refuse(fmt::format("{}, which takes {} bytes, but the file has {}", claim, needed, present));
+  };
+  file->check_inflates_to(needed, claim);
+  file->spool(space, [&](std::string_view next, index_t offset) {
+    if (offset + next.size() > needed) refuse("more");
+  });
+  if (std::cmp_not_equal(file->size(), needed)) refuse(std::to_string(file->size()));
   return std::make_unique<element_reader>(std::move(file), layout, resolve_threads(threads));
 }
 

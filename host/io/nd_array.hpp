@@ -30,9 +30,9 @@ struct array_layout {
   bool fortran_order = false;
 };
 
-/// Reads the elements of a seekable `file`, which must end with them.
+/// Reads the elements of `file`, which must end with them. A pipe or a gzipped file is kept in `space`.
 std::unique_ptr<row_reader> read_elements(std::shared_ptr<input_stream> file, const array_layout& layout,
-                                          int threads);
+                                          const std::shared_ptr<spill_space>& space, int threads);
 
 /// Writes rows as they lie in memory.
 std::unique_ptr<row_writer> write_elements(output_file& file);

@@ -33,6 +33,7 @@ constexpr std::array<type_code, 12> type_codes = {{{"f8", dtype::float64},
 constexpr std::string_view npy_signature = "\x93NUMPY";
 constexpr index_t version_at = npy_signature.size();
 constexpr index_t length_at = version_at + 2;
+constexpr index_t longest_header = 1 << 16;  // only structured types need more
 
 /// Reads the header, a Python dictionary such as {'descr': '<f4', 'fortran_order': False, 'shape': (4, 3), }.
 class header_parser {
@@ -147,18 +148,21 @@ array_layout read_npy_layout(input_stream& file) {
   const index_t text_at = length_at + (version == 1 ? 2 : 4);
   index_t length = 0;
   std::memcpy(&length, &file.header(text_at)[length_at], text_at - length_at);
+  if (length > longest_header)
+    file.refuse(fmt::format("the NPY header has {} bytes, but at most {} are read", length, longest_header));
 
   array_layout layout{.offset = text_at + length};
   header_parser(file, file.header(layout.offset), text_at).parse_into(layout);
   return layout;
 }
 
-std::unique_ptr<row_reader> open_npy(const std::shared_ptr<input_stream>& file, int threads) {
-  return read_elements(file, read_npy_layout(*file), threads);
+std::unique_ptr<row_reader> open_npy(const std::shared_ptr<input_stream>& file,
+                                     const std::shared_ptr<spill_space>& space, int threads) {
+  return read_elements(file, read_npy_layout(*file), space, threads);
 }
 
 nd_array read_npy(const input_file& file, int threads) {
-  return load_array(*open_npy(file.stream(), threads));
+  return load_array(*open_npy(file.stream(), std::make_shared<spill_space>(), threads));
 }
 
 void write_npy_header(output_file& file, dtype type, std::span<const index_t> shape) {

@@ -15,8 +15,9 @@ bool is_npy(std::string_view bytes);
 
 array_layout read_npy_layout(input_stream& file);
 
-/// An array of any number of axes, from a seekable file. Booleans become uint8.
-std::unique_ptr<row_reader> open_npy(const std::shared_ptr<input_stream>& file, int threads);
+/// An array of any number of axes. Booleans become uint8.
+std::unique_ptr<row_reader> open_npy(const std::shared_ptr<input_stream>& file,
+                                     const std::shared_ptr<spill_space>& space, int threads);
 nd_array read_npy(const input_file& file, int threads = 0);
 
 /// The header for elements that follow in C order. NPY has no bfloat16, so that is refused.

@@ -18,6 +18,13 @@ index_t dimension_at(const char* bytes) {
   return dimension;
 }
 
+void check_dimension(const input_stream& file, index_t row, index_t record, const char* bytes,
+                     index_t columns) {
+  if (dimension_at(bytes) != columns)
+    file.refuse(fmt::format("row {} (byte {}): the dimension is {}, but row 0 has {}", row, row * record,
+                            dimension_at(bytes), columns));
+}
+
 class vecs_reader final : public row_reader {
  public:
   vecs_reader(std::shared_ptr<input_stream> file, array_shape shape)
@@ -37,7 +44,7 @@ class vecs_reader final : public row_reader {
     for_each_row(0, rows, [](index_t, const char*) {});
     if (std::array<char, prefix> last{}; rest >= prefix) {
       file_->read_at(rows * record_, last.data(), prefix);
-      if (dimension_at(last.data()) != shape().columns()) refuse_dimension(rows, last.data());
+      check_dimension(*file_, rows, record_, last.data(), shape().columns());
     }
     file_->refuse(fmt::format("row {} is cut short: {} rows of {} {} take {} bytes, but the file has {}",
                               rows, rows + 1, shape().columns(), to_string(shape().type),
@@ -55,15 +62,10 @@ class vecs_reader final : public row_reader {
       file_->read_at(top * record_, piece.data(), rows * record_);
       for (index_t i = 0; i < rows; ++i) {
         const char* record = piece.as<char>() + i * record_;
-        if (dimension_at(record) != columns) refuse_dimension(top + i, record);
+        check_dimension(*file_, top + i, record_, record, columns);
         take(top + i, record + prefix);
       }
     }
-  }
-
-  [[noreturn]] void refuse_dimension(index_t row, const char* record) const {
-    file_->refuse(fmt::format("row {} (byte {}): the dimension is {}, but row 0 has {}", row, row * record_,
-                              dimension_at(record), shape().columns()));
   }
 
   std::shared_ptr<input_stream> file_;
@@ -73,10 +75,17 @@ class vecs_reader final : public row_reader {
 }  // namespace
 
 std::unique_ptr<row_reader> read_vecs(const std::shared_ptr<input_stream>& file, dtype type,
-                                      int /*threads*/) {
+                                      const std::shared_ptr<spill_space>& space, int /*threads*/) {
   const index_t columns = dimension_at(file->header(prefix).data());
   if (columns <= 0) file->refuse(fmt::format("row 0: the dimension is {}", columns));
-  const index_t rows = file->size() / (prefix + columns * static_cast<index_t>(size_of(type)));
+  const index_t record = prefix + columns * static_cast<index_t>(size_of(type));
+  file->check_inflates_to(record, fmt::format("row 0 has {} {}", columns, to_string(type)));
+  file->spool(space, [&](std::string_view next, index_t offset) {
+    for (index_t row = (offset + record - 1) / record; row * record + prefix <= offset + std::ssize(next);
+         ++row)
+      check_dimension(*file, row, record, &next[row * record - offset], columns);
+  });
+  const index_t rows = file->size() / record;
   auto reader = std::make_unique<vecs_reader>(file, array_shape{type, {rows, columns}});
   reader->check_length();
   return reader;

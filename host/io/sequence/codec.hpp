@@ -16,10 +16,12 @@ class inflater {
  public:
   inflater();
 
-  /// The result lies in `room`, which grows only as bytes arrive. Throws `malformed`.
+  /// The result lies in `room`, which grows only once the whole stream has proved sound. Throws `malformed`.
   std::string_view inflate(std::string_view packed, std::string& room);
 
  private:
+  /// Returns the inflated size. Whenever `room` is full, it is written over from its start.
+  std::size_t inflate_over(std::string_view packed, std::string& room);
   std::shared_ptr<z_stream_s> stream_;
 };
 

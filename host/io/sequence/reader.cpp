@@ -11,9 +11,6 @@ constexpr index_t sync_bytes = sizeof sync_escape + marker_bytes;
 constexpr index_t longest_vint = 9;
 constexpr index_t longest_class_name = 1024;
 
-/// Deflate packs at most this many bytes into one, and a record's length takes at least one.
-constexpr index_t best_ratio = 1032;
-
 }  // namespace
 
 record_reader::record_reader(shared_file file) : file_(std::move(file)) {
@@ -23,8 +20,6 @@ record_reader::record_reader(shared_file file) : file_(std::move(file)) {
 }
 
 void record_reader::read_header() {
-  if (!signature.starts_with(file_.at(0, std::min(file_size(), std::ssize(signature)))))
-    throw malformed("this is not a SequenceFile");
   const auto found = static_cast<std::uint8_t>(take(std::ssize(signature) + 1).back());
   if (found != version)
     throw malformed(fmt::format("the SequenceFile version is {}, but must be {}", found, version));
@@ -105,7 +100,7 @@ record_reader::unit record_reader::step() {
     if (head_.packing != compression::block || offset_ == file_size() || at_sync()) return {};
     unit block{take_vint()};
     for (extent& part : block.parts) part = pass(take_vint());
-    if (block.records > block.parts[2].size * best_ratio)
+    if (block.records > block.parts[2].size * best_deflate_ratio)  // each length takes a byte
       throw malformed(
           fmt::format("a block of {} bytes cannot hold {} records", offset_ - unit_, block.records));
     return block;

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "host/io/sequence/header.hpp"
 #include "host/io/sequence/java_data.hpp"
 
 namespace tessera::io::sequence {
@@ -14,10 +15,15 @@ constexpr index_t read_bytes = 256 << 10;
 
 }  // namespace
 
-shared_file open_shared(const std::filesystem::path& path, const std::shared_ptr<spill_space>& space) {
-  auto file = std::make_shared<input_stream>(path);
+shared_file share(std::shared_ptr<input_stream> file, const std::shared_ptr<spill_space>& space) {
+  if (!signature.starts_with(file->head(std::ssize(signature))))
+    file->refuse("byte 0: this is not a SequenceFile");
   file->spool(space);
   return file;
+}
+
+shared_file open_shared(const std::filesystem::path& path, const std::shared_ptr<spill_space>& space) {
+  return share(std::make_shared<input_stream>(path), space);
 }
 
 void window::require(index_t end) const {

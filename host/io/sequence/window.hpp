@@ -8,7 +8,8 @@ namespace tessera::io::sequence {
 /// A file that can be read at any offset, by several threads.
 using shared_file = std::shared_ptr<const input_stream>;
 
-/// A pipe or a gzipped file is first kept in `space`. Throws `file_error`.
+/// Checks the signature, and then keeps a pipe or a gzipped file in `space`. Throws `file_error`.
+shared_file share(std::shared_ptr<input_stream> file, const std::shared_ptr<spill_space>& space);
 shared_file open_shared(const std::filesystem::path& path,
                         const std::shared_ptr<spill_space>& space = make_spill_space(0, {}));
 

@@ -14,15 +14,19 @@ namespace {
 constexpr std::size_t most_records = 1000;
 constexpr std::size_t fewest_records = 24;
 constexpr std::ptrdiff_t enough_bytes = 1 << 16;
+// Very wide records take the place of many.
+constexpr index_t enough_cells = 3 * most_cells;
 
 std::vector<record> first_records(std::string_view text, const text_dialect& dialect) {
   std::vector<record> records;
   scanner input(text, dialect.delimiter, dialect.escapes);
-  while (!input.finished() && records.size() < most_records &&
+  index_t held_cells = 0;
+  while (!input.finished() && records.size() < most_records && held_cells < enough_cells &&
          (records.size() < fewest_records || input.position() - text.data() < enough_bytes)) {
     const char* start = input.position();
     if (input.begin_line() != scanner::line::record) continue;
     std::vector<cell> cells = input.remaining_cells();
+    held_cells += std::ssize(cells);
     records.push_back({start, input.position(), std::move(cells)});
   }
   return records;

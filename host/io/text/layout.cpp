@@ -33,6 +33,18 @@ std::string_view table_text(std::string_view text, read_options& options) {
   return text;
 }
 
+/// As much of the file's start as the sample needs, up to the length of two records.
+std::string_view head_with_sample(input_stream& file, read_options options) {
+  for (index_t size = 1 << 18;; size *= 2) {
+    const std::string_view bytes = file.head(size);
+    if (std::ssize(bytes) < size || holds_sample(table_text(bytes, options))) return bytes;
+    if (size < 2 * longest_record) continue;
+    const std::string_view lines = bytes.substr(0, bytes.substr(0, size - 1).find_last_of("\r\n") + 1);
+    if (std::ssize(lines) < longest_record) refuse_long_record(file, std::ssize(lines));
+    return lines;
+  }
+}
+
 /// Three or more, evenly spaced.
 bool is_progression(std::span<const double> values) {
   return values.size() >= 3 && values[0] != values[1] &&
@@ -47,7 +59,11 @@ class layout_finder {
   layout_finder(const text_head& file, std::string_view text, const read_options& options,
                 std::vector<std::string>& notes)
       : file_(file), text_(text), notes_(notes), sample_(sample_text(file, text, options, notes)) {
+    if (sample_.width == 0 && std::ssize(file.bytes) >= longest_record)
+      file.stream.refuse(fmt::format("there is no row of numbers in the first {} bytes", file.bytes.size()));
     if (sample_.width == 0) throw no_rows_error(file.stream.name() + ": there are 0 rows of numbers");
+    if (sample_.width > most_cells)
+      file.stream.refuse(fmt::format("a text has at most {} columns, and this has more", most_cells));
     layout_.dialect = sample_.dialect;
     trim_trailing_separators();
     judge_columns();
@@ -252,13 +268,12 @@ void judge_empty_columns(input_stream& file, text_layout& layout, const open_req
   index_t undecided = std::ranges::count(kinds, column_kind::empty);
   if (undecided == 0) return;
   file.spool(request.space);  // the rows are read once more
-  std::vector<cell> cells;
   for (text_pieces pieces(file, layout.rows_start, 1); undecided > 0 && !pieces.text().empty();) {
     scanner input(pieces.text(), layout.dialect.delimiter, layout.dialect.escapes);
     const char* done = input.position();
     for (; undecided > 0 && !input.finished(); done = input.position()) {
-      cells.clear();
-      for (input.begin_line(); input.in_record();) cells.push_back(input.next_cell());
+      input.begin_line();
+      const std::vector<cell> cells = input.remaining_cells();
       if (input.position() > pieces.safe_end()) break;
       for (std::size_t column = 0; column < std::min(cells.size(), kinds.size()); ++column) {
         if (kinds[column] != column_kind::empty) continue;
@@ -277,15 +292,13 @@ void judge_empty_columns(input_stream& file, text_layout& layout, const open_req
 text_layout infer_layout(input_stream& file, const open_request& request, std::vector<std::string>& notes) {
   if (is_binary(file.head(4096)))
     file.refuse("this is not UTF-8 text, and its name tells no other format; save text as UTF-8");
-  for (index_t size = 1 << 18;; size *= 2) {
-    const text_head head = {file, file.head(size)};
-    read_options stated = request.options;
-    const std::string_view text = table_text(head.bytes, stated);
-    if (std::ssize(head.bytes) == size && !holds_sample(text)) continue;
-    text_layout layout = layout_finder(head, text, stated, notes).find(stated.header);
-    judge_empty_columns(file, layout, request);
-    return layout;
-  }
+  read_options stated = request.options;
+  const std::string_view bytes = head_with_sample(file, stated);
+  const text_head head = {file, bytes};
+  const std::string_view text = table_text(bytes, stated);
+  text_layout layout = layout_finder(head, text, stated, notes).find(stated.header);
+  judge_empty_columns(file, layout, request);
+  return layout;
 }
 
 }  // namespace tessera::io

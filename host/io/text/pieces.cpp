@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include <fmt/core.h>
+
 #include "host/io/text/scanner.hpp"
 
 namespace tessera::io {
@@ -32,6 +34,7 @@ const char* text_pieces::safe_end() const { return window_.as<char>() + size_ - 
 void text_pieces::advance(const char* from) {
   const index_t kept = size_ - (from - window_.as<char>());
   offset_ = offset_of(from);
+  if (kept > longest_record + longest_quote) refuse_long_record(file_, offset_);
   if (2 * kept > static_cast<index_t>(window_.size()) && !last_) {  // a very long record
     buffer wider(2 * window_.size());
     std::memcpy(wider.data(), from, kept);
@@ -42,6 +45,10 @@ void text_pieces::advance(const char* from) {
   const auto capacity = static_cast<index_t>(window_.size());
   size_ = kept + file_.read(window_.as<char>() + kept, capacity - kept, threads_);
   last_ = size_ < capacity;
+}
+
+void refuse_long_record(const input_stream& file, index_t offset) {
+  file.refuse(fmt::format("byte {}: the line is longer than {} MiB", offset, longest_record >> 20));
 }
 
 index_t line_start_from(const input_stream& file, index_t offset) {

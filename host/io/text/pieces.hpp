@@ -31,6 +31,8 @@ class text_pieces {
   bool last_ = false;
 };
 
+[[noreturn]] void refuse_long_record(const input_stream& file, index_t offset);
+
 /// The first byte from `offset` on that begins a line. The file must be seekable, and `offset` above 0.
 index_t line_start_from(const input_stream& file, index_t offset);
 

@@ -159,7 +159,8 @@ std::string explain(const fault& problem, std::string_view from_row, const table
   const text_dialect& dialect = *file_table.dialect;
   const index_t cells = std::ssize(scanner::split(from_row, dialect.delimiter, dialect.escapes));
   if (problem.column == unused || cells < columns.count)
-    return fmt::format(": the row has {} cell{}, but the table has {} column{}{}", cells,
+    return fmt::format(": the row has {} cell{}, but the table has {} column{}{}",
+                       cells > most_cells ? fmt::format("over {}", most_cells) : std::to_string(cells),
                        cells == 1 ? "" : "s", columns.count, columns.count == 1 ? "" : "s",
                        row == 0 ? "; if it is no row, give --skip-lines" : "");
   return fmt::format(", {}: {}", describe_column(columns, problem.column),

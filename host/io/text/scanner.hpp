@@ -15,6 +15,10 @@ namespace tessera::io {
 /// A quote that is not closed within so many bytes is part of a cell's text.
 inline constexpr index_t longest_quote = 1 << 20;
 
+/// These bound the memory that one record takes, whatever a small gzip file inflates to.
+inline constexpr index_t longest_record = 32 << 20;
+inline constexpr index_t most_cells = 1 << 20;
+
 inline bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 
 /// The start of the line after the one that holds `at`.
@@ -96,9 +100,11 @@ class scanner {
     return {trim(start, stop), false};
   }
 
+  /// Passes over all of them, but keeps at most one more than `most_cells`.
   std::vector<cell> remaining_cells() {
     std::vector<cell> cells;
-    while (in_record_) cells.push_back(next_cell());
+    while (in_record_)
+      if (const cell next = next_cell(); std::ssize(cells) <= most_cells) cells.push_back(next);
     return cells;
   }
 
