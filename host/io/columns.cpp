@@ -88,13 +88,17 @@ std::string describe_column(const column_choice& columns, index_t column) {
   return fmt::format("column {} ({})", column, quote(columns.names[column]));
 }
 
+std::string on_one_line(std::string text) {
+  std::ranges::replace_if(
+      text, [](unsigned char c) { return c < ' '; }, '?');
+  return text;
+}
+
 std::string quote(std::string_view text) {
   std::size_t length = std::min<std::size_t>(text.size(), 48);
   while (length > 0 && length < text.size() && (text[length] & 0xc0) == 0x80) --length;  // whole characters
-  std::string shown(text.substr(0, length));
-  std::ranges::replace_if(
-      shown, [](unsigned char c) { return c < ' '; }, '?');
-  return fmt::format("'{}{}'", shown, length < text.size() ? "..." : "");
+  return fmt::format("'{}{}'", on_one_line(std::string(text.substr(0, length))),
+                     length < text.size() ? "..." : "");
 }
 
 }  // namespace tessera::io

@@ -14,6 +14,9 @@ std::vector<index_t> requested_columns(const table& file, const read_options& op
 /// "column 3", or "column 3 ('weight')".
 std::string describe_column(const column_choice& columns, index_t column);
 
+/// With a question mark for each control character.
+std::string on_one_line(std::string text);
+
 /// A file's text within a message: in quotes, on one line, and cut short if it is long.
 std::string quote(std::string_view text);
 

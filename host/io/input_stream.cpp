@@ -12,6 +12,7 @@
 #include <zlib.h>
 #include <tessera/error.hpp>
 
+#include "host/io/columns.hpp"
 #include "host/io/file_name.hpp"
 #include "host/runtime/workers.hpp"
 
@@ -85,7 +86,7 @@ input_stream::input_stream(const std::filesystem::path& path)
 input_stream::~input_stream() = default;
 
 void input_stream::refuse(std::string_view cause) const {
-  throw file_error(fmt::format("{}: {}", name_, cause));
+  throw file_error(fmt::format("{}: {}", name_, on_one_line(std::string(cause))));
 }
 
 index_t input_stream::read_stored(char* to, index_t size) {

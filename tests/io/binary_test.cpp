@@ -103,6 +103,11 @@ TEST_F(Binary, AHeaderIsNotTrustedOverTheLength) {
   EXPECT_THAT(complaint("d.npy", npy("|u1", false, "(9999999999, 0)", "")), HasSubstr("no columns"));
 }
 
+TEST_F(Binary, AFilesOwnWordsCannotBreakAMessage) {
+  EXPECT_THAT(complaint("a.seq", "SEQ\6\1k\4a\n\0b"s + std::string(22, '\0')),
+              HasSubstr("the values are a??b, but must be"));
+}
+
 TEST_F(Binary, EveryCutOfAFileIsRefused) {
   for (const std::string name : {"a.npy", "a.fbin", "a.idx", "a.fvecs", "a.npy.gz"}) {
     const std::string whole = written(name, std::vector<float>{1, 2, 3}, 3);

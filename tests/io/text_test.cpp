@@ -84,7 +84,7 @@ TEST_F(Text, RefusesWhatItCannotBeSureOf) {
       {"100 2 7\n1 2\n3 4\n", "line 1: the row has 3 cells"},
       {"x,y\n1,5,2,5\n3,5,4,5\n", "line 1"},
       {"x,y\ncm,kg\n1,2\n", "line 2, column 0 ('x'): 'cm' is not a number"},
-      {"x\n1,5\n2,25\n", "line 2: under one name, '1,5' may be one number or two"},
+      {"x\n1,5\n2,25\n", "line 2: '1,5' may be one number or two"},
       {"x\ty\n1,234\t5\n", "line 2: '1,234' may be a fraction or hold a separator of thousands"},
       {"x;y\n1,5;2,5\n3.5;4\n", "line 3, column 0 ('x'): '3.5' is not a number with the decimal mark ','"},
       {"x,y\n1.5,\"1,200.5\"\n2,\"3,400.5\"\n", "line 2, column 1 ('y'): '1,200.5' is not a plain number"},

@@ -13,7 +13,7 @@ namespace {
 using words = std::span<const std::string_view>;
 
 constexpr auto missing_markers = std::to_array<std::string_view>(
-    {"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "None", "\\N", "?", "-", "--", "."});
+    {"", "NA", "N/A", "n/a", "<NA>", "NULL", "null", "None", "\\N", "?", "-", "--", "."});
 constexpr auto decorations = std::to_array<std::string_view>(
     {"-", "+", "\u2212", "(", ")", "%", "$", "\u20ac", "\u00a3", "\u00a5", " ", "\u00a0"});
 constexpr auto group_separators = std::to_array<std::string_view>({",", ".", "'", " ", "\u00a0", "\u202f"});
@@ -82,9 +82,17 @@ std::optional<double> parse_number(std::string_view text, char decimal) {
 
 cell_kind classify(std::string_view text, char decimal) {
   if (parse_number(text, decimal)) return cell_kind::number;
-  if (std::ranges::count(missing_markers, text) > 0 || text.find_first_not_of('*') == std::string_view::npos)
+  if (std::ranges::count(missing_markers, text) > 0 || is_spreadsheet_error(text) ||
+      text.find_first_not_of('*') == std::string_view::npos)
     return cell_kind::missing;
   return is_formatted_number(text) ? cell_kind::formatted : cell_kind::word;
+}
+
+bool is_spreadsheet_error(std::string_view text) {
+  const auto is_prose = [](char c) { return c == ' ' || (c >= 'a' && c <= 'z'); };
+  return text == "#N/A" || text == "#N/D" || text == "#NV" ||
+         (text.size() > 3 && text.front() == '#' && (text.back() == '!' || text.back() == '?') &&
+          std::ranges::none_of(text, is_prose));
 }
 
 bool may_be_thousands(std::string_view text) {

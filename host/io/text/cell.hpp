@@ -26,6 +26,9 @@ std::optional<double> parse_number(std::string_view text, char decimal);
 
 cell_kind classify(std::string_view text, char decimal);
 
+/// "#N/A", "#DIV/0!", "#NAME?" and their kin, in any language.
+bool is_spreadsheet_error(std::string_view text);
+
 /// Whether `text` reads both as a fraction and as a whole number with a separator of thousands, as 1,234
 /// does.
 bool may_be_thousands(std::string_view text);

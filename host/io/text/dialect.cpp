@@ -38,13 +38,17 @@ index_t score(const record& row, char delimiter, std::optional<char> decimal) {
   const bool comma_allowed = decimal ? decimal == ',' : row.cells.size() > 1;
   index_t bytes = 0;
   bool has_words = false;
+  bool splits_quotes = false;
   for (const cell& c : row.cells) {
-    const bool is_number = parse_number(c.text, '.') || (comma_allowed && parse_number(c.text, ','));
+    const bool is_number =
+        parse_number(c.text, '.') || ((comma_allowed || (c.quoted && !decimal)) && parse_number(c.text, ','));
     bytes += is_number ? std::ssize(c.text) : 0;
     has_words |= !is_number;
+    splits_quotes |= !c.quoted && c.text.starts_with('"');
   }
+  if (splits_quotes) return bytes;
   // Spaces also occur within text, as in "Room 101", so there they count for half.
-  return delimiter == ' ' && has_words ? bytes : 2 * bytes;
+  return delimiter == ' ' && has_words ? 8 * bytes : 16 * bytes;
 }
 
 struct trial {

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "host/io/columns.hpp"
 #include "host/io/text/dialect.hpp"
 #include "host/io/text/pieces.hpp"
 #include "host/io/text/scanner.hpp"
@@ -69,7 +70,8 @@ class layout_finder {
     judge_columns();
   }
 
-  text_layout find(std::optional<bool> has_header) && {
+  text_layout find(const read_options& options) && {
+    const std::optional<bool> has_header = options.header;
     const record* header = has_header == false ? nullptr : find_header(has_header.has_value());
     const record* top = header != nullptr ? header : first_after_titles();
     if (top != &sample_.records.front())
@@ -79,6 +81,7 @@ class layout_finder {
       take_names(*header);
     } else if (!has_header) {
       take_names_from_comment(*top);
+      if (!options.delimiter && !options.decimal && !options.like) doubt_commas(*top);
       doubt_first_row(*top);
     }
     return std::move(layout_);
@@ -103,8 +106,9 @@ class layout_finder {
   /// Whether most columns of numbers hold a cell of `kind`. A short record lacks its first cells.
   bool mostly(cell_kind kind, const record& row) const {
     const index_t lacking = sample_.width - std::ssize(row.cells);
+    const bool over_row_names = kind == cell_kind::word && lacking == 0 && row.cells.front().text.empty();
     index_t balance = 0;
-    for (index_t column = lacking; column < sample_.width; ++column)
+    for (index_t column = over_row_names ? 1 : lacking; column < sample_.width; ++column)
       if (layout_.kinds[column] == column_kind::numbers)
         balance += kind_of(row.cells[column - lacking]) == kind ? 1 : -1;
     return balance > 0;
@@ -152,7 +156,7 @@ class layout_finder {
       if (has_full_width(row) && mostly(cell_kind::number, row)) break;
       const bool fits = has_full_width(row) || lacks_only_row_name(row);
       if (fits && mostly(cell_kind::word, row) && (numbers_in(row).empty() || numbers_are_names(row)) &&
-          (best == nullptr || filled_cells(row) > filled_cells(*best)))
+          (best == nullptr || is_better_header(row, *best)))
         best = &row;
     }
     if (best != nullptr) return best;
@@ -165,17 +169,30 @@ class layout_finder {
     return first;
   }
 
-  /// R's write.table gives its row names no header cell.
+  /// Of two lines of words, the upper has the names and the lower the units, unless a gap makes it a title.
+  static bool is_better_header(const record& lower, const record& upper) {
+    const bool after_gap = lower.start != (&lower)[-1].end;
+    return filled_cells(lower) + (after_gap ? 1 : 0) > filled_cells(upper);
+  }
+
+  /// R's write.table gives its row names no header cell. They are the only numbers that it quotes.
   bool lacks_only_row_name(const record& header) const {
-    return std::ssize(header.cells) == sample_.width - 1 && filled_cells(header) == sample_.width - 1 &&
-           &header != &sample_.records.back() && has_full_width((&header)[1]) &&
-           ((&header)[1].cells[0].quoted || layout_.kinds[0] == column_kind::text);
+    if (std::ssize(header.cells) != sample_.width - 1 || filled_cells(header) != sample_.width - 1 ||
+        &header == &sample_.records.back() || !has_full_width((&header)[1]))
+      return false;
+    if (layout_.kinds[0] == column_kind::text) return true;
+    const std::vector<cell>& row = (&header)[1].cells;
+    const auto is_quoted_count = [](const cell& c) {
+      return c.quoted && std::ranges::all_of(c.text, is_digit);
+    };
+    const auto is_quoted_number = [&](const cell& c) { return c.quoted && kind_of(c) == cell_kind::number; };
+    return is_quoted_count(row.front()) && !std::all_of(row.begin() + 1, row.end(), is_quoted_number);
   }
 
   /// Numbers name columns if they alone are quoted, or if they stand beside a word or a blank and are either
   /// pandas' 0, 1, 2 or years above values of another sort.
   bool numbers_are_names(const record& first) const {
-    const std::span below(&first + 1, sample_.records.data() + sample_.records.size());
+    const std::span below = rows_from(first).subspan(1);
     const std::vector<double> names = numbers_in(first);
     if (below.empty() || names.empty()) return false;
     const auto is_bare_number = [&](const cell& c) { return !c.quoted && kind_of(c) == cell_kind::number; };
@@ -237,18 +254,41 @@ class layout_finder {
     if (has_full_width(comment) && numbers_in(comment).empty()) take_names(comment);
   }
 
-  void doubt_first_row(const record& first) {
-    const bool under_title = &first != &sample_.records.front();
+  std::span<const record> rows_from(const record& first) const {
+    return {&first, sample_.records.data() + sample_.records.size()};
+  }
+
+  /// Two columns of whole numbers may be one column with decimal commas.
+  void doubt_commas(const record& first) {
+    const std::span rows = rows_from(first);
     const auto is_fraction = [](const record& row) {
       return row.cells.size() <= 2 &&
              parse_number({row.start, std::find_if(row.start, row.end, is_line_end)}, ',');
     };
-    const std::span rows(&first, sample_.records.data() + sample_.records.size());
-    if (under_title && sample_.width == 2 && layout_.dialect.delimiter == ',' &&
-        std::ranges::all_of(rows, is_fraction))
-      file_.stream.refuse(fmt::format(
-          "line {}: under one name, '{},{}' may be one number or two; give --decimal , or --no-header",
-          line(first), first.cells.front().text, first.cells.back().text));
+    if (sample_.width != 2 || layout_.dialect.delimiter != ',' || !layout_.names.empty() ||
+        !std::ranges::all_of(rows, is_fraction))
+      return;
+    const auto doubt = [&](const record& row) {
+      const std::string_view text(row.start, std::find_if(row.start, row.end, is_line_end));
+      return fmt::format("line {}: {} may be one number or two", line(row), quote(text));
+    };
+    const auto refuse = [&](const record& row) {
+      file_.stream.refuse(doubt(row) + "; give --decimal , or --delimiter ,");
+    };
+    if (&first != &sample_.records.front()) refuse(first);  // under one name
+
+    // Fractions are written with a fixed number of digits or without trailing zeros, and may begin with one.
+    const auto digits = [](const record& row) { return row.cells.size() == 2 ? row.cells[1].text : ""; };
+    const auto is_padded = [&](const record& row) { return digits(row).size() > 1 && digits(row)[0] == '0'; };
+    const auto ends_in_zero = [&](const record& row) { return digits(row).ends_with('0'); };
+    const auto is_as_long = [&](const record& row) { return digits(row).size() == digits(first).size(); };
+    if (std::ranges::any_of(rows, ends_in_zero) && !std::ranges::all_of(rows, is_as_long)) return;
+    if (const auto padded = std::ranges::find_if(rows, is_padded); padded != rows.end()) refuse(*padded);
+    notes_.push_back(doubt(first) + "; it is read as two, unless --decimal , is given");
+  }
+
+  void doubt_first_row(const record& first) {
+    const std::span rows = rows_from(first);
     if (layout_.names.empty() && rows.size() > 1 && is_progression(numbers_in(first)) &&
         !is_progression(numbers_in(rows[1])))
       notes_.push_back(fmt::format("line {} is read as a row; give --header if its numbers name the columns",
@@ -296,7 +336,7 @@ text_layout infer_layout(input_stream& file, const open_request& request, std::v
   const std::string_view bytes = head_with_sample(file, stated);
   const text_head head = {file, bytes};
   const std::string_view text = table_text(bytes, stated);
-  text_layout layout = layout_finder(head, text, stated, notes).find(stated.header);
+  text_layout layout = layout_finder(head, text, stated, notes).find(stated);
   judge_empty_columns(file, layout, request);
   return layout;
 }

@@ -139,8 +139,9 @@ std::vector<chunk> cut_into_chunks(std::string_view text, index_t size, index_t 
 std::string advice(std::string_view text, char decimal, index_t row) {
   const cell_kind kind = classify(text, decimal);
   if (kind == cell_kind::missing)
-    return fmt::format("the cell is {}; --drop-missing leaves such rows out",
-                       text.empty() ? "empty" : "missing (" + quote(text) + ")");
+    return fmt::format("the cell is {}; --drop-missing leaves such rows out{}",
+                       text.empty() ? "empty" : "missing (" + quote(text) + ")",
+                       row == 0 ? ", and --skip-lines a line that is no row" : "");
   if (parse_number(text, decimal == '.' ? ',' : '.') && !may_be_thousands(text))
     return fmt::format(
         "{} is not a number with the decimal mark '{}'; use one mark, and name it with --decimal",
@@ -158,11 +159,15 @@ std::string explain(const fault& problem, std::string_view from_row, const table
   const column_choice& columns = file_table.columns;
   const text_dialect& dialect = *file_table.dialect;
   const index_t cells = std::ssize(scanner::split(from_row, dialect.delimiter, dialect.escapes));
+  const bool may_be_fractions =
+      cells == 1 && columns.count == 2 && dialect.delimiter == ',' && columns.names.empty();
   if (problem.column == unused || cells < columns.count)
     return fmt::format(": the row has {} cell{}, but the table has {} column{}{}",
                        cells > most_cells ? fmt::format("over {}", most_cells) : std::to_string(cells),
                        cells == 1 ? "" : "s", columns.count, columns.count == 1 ? "" : "s",
-                       row == 0 ? "; if it is no row, give --skip-lines" : "");
+                       may_be_fractions ? "; if its commas mark decimals, give --decimal ,"
+                       : row == 0       ? "; if it is no row, give --skip-lines"
+                                        : "");
   return fmt::format(", {}: {}", describe_column(columns, problem.column),
                      advice(problem.text, dialect.decimal, row));
 }

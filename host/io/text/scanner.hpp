@@ -171,10 +171,15 @@ class scanner {
     return bare ? line::separators : line::record;
   }
 
-  /// A row may begin with "#N/A" or "#ff0000", and must not vanish for that.
+  /// A row may begin with "#DIV/0!", "#ff0000" or a cell of "###", and must not vanish for that.
   static bool is_comment(std::string_view text, char delimiter) {
-    if (text.size() < 2 || std::isalnum(static_cast<unsigned char>(text[1])) == 0) return true;
-    return !text.starts_with("#N/A") && std::ranges::none_of(split(text, delimiter), [](const cell& c) {
+    const std::vector<cell> cells = split(text, delimiter);
+    const std::string_view first = cells.front().text;
+    if (is_spreadsheet_error(first)) return false;
+    const bool may_be_cell =
+        first.size() > 1 && (std::isalnum(static_cast<unsigned char>(first[1])) != 0 ||
+                             (delimiter != ' ' && first.find_first_not_of('#') == std::string_view::npos));
+    return !may_be_cell || std::ranges::none_of(cells, [](const cell& c) {
       return parse_number(c.text, '.') || parse_number(c.text, ',');
     });
   }
