@@ -42,6 +42,7 @@ add_subdirectory(host/kmeans)
 add_subdirectory(host/array)
 add_subdirectory(host/sharded)
 add_subdirectory(host/mahout)
+add_subdirectory(host/plot)
 add_subdirectory(host/cli)
 
 if(TESSERA_DEVELOPER)

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <memory>
 #include <numeric>
 #include <utility>
@@ -8,17 +9,20 @@
 
 #include "host/cli/checkpoint_file.hpp"
 #include "host/cli/commands.hpp"
+#include "host/cli/fit_options.hpp"
 #include "host/cli/interrupt.hpp"
 #include "host/cli/launch.hpp"
 #include "host/cli/model_folder.hpp"
 #include "host/cli/options.hpp"
 #include "host/cli/outputs.hpp"
+#include "host/cli/plot_sampler.hpp"
 #include "host/cli/points.hpp"
 #include "host/cli/row_results.hpp"
 #include "host/cli/terminal.hpp"
 #include "host/io/file_name.hpp"
 #include "host/io/table_writer.hpp"
 #include "host/io/text/text.hpp"
+#include "host/kmeans/input_units.hpp"
 
 namespace tessera::cli {
 namespace {
@@ -26,10 +30,9 @@ namespace {
 struct settings {
   std::vector<std::string> inputs;
   std::string folder;
-  std::string centers_path;
   std::string weights_path;
-  std::optional<index_t> k;
-  kmeans_options fitting;
+  std::string plot_path;
+  fit_flags fitting;
   read_options reading;
   execution how;
 };
@@ -37,8 +40,11 @@ struct settings {
 file_source read_points(const settings& given) {
   try {
     return open_points(given.inputs, {.reading = given.reading, .weights = given.weights_path}, given.how);
-  } catch (const io::no_rows_error& problem) {
-    throw input_error(given.k ? fmt::format("{}, but k is {}", problem.what(), *given.k) : problem.what());
+  } catch (const file_error& problem) {
+    const std::string_view message = problem.what();
+    if (message.starts_with(given.weights_path + ": ")) throw file_error(about_side_file(problem.what()));
+    if (!given.fitting.k || dynamic_cast<const io::no_rows_error*>(&problem) == nullptr) throw;
+    throw input_error(fmt::format("{}, but k is {}", message, *given.fitting.k));
   }
 }
 
@@ -49,20 +55,24 @@ table read_centers(const std::string& path, column_choice columns) {
     for (std::size_t i = 0; i < names.size(); ++i) columns.names[i] = names[columns.used[i]];
     std::iota(columns.used.begin(), columns.used.end(), 0);
   }
-  return read_table(path, {.like = columns});
+  return read_centers_file(path, {.like = columns});
 }
 
 /// Also writes the labels.
 kmeans_model fit(const settings& given, file_source& points, const table& centers,
-                 const checkpoint_file& checkpoint, outputs& results) {
-  kmeans_options options = given.fitting;
-  options.k = given.k.value_or(0);
+                 const checkpoint_file& checkpoint, outputs& results, std::optional<plot_sampler>& sampler) {
+  kmeans_options options = given.fitting.options;
+  options.k = given.fitting.k.value_or(0);
+  options.record_errors = sampler.has_value();
   options.initial_centers = centers.values;
 
   const index_t first_row = tally(points.shape().rows).before;
   row_results<label_t> labels(results, model_folder(given.folder).labels, points, -1, given.how);
-  options.on_labels = [&](index_t, std::span<const label_t> piece) { labels.write(piece); };
-  progress_bar bar(options.restarts);
+  options.on_labels = [&](index_t first, std::span<const label_t> piece) {
+    labels.write(piece);
+    if (sampler) sampler->take_labels(first, piece);
+  };
+  progress_bar bar(options);
   const orderly_stop stop;
   options.on_progress = [&, notice = checkpoint.notice(), shown = is_first_rank() && progress_bar::wanted()](
                             const kmeans_progress& progress) mutable {
@@ -77,17 +87,34 @@ kmeans_model fit(const settings& given, file_source& points, const table& center
     return model;
   } catch (const input_error& problem) {
     if (is_from_another_rank()) throw;
-    throw blame_file(problem, points, first_row, "initial centers", centers);
+    throw blame_file(with_flag_names(problem), points, first_row, "initial centers", centers);
   } catch (const cancelled&) {
     if (!stop.requested()) throw;
     throw interrupted(checkpoint.outcome());
   }
 }
 
+void write_centers(const model_folder& folder, const kmeans_model& model, outputs& results) {
+  io::write_table(results.open(folder.centers), model.centers, {});
+  if (!model.scaling.means.empty())
+    io::write_table(results.open(folder.input_centers), in_input_units(model.centers, model.scaling), {});
+  else
+    results.remove_on_commit(folder.input_centers);
+}
+
+void print_scores(const kmeans_model& model) {
+  const auto shown = [](double score) { return std::isnan(score) ? "-" : fmt::format("{:.4f}", score); };
+  fmt::print("{:>6}  {:>16}  {:>10}  {:>14}\n", "k", "inertia", "silhouette", "Davies-Bouldin");
+  for (const k_scores& one : model.tried)
+    fmt::print("{:>6}  {:>16.10g}  {:>10}  {:>14}{}\n", one.k, one.inertia, shown(one.silhouette),
+               shown(one.davies_bouldin), one.k == model.centers.rows() ? "  <- suggested" : "");
+}
+
 void report_outcome(const kmeans_model& model, const file_source& points, double seconds) {
   const index_t k = model.centers.rows();
   if (const index_t empty = std::ranges::count(model.sizes, 0); empty > 0)
     report(fmt::format("only {} of the {} clusters have rows", k - empty, k));
+  if (!model.tried.empty()) print_scores(model);
   fmt::print("{} x {} in {} clusters: inertia {:.10g}, {} after {} iterations, {:.3f} s on {}\n",
              std::reduce(model.sizes.begin(), model.sizes.end()), points.shape().columns, k, model.inertia,
              model.converged ? "converged" : "not converged", model.iterations, seconds,
@@ -98,33 +125,44 @@ void run(settings given) {
   const auto elapsed = [start = std::chrono::steady_clock::now()] {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   };
-  if (!given.k && given.centers_path.empty()) throw usage_error("-k is required, unless --init names a file");
+  const std::string& centers_path = given.fitting.centers_path;
+  kmeans_options& options = given.fitting.options;
+  check_fitting(given.fitting);
   given.how = take_place(given.how);  // a missing GPU should not wait for the reading
   const model_folder folder(given.folder);
   std::vector<std::string> inputs = input_files(given.inputs);
-  inputs.insert(inputs.end(), {given.centers_path, given.weights_path});
-  outputs results({folder.centers, folder.labels, folder.summary, folder.checkpoint}, inputs, given.folder);
+  inputs.insert(inputs.end(), {centers_path, given.weights_path});
+  std::vector targets = {folder.centers, folder.input_centers, folder.labels, folder.summary,
+                         folder.checkpoint};
+  if (!given.plot_path.empty()) targets.emplace_back(given.plot_path);
+  outputs results(targets, inputs, given.folder);
 
   const double read_start = elapsed();
   file_source points = read_points(given);
   const column_choice& columns = points.files().front()->columns;
-  const table centers = given.centers_path.empty() ? table{} : read_centers(given.centers_path, columns);
-  if (!given.centers_path.empty() && centers.values.rows() == 0)
-    throw input_error(fmt::format("{}: there are 0 centers", given.centers_path));
+  const table centers = centers_path.empty() ? table{} : read_centers(centers_path, columns);
+  if (!centers_path.empty() && centers.values.rows() == 0)
+    throw input_error(fmt::format("{}: there are 0 centers", centers_path));
   const double read_seconds = elapsed() - read_start;
 
   results.create_folder();
-  given.fitting.checkpoint.path = folder.checkpoint;
-  const checkpoint_file checkpoint(is_first_rank() ? given.fitting.checkpoint : checkpoint_options{});
-  const kmeans_model model = fit(given, points, centers, checkpoint, results);
+  options.checkpoint.path = folder.checkpoint;
+  const checkpoint_file checkpoint(is_first_rank() ? options.checkpoint : checkpoint_options{});
+  std::optional<plot_sampler> sampler;
+  if (!given.plot_path.empty()) sampler.emplace(points);
+  const kmeans_model model = fit(given, points, centers, checkpoint, results, sampler);
+  plot::row_sample sample = sampler ? sampler->finish() : plot::row_sample{};
 
   const index_t dropped_rows = tally(points.file_rows() - points.shape().rows).total;
   if (!is_first_rank()) return;
 
-  io::write_table(results.open(folder.centers), model.centers, {});
-  const run_facts facts = {dropped_rows, given.fitting.seed, read_seconds, elapsed(), share_of_input().size};
+  write_centers(folder, model, results);
+  if (sampler)
+    results.open(given.plot_path).write(plot::draw_figure(std::move(sample), model, options.method));
+  const run_facts facts = {dropped_rows, read_seconds, elapsed(), share_of_input().size};
   results.open(folder.summary)
-      .write(format_summary(model, {model.metric, columns, given.reading.type}, facts));
+      .write(
+          format_summary(model, options, {model.metric, columns, given.reading.type, model.scaling}, facts));
   results.commit();
   checkpoint.remove();
 
@@ -132,7 +170,7 @@ void run(settings given) {
   report_notes(points);
   if (launched_ranks() && dropped_rows > 0)
     report(fmt::format("all ranks together left out {} rows; any count above is rank 0's", dropped_rows));
-  report_notes(centers);
+  report_side_notes(centers);
   report_outcome(model, points, facts.total_seconds);
 }
 
@@ -140,37 +178,23 @@ void run(settings given) {
 
 action kmeans_command(arguments& args) {
   const auto given = std::make_shared<settings>();
-  kmeans_options& fitting = given->fitting;
+  checkpoint_options& checkpoint = given->fitting.options.checkpoint;
   args.texts({"INPUT", "FILE", "Files or folders of rows, joined in the order given", true}, given->inputs);
-  args.option({"-k", "K", "The number of clusters"},
-              [given](const std::string& k) { given->k = parse_number<index_t>(k, 0); });
   args.text({"-o,--output", "DIR", "Folder for centers.npy, labels.npy and summary.json", true},
             given->folder);
-  args.option({"--init", "NAME|FILE", "greedy (default), parallel, random, or a file of centers"},
-              [given](const std::string& name) {
-                if (name == "random")
-                  given->fitting.init = seeding::random;
-                else if (name == "parallel")
-                  given->fitting.init = seeding::parallel;
-                else if (name != "greedy")
-                  given->centers_path = name;
-                if (!given->centers_path.empty() && !std::filesystem::exists(io::file_of(name)))
-                  throw usage_error(fmt::format("'{}' is not greedy, parallel, random or a file", name));
-              });
-  args.number({"--seed", "S", "Decides the random choices (default: 0)"}, fitting.seed, 0);
-  args.number({"--max-iter", "N", "The most updates of the centers (default: 300)"}, fitting.max_iterations,
-              0);
-  args.number({"--tol", "T", "Stop when at most this share of rows changes label (default: 0.001)"},
-              fitting.tolerance, 0, 1);
-  args.number({"--restarts", "R", "Starts, of which the best is kept (default: 1)"}, fitting.restarts, 1);
-  args.option({"--metric", "NAME",
-               "euclidean (default), cosine, manhattan, chebyshev, minkowski, tanimoto or mahout-cosine"},
-              [&fitting](const std::string& name) { fitting.metric = parse_metric(name); });
+  declare_fitting(args, given->fitting);
   args.text({"--weights", "FILE", "One weight for each row"}, given->weights_path);
+  args.option(
+      {"--plot", "FILE.svg", "Also draw the clusters, the convergence and the scores of each k"},
+      [given](const std::string& path) {
+        if (!io::plain_name(path).ends_with(".svg") && !io::is_stream(path))
+          throw usage_error(fmt::format("'{}' does not end in .svg, the only format that is drawn", path));
+        given->plot_path = path;
+      });
   args.flag("--resume", "Go on from the checkpoint in the output folder",
-            [&fitting] { fitting.checkpoint.resume = true; });
+            [&checkpoint] { checkpoint.resume = true; });
   args.number({"--checkpoint-interval", "SECONDS", "The least time between two checkpoints (default: 1)"},
-              fitting.checkpoint.interval_seconds, 0, 1e9);
+              checkpoint.interval_seconds, 0, 1e9);
   declare_reading(args, given->reading);
   declare_execution(args, given->how);
   return [given] { run(*given); };

@@ -31,9 +31,33 @@ column_choice parse_columns(const json& saved) {
   return columns;
 }
 
+column_scaling parse_scaling(const json& saved, std::size_t columns) {
+  if (saved.is_null()) return {};
+  column_scaling scaling = {saved.at("means"), saved.at("deviations")};
+  if (scaling.means.size() != columns || scaling.deviations.size() != columns ||
+      std::ranges::min(scaling.deviations) <= 0)
+    throw file_error(fmt::format("standardized must hold {0} means and {0} deviations above 0", columns));
+  return scaling;
+}
+
+json describe(const column_scaling& scaling) {
+  return scaling.means.empty() ? json() : json{{"means", scaling.means}, {"deviations", scaling.deviations}};
+}
+
+json describe(std::span<const k_scores> tried) {
+  json rows = json::array();
+  for (const k_scores& one : tried)
+    rows.push_back({{"k", one.k},
+                    {"inertia", one.inertia},
+                    {"silhouette", one.silhouette},
+                    {"davies_bouldin", one.davies_bouldin}});
+  return rows;
+}
+
 }  // namespace
 
-std::string format_summary(const kmeans_model& model, const model_recipe& recipe, const run_facts& run) {
+std::string format_summary(const kmeans_model& model, const kmeans_options& options,
+                           const model_recipe& recipe, const run_facts& run) {
   const column_choice& columns = recipe.columns;
   const json summary = {
       {"format_version", format_version},
@@ -42,7 +66,8 @@ std::string format_summary(const kmeans_model& model, const model_recipe& recipe
       {"columns", model.centers.columns()},
       {"k", model.centers.rows()},
       {"metric", to_string(recipe.metric)},
-      {"seed", run.seed},
+      {"method", to_string(options.method)},
+      {"seed", options.seed},
       {"iterations", model.iterations},
       {"converged", model.converged},
       {"inertia", model.inertia},
@@ -54,6 +79,8 @@ std::string format_summary(const kmeans_model& model, const model_recipe& recipe
         {"iterate", model.iterate_seconds},
         {"total", run.total_seconds}}},
       {"sizes", model.sizes},
+      {"tried", describe(model.tried)},
+      {"standardized", describe(recipe.scaling)},
       {"converted_to", recipe.converted_to ? json(to_string(*recipe.converted_to)) : json()},
       {"input_columns", {{"count", columns.count}, {"names", columns.names}, {"used", columns.used}}}};
   return summary.dump(2, ' ', /*ensure_ascii=*/true, json::error_handler_t::replace) + '\n';
@@ -67,8 +94,10 @@ model_recipe read_recipe(const std::filesystem::path& summary) {
       throw file_error(
           fmt::format("format_version is {}, but this tessera reads {}", version, format_version));
     const json& type = saved.at("converted_to");
-    return {parse_metric(saved.at("metric").get<std::string>()), parse_columns(saved.at("input_columns")),
-            type.is_null() ? std::nullopt : std::optional(parse_dtype(type.get<std::string>()))};
+    const column_choice columns = parse_columns(saved.at("input_columns"));
+    return {parse_metric(saved.at("metric").get<std::string>()), columns,
+            type.is_null() ? std::nullopt : std::optional(parse_dtype(type.get<std::string>())),
+            parse_scaling(saved.value("standardized", json()), columns.used.size())};
   } catch (const json::exception& problem) {
     file.refuse(problem.what());
   } catch (const error& problem) {

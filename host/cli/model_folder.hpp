@@ -12,11 +12,13 @@ namespace tessera::cli {
 struct model_folder {
   explicit model_folder(const std::filesystem::path& folder)
       : centers(folder / "centers.npy"),
+        input_centers(folder / "centers-input-units.npy"),
         labels(folder / "labels.npy"),
         summary(folder / "summary.json"),
         checkpoint(folder / "checkpoint") {}
 
   std::filesystem::path centers;
+  std::filesystem::path input_centers;  ///< only if the rows were standardized
   std::filesystem::path labels;
   std::filesystem::path summary;
   std::filesystem::path checkpoint;  ///< only while the run is unfinished
@@ -27,18 +29,20 @@ struct model_recipe {
   tessera::metric metric;
   column_choice columns;
   std::optional<dtype> converted_to;
+  column_scaling scaling;
 };
 
 struct run_facts {
   index_t dropped_rows;
-  std::uint64_t seed;
+
   double read_seconds;
   double total_seconds;
   int processes;
 };
 
 /// The text of summary.json.
-std::string format_summary(const kmeans_model& model, const model_recipe& recipe, const run_facts& run);
+std::string format_summary(const kmeans_model& model, const kmeans_options& options,
+                           const model_recipe& recipe, const run_facts& run);
 
 /// Throws `file_error`.
 model_recipe read_recipe(const std::filesystem::path& summary);

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <set>
@@ -31,18 +32,25 @@ void check_creatable(const fs::path& folder) {
   if (access((parent / ".").c_str(), W_OK) != 0) refuse_folder(folder, errno);
 }
 
+/// Whether the folder of `target` is absent now, and will exist once `folder` does.
+bool comes_with(const fs::path& target, const fs::path& folder) {
+  if (folder.empty()) return false;
+  const fs::path parent = fs::absolute(target).lexically_normal().parent_path();
+  const fs::path whole = fs::absolute(folder).lexically_normal();
+  std::error_code absent;
+  return !fs::exists(parent, absent) && std::ranges::mismatch(parent, whole).in1 == parent.end();
+}
+
 }  // namespace
 
 outputs::outputs(const std::vector<fs::path>& targets, std::span<const std::string> inputs, fs::path folder)
     : folder_(is_first_rank() ? std::move(folder) : fs::path()) {
   if (!is_first_rank()) return;  // which alone writes
   std::error_code absent;
-  if (!folder_.empty() && !fs::is_directory(folder_, absent)) {
-    check_creatable(folder_);
-    return;
-  }
+  if (!folder_.empty() && !fs::is_directory(folder_, absent)) check_creatable(folder_);
   std::set<fs::path> seen;
   for (const fs::path& target : targets) {
+    if (comes_with(target, folder_)) continue;
     for (const std::string& input : inputs)
       if (fs::equivalent(io::file_of(target), io::file_of(input), absent))
         throw input_error(fmt::format("{}: this is also an input; choose another output", target.string()));
@@ -76,6 +84,7 @@ void outputs::commit() {
   for (io::output_file& file : files_) file.finish();
   const uninterrupted step;
   for (io::output_file& file : files_) file.commit();
+  for (const fs::path& target : stale_) fs::remove(target);
   created_.clear();
   step.leftovers().clear();
 }

@@ -14,7 +14,7 @@ namespace tessera::cli {
 class outputs {
  public:
   /// Refuses now, before any long work, a target that is one of `inputs` or cannot be written.
-  /// `folder`, if given, holds the targets and is created with them.
+  /// `folder`, if given, is created with the targets.
   /// Removes the temporary files that a killed run left beside the targets.
   outputs(const std::vector<std::filesystem::path>& targets, std::span<const std::string> inputs,
           std::filesystem::path folder = {});
@@ -23,6 +23,8 @@ class outputs {
   outputs& operator=(const outputs&) = delete;
 
   io::output_file& open(const std::filesystem::path& target);
+  /// For a file of an earlier run that would contradict the new ones.
+  void remove_on_commit(const std::filesystem::path& target) { stale_.push_back(target); }
   void commit();
   /// For a file that must appear before the others. The folder stays if that file does.
   void create_folder();
@@ -31,6 +33,7 @@ class outputs {
   std::filesystem::path folder_;
   std::vector<std::filesystem::path> created_;  // the parts of `folder_` that did not exist, outermost first
   std::list<io::output_file> files_;
+  std::vector<std::filesystem::path> stale_;
 };
 
 }  // namespace tessera::cli

@@ -61,13 +61,31 @@ execution beside(std::size_t resident_bytes, const execution& how) {
   return left;
 }
 
+std::string about_side_file(std::string message) {
+  if (message.find(" --") == std::string::npos) return message;
+  return message += " (such options apply to the inputs only, so pass this file through tessera convert)";
+}
+
+table read_centers_file(const std::string& path, const read_options& options) {
+  try {
+    return read_table(path, options);
+  } catch (const file_error& problem) {
+    throw file_error(about_side_file(problem.what()));
+  }
+}
+
 void report_notes(const table& contents) {
   for (const std::string& note : contents.notes) report(fmt::format("{}: {}", contents.path.string(), note));
 }
 
+void report_side_notes(const table& contents) {
+  for (const std::string& note : contents.notes)
+    report(about_side_file(fmt::format("{}: {}", contents.path.string(), note)));
+}
+
 void report_notes(const file_source& points) {
   for (const table* file : points.files()) report_notes(*file);
-  if (points.weights_file() != nullptr) report_notes(*points.weights_file());
+  if (points.weights_file() != nullptr) report_side_notes(*points.weights_file());
 }
 
 input_error blame_file(const input_error& problem, const file_source& points, index_t first_row,

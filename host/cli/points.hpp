@@ -30,7 +30,14 @@ inline execution beside(const file_source& points, const execution& how) {
   return beside(points.resident_bytes(), how);
 }
 
+/// A message about a file of centers or weights. Any option that it suggests does not apply to those.
+std::string about_side_file(std::string message);
+
+table read_centers_file(const std::string& path, const read_options& options);
+
 void report_notes(const table& contents);
+/// For a file of centers or weights.
+void report_side_notes(const table& contents);
 void report_notes(const file_source& points);
 
 /// The library blames an argument, with the rows and columns that it was given. This blames the file in its

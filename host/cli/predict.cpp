@@ -21,6 +21,7 @@ struct settings {
   std::string labels_path;
   std::string distances_path;
   std::optional<metric> measure;
+  column_scaling scaling;
   read_options reading;
   execution how;
 };
@@ -28,13 +29,14 @@ struct settings {
 /// Reads the centers, and settles from the model whatever the options leave open.
 table load_model(settings& given) {
   if (!std::filesystem::is_directory(given.model_path)) {
-    table centers = read_table(given.model_path, {.keep_ids = true});
+    table centers = read_centers_file(given.model_path, {.keep_ids = true});
     if (!centers.columns.names.empty()) given.reading.like = centers.columns;
     return centers;
   }
   const model_folder folder(given.model_path);
   const model_recipe recipe = read_recipe(folder.summary);
   given.reading.like = recipe.columns;
+  given.scaling = recipe.scaling;
   if (!given.measure) given.measure = recipe.metric;
   if (!given.reading.type) given.reading.type = recipe.converted_to;
   return read_table(folder.centers);
@@ -53,7 +55,7 @@ void label(const settings& given, file_source& points, const table& centers, out
   };
   try {
     predict_of_job(points, centers.values, take,
-                   {given.measure.value_or(metric::euclidean), distances.has_value()},
+                   {given.measure.value_or(metric::euclidean), distances.has_value(), given.scaling},
                    beside(points, given.how));
   } catch (const input_error& problem) {
     if (is_from_another_rank()) throw;
@@ -70,14 +72,14 @@ void run(settings given) {
   for (const auto& target : targets) io::format_to_write(target);
   const model_folder folder(given.model_path);
   std::vector<std::string> inputs = input_files(given.inputs);
-  inputs.insert(inputs.end(), {given.model_path, folder.centers, folder.summary});
+  inputs.insert(inputs.end(), {given.model_path, folder.centers, folder.input_centers, folder.summary});
   outputs results(targets, inputs);
 
   const table centers = load_model(given);
   file_source points = open_points(given.inputs, {.reading = given.reading}, given.how);
   label(given, points, centers, results);
   results.commit();
-  report_notes(centers);
+  report_side_notes(centers);
   report_notes(points);
 }
 

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "host/cli/launch.hpp"
+#include "host/io/columns.hpp"
 
 namespace tessera::cli {
 namespace {
@@ -18,9 +19,7 @@ constexpr const char* erase_line = "\r\x1b[K";
 
 void report(std::string message) {
   if (!is_first_rank()) return;
-  std::ranges::replace_if(
-      message, [](unsigned char c) { return c < ' '; }, '?');
-  std::fprintf(stderr, "tessera: %s\n", message.c_str());
+  std::fprintf(stderr, "tessera: %s\n", io::on_one_line(std::move(message)).c_str());
 }
 
 progress_bar::~progress_bar() {
@@ -38,7 +37,8 @@ void progress_bar::show(const kmeans_progress& progress) {
   const bool seeding = progress.at == kmeans_progress::stage::seeding;
   const std::string filled(width * progress.done / std::max<index_t>(progress.total, 1), '#');
   const std::string line =
-      fmt::format("{}{}{} [{:{}}] {}/{}{}", erase_line,
+      fmt::format("{}{}{}{} [{:{}}] {}/{}{}", erase_line,
+                  last_k_ > 0 ? fmt::format("k {}/{}: ", progress.k, last_k_) : "",
                   restarts_ > 1 ? fmt::format("start {}/{}: ", progress.restart + 1, restarts_) : "",
                   seeding ? "seeding" : "iterating", filled, width, progress.done, progress.total,
                   seeding ? "" : fmt::format(", {} rows moved", progress.moved));

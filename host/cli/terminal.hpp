@@ -13,7 +13,8 @@ void report(std::string message);
 /// One line that is redrawn in place and erased at the end. Nothing is shown unless stderr is a terminal.
 class progress_bar {
  public:
-  explicit progress_bar(int restarts) : restarts_(restarts) {}
+  explicit progress_bar(const kmeans_options& options)
+      : restarts_(options.restarts), last_k_(options.last_k) {}
   ~progress_bar();
   progress_bar(const progress_bar&) = delete;
   progress_bar& operator=(const progress_bar&) = delete;
@@ -23,6 +24,7 @@ class progress_bar {
 
  private:
   int restarts_;
+  index_t last_k_;
   std::chrono::steady_clock::time_point last_drawn_;
 };
 

@@ -37,7 +37,8 @@ TEST_F(Clustering, WritesCentersLabelsAndASummary) {
             seconds["read"].get<double>() + seconds["seed"].get<double>() + seconds["iterate"].get<double>());
   facts.erase("seconds");
   EXPECT_EQ(facts, json::parse(R"({"format_version": 1, "rows": 5, "dropped_rows": 0, "columns": 1, "k": 2,
-      "metric": "euclidean", "seed": 0, "iterations": 1, "converged": false, "inertia": 45.5, "device": "cpu",
+      "metric": "euclidean", "method": "lloyd", "tried": [], "standardized": null,
+      "seed": 0, "iterations": 1, "converged": false, "inertia": 45.5, "device": "cpu",
       "processes": 1, "sizes": [3, 2], "converted_to": null, "input_columns": {"count": 1, "names": [], "used": [0]}})"));
 }
 

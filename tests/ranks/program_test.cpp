@@ -48,6 +48,14 @@ TEST_F(Launched, RanksGiveTheFilesOfOneProcess) {
   EXPECT_TRUE(content("d1.npy") == content("d4.npy"));
 }
 
+TEST_F(Launched, RanksDrawThePlotOfOneProcess) {
+  const std::string job = "kmeans x.csv --drop-missing -k 2:4 --standardize --device cpu ";
+  run("tessera " + job + "-o one --plot one.svg");
+  run(on(3, job + "-o three --plot three.svg"));
+  expect_same_model("one", "three");
+  EXPECT_TRUE(content("one.svg") == content("three.svg"));
+}
+
 TEST_F(Launched, RanksMayHaveNoRows) {
   save("two.csv", "1.5\n7\n");
   run(on(4, "kmeans two.csv --init two.csv --device cpu -o out"));
