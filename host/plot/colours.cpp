@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <utility>
 
 namespace tessera::plot {
 namespace {
@@ -28,13 +30,33 @@ double nearness(point a, point b) {
   return 1 / (apart * apart);
 }
 
-}  // namespace
-
-// Each place in turn takes the colour that is least like those around it. The second round sees all of them.
-std::vector<int> choose_colours(std::span<const point> places) {
+/// Each place has a colour of its own, and two swap theirs while that makes neighbours less alike.
+std::vector<int> distinct_colours(std::span<const point> places) {
   const auto likeness = likeness_of_pairs();
-  const bool distinct = places.size() <= palette.size();
-  const std::size_t offered = std::min(places.size(), palette.size());  // the first are the most unlike
+  std::vector<int> colours(places.size());
+  std::iota(colours.begin(), colours.end(), 0);
+  const auto clash = [&] {
+    double sum = 0;
+    for (std::size_t a = 0; a < places.size(); ++a)
+      for (std::size_t b = 0; b < a; ++b)
+        sum += likeness[colours[a]][colours[b]] * nearness(places[a], places[b]);
+    return sum;
+  };
+  for (double least = clash(), before = HUGE_VAL; least < std::exchange(before, least);)
+    for (int& a : colours)
+      for (int& b : colours) {
+        std::swap(a, b);
+        if (const double now = clash(); now < least)
+          least = now;
+        else
+          std::swap(a, b);
+      }
+  return colours;
+}
+
+/// Each place in turn takes the colour that is least like those around it. The second round sees all of them.
+std::vector<int> shared_colours(std::span<const point> places) {
+  const auto likeness = likeness_of_pairs();
   constexpr int none = -1;
   std::vector<int> colours(places.size(), none);
   for (int round = 0; round < 2; ++round)
@@ -43,16 +65,18 @@ std::vector<int> choose_colours(std::span<const point> places) {
       for (std::size_t other = 0; other < places.size(); ++other)
         if (other != own && colours[other] != none)
           around[colours[other]] += nearness(places[own], places[other]);
-      per_colour clash{};
-      for (std::size_t colour = 0; colour < offered; ++colour) {
-        for (std::size_t seen = 0; seen < offered; ++seen)
-          clash[colour] += likeness[colour][seen] * around[seen];
-        if (distinct && around[colour] > 0) clash[colour] = HUGE_VAL;
-      }
-      colours[own] =
-          static_cast<int>(std::min_element(clash.begin(), clash.begin() + offered) - clash.begin());
+      const auto clash = [&](const per_colour& like) {
+        return std::inner_product(like.begin(), like.end(), around.begin(), 0.0);
+      };
+      colours[own] = static_cast<int>(std::ranges::min_element(likeness, {}, clash) - likeness.begin());
     }
   return colours;
+}
+
+}  // namespace
+
+std::vector<int> choose_colours(std::span<const point> places) {
+  return places.size() <= palette.size() ? distinct_colours(places) : shared_colours(places);
 }
 
 }  // namespace tessera::plot

@@ -11,16 +11,19 @@ namespace {
 constexpr std::string_view curve_colour = palette[0];
 constexpr std::string_view accent = palette[2];
 constexpr std::size_t most_dots = 40;
+/// A curve that changes by less than this share of its value is not stretched to fill its panel.
+constexpr double flattest = 0.01;
 
 /// Values that are not finite are left out.
 panel draw_curve(drawing& out, box area, std::string_view heading, std::string x_name, std::string y_name,
                  std::span<const point> values) {
-  axis_request x = {.name = std::move(x_name), .most_ticks = 6, .counts = true};
+  axis_request x = {.name = std::move(x_name), .most_ticks = 7, .counts = true};
   axis_request y = {.name = std::move(y_name), .most_ticks = 6};
   for (const point value : values) {
     x.values.include(value.x);
     y.values.include(value.y);
   }
+  if (y.values.span() >= 0) y.least_span = flattest * std::abs(y.values.high);
   panel frame(out, area, heading, x, y);
 
   std::vector<point> places;

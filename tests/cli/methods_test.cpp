@@ -39,16 +39,18 @@ class Methods : public with_program {
 };
 
 TEST_F(Methods, EachFlagReachesTheLibrary) {
-  std::set<std::vector<double>> results;
+  std::set<std::pair<double, int>> results;
   for (const auto& [flags, options] : std::vector<std::pair<std::string, kmeans_options>>{
            {"", {.k = 30}},
            {"--no-refine", {.k = 30, .refine = false}},
            {"--method bisecting", {.k = 30, .method = method::bisecting}},
            {"--method minibatch --passes 7", {.k = 30, .method = method::minibatch, .passes = 7}}}) {
     fit("-k 30 " + flags);
-    EXPECT_EQ(numbers("out/centers.npy"), flat(kmeans(points(), options, {device::cpu()}).centers)) << flags;
+    const kmeans_model model = kmeans(points(), options, {device::cpu()});
+    EXPECT_EQ(numbers("out/centers.npy"), flat(model.centers)) << flags;
+    EXPECT_EQ(summary()["iterations"], model.iterations) << flags;
     EXPECT_EQ(summary()["method"], to_string(options.method));
-    results.insert(numbers("out/centers.npy"));
+    results.emplace(model.inertia, model.iterations);
   }
   EXPECT_EQ(results.size(), 4);
 }
