@@ -93,8 +93,8 @@ std::unique_ptr<row_reader> read_vecs(const std::shared_ptr<input_stream>& file,
 
 std::unique_ptr<row_writer> create_vecs(output_file& file, const array_shape& shape,
                                         const write_options& /*options*/) {
-  return write_each([&file, dimension = extent_field(file, shape.columns())](matrix_view rows) {
-    std::string batch;
+  return write_each([&file, dimension = extent_field(file, shape.columns()),
+                     batch = std::string()](matrix_view rows) mutable {
     for (index_t row = 0; row < rows.rows(); ++row) {
       batch.append(reinterpret_cast<const char*>(&dimension), sizeof dimension);
       batch.append(static_cast<const char*>(rows.row(row)), dimension * size_of(rows.type()));
@@ -103,6 +103,7 @@ std::unique_ptr<row_writer> create_vecs(output_file& file, const array_shape& sh
       batch.clear();
     }
     file.write(batch);
+    batch.clear();
   });
 }
 

@@ -52,6 +52,10 @@ inline bool scale_exactly(std::uint64_t digits, int exponent, double& value) {
   return (significand & 0x7ff) != 0x400;
 }
 
+inline double with_sign(double size, bool negative) {
+  return std::bit_cast<double>(std::bit_cast<std::uint64_t>(size) | std::uint64_t{negative} << 63);
+}
+
 }  // namespace detail
 
 /// How many bytes `quick_number` may look at.
@@ -76,6 +80,10 @@ inline constexpr int quick_number_reach = 48;
     digits = *text++ - '0';
   else
     whole = append_run();
+  if (whole > 0 && whole <= 15 && *text != decimal && (*text | 0x20) != 'e') {
+    value = detail::with_sign(static_cast<double>(static_cast<std::int64_t>(digits)), negative);
+    return text;
+  }
   if (whole > 19) return nullptr;
   const int significant = digits == 0 ? 0 : whole;
   int fraction = 0;
@@ -92,7 +100,7 @@ inline constexpr int quick_number_reach = 48;
     text += 4;
   }
   if (!detail::scale_exactly(digits, exponent, value)) return nullptr;
-  value = std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) | std::uint64_t{negative} << 63);
+  value = detail::with_sign(value, negative);
   return text;
 }
 

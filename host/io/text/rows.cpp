@@ -87,7 +87,7 @@ class row_parser {
   }
 
  private:
-  bool parse_row(scanner& input, double* row, std::optional<fault>& problem) const {
+  [[gnu::always_inline]] bool parse_row(scanner& input, double* row, std::optional<fault>& problem) const {
     const auto fail = [&](index_t column, std::string_view text = {}) {
       problem = {column, text};
       return false;
