@@ -77,7 +77,8 @@ class bisector {
   execution how_for(const node& cluster, int threads) const {
     return is_large(cluster)
                ? how_
-               : execution{.device = device::cpu(), .threads = threads, .scratch = how_.scratch};
+               : execution{
+                     .device = device::cpu(), .threads = threads, .scratch = how_.scratch, .host_data = true};
   }
 
   // A split depends on its own rows alone, so those that are likely to come next can be made side by side.

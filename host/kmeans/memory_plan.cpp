@@ -42,7 +42,8 @@ memory_plan plan_memory(const job& work, const job_shape& shape, const workload&
   // Asking the system takes longer than a tiny job does.
   const bool tiny =
       everything + load.sample_bytes < host_allowance && on.how().memory == 0 && !on.where().is_cuda();
-  const index_t whole_budget = tiny ? 2 * host_allowance : memory_budget(on.where(), on.how().memory);
+  const index_t whole_budget =
+      tiny ? 2 * host_allowance : memory_budget(on.where(), on.how().memory, on.how().allocator);
   const index_t in_flight =
       2 * costs.loaded + costs.norm + costs.copy + label + scratch;  // one batch loads ahead
   const index_t fewest = std::min(most, smallest_batch);
