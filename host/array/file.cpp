@@ -16,11 +16,11 @@ bool is_hdf5_name(const std::filesystem::path& path) {
   return name.ends_with(".h5") || name.ends_with(".hdf5");
 }
 
-io::nd_array read_stored(const io::input_file& file) {
-  if (io::is_npy(file.bytes())) return io::read_npy(file);
-  if (io::is_image(file.bytes())) return io::read_image(file);
-  if (holds_hdf5(*file.stream())) return io::read_hdf5(file.name());
-  file.refuse("not an NPY, HDF5, PNG or JPEG file");
+io::nd_array read_stored(const std::shared_ptr<io::input_stream>& file) {
+  if (io::is_npy(file->head(signature_bytes))) return io::read_npy(file);
+  if (io::is_image(file->head(signature_bytes))) return io::read_image(io::input_file(file));
+  if (holds_hdf5(*file)) return io::read_hdf5(file->name());
+  file->refuse("not an NPY, HDF5, PNG or JPEG file");
 }
 
 }  // namespace
@@ -35,11 +35,11 @@ dims array_dims(const io::input_stream& file, std::span<const index_t> extents) 
   return dims(extents);
 }
 
-any_array read_array(const io::input_file& file) {
+any_array read_array(const std::shared_ptr<io::input_stream>& file) {
   const io::nd_array stored = read_stored(file);
   const index_t size = size_of(stored.type);
   detail::strided raw =
-      detail::wrap(stored.elements.get(), size, size, array_dims(*file.stream(), stored.shape), {}, {});
+      detail::wrap(stored.elements.get(), size, size, array_dims(*file, stored.shape), {}, {});
   raw.owner = stored.elements;
   return {raw, stored.type};
 }
@@ -57,7 +57,9 @@ void write_array(io::output_file& file, const any_array& values) {
   array_writer_for(file.path())(file, host.type(), host.shape(), host.raw().data);
 }
 
-any_array load_array(const std::filesystem::path& path) { return read_array(io::input_file(path)); }
+any_array load_array(const std::filesystem::path& path) {
+  return read_array(std::make_shared<io::input_stream>(path));
+}
 
 void save_array(const std::filesystem::path& path, const any_array& values) {
   io::output_file file(path);

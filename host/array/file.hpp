@@ -18,7 +18,7 @@ bool holds_hdf5(io::input_stream& file);
 /// Refuses more than `max_rank` axes.
 dims array_dims(const io::input_stream& file, std::span<const index_t> extents);
 
-any_array read_array(const io::input_file& file);
+any_array read_array(const std::shared_ptr<io::input_stream>& file);
 
 using array_writer = void (*)(io::output_file&, dtype, std::span<const index_t> shape, const void* elements);
 

@@ -89,8 +89,7 @@ blocks open_blocks(const shared_stream& file, const execution& how) {
   const execution resolved = resolve(how, nullptr);
   const change_watch watch(file);
   if (holds_hdf5(*file)) return hdf5_blocks(file, watch, resolved);
-  if (!io::is_npy(file->head(signature_bytes)))
-    return held_blocks(read_array(io::input_file(file)), resolved);
+  if (!io::is_npy(file->head(signature_bytes))) return held_blocks(read_array(file), resolved);
   return npy_blocks(file, watch, resolved);
 }
 

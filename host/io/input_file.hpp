@@ -15,7 +15,6 @@ class input_file {
 
   const std::string& name() const { return stream_->name(); }
   std::string_view bytes() const { return {bytes_.get(), static_cast<std::size_t>(stream_->size())}; }
-  const std::shared_ptr<input_stream>& stream() const { return stream_; }
 
   /// Throws `file_error` with the file's name before `cause`.
   [[noreturn]] void refuse(std::string_view cause) const { stream_->refuse(cause); }

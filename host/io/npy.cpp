@@ -161,8 +161,8 @@ std::unique_ptr<row_reader> open_npy(const std::shared_ptr<input_stream>& file,
   return read_elements(file, read_npy_layout(*file), space, threads);
 }
 
-nd_array read_npy(const input_file& file, int threads) {
-  return load_array(*open_npy(file.stream(), std::make_shared<spill_space>(), threads));
+nd_array read_npy(const std::shared_ptr<input_stream>& file, int threads) {
+  return load_array(*open_npy(file, std::make_shared<spill_space>(), threads));
 }
 
 void write_npy_header(output_file& file, dtype type, std::span<const index_t> shape) {

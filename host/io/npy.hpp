@@ -5,7 +5,7 @@
 
 #include <tessera/io.hpp>
 
-#include "host/io/input_file.hpp"
+#include "host/io/input_stream.hpp"
 #include "host/io/nd_array.hpp"
 #include "host/io/output_file.hpp"
 
@@ -18,7 +18,7 @@ array_layout read_npy_layout(input_stream& file);
 /// An array of any number of axes. Booleans become uint8.
 std::unique_ptr<row_reader> open_npy(const std::shared_ptr<input_stream>& file,
                                      const std::shared_ptr<spill_space>& space, int threads);
-nd_array read_npy(const input_file& file, int threads = 0);
+nd_array read_npy(const std::shared_ptr<input_stream>& file, int threads = 0);
 
 /// The header for elements that follow in C order. NPY has no bfloat16, so that is refused.
 void write_npy_header(output_file& file, dtype type, std::span<const index_t> shape);

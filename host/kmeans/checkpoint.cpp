@@ -61,8 +61,10 @@ fit_state checkpointer::restore() {
   // Rank 0 reads for all, since the ranks may not share a file system.
   std::vector<char> content;
   if (data_.work().ranks.rank() == 0 && std::filesystem::exists(options_.path)) {
-    const io::input_file file(options_.path);
-    if (!file.bytes().starts_with(checkpoint_signature)) file.refuse("this is not a tessera checkpoint");
+    const auto stream = std::make_shared<io::input_stream>(options_.path);
+    if (stream->head(checkpoint_signature.size()) != checkpoint_signature)
+      stream->refuse("this is not a tessera checkpoint");
+    const io::input_file file(stream);
     content.assign(file.bytes().begin(), file.bytes().end());
   }
   content = data_.work().ranks.gather(content);

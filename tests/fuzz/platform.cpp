@@ -1,5 +1,5 @@
-// What the parsers run on when they are fuzzed: one thread, and the heap in place of mappings, so that ASan
-// guards every byte of them and libFuzzer limits their size.
+// What the parsers run on when they are fuzzed: one CPU thread, and the heap in place of mappings, so that
+// ASan guards every byte of them and libFuzzer limits their size.
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -8,6 +8,7 @@
 #include "host/runtime/queue.hpp"
 
 int tessera::resolve_threads(int /*requested*/) { return 1; }
+std::string tessera::to_string(device /*where*/) { return "cpu"; }
 
 extern "C" {
 

@@ -54,8 +54,8 @@ TEST_F(Binary, FortranOrderAndBigEndianBecomeNative) {
   std::string data;
   for (int stored = 0; stored < 33 * 2 * 3 * 35; ++stored)
     data += {static_cast<char>(stored >> 8), static_cast<char>(stored)};
-  const io::nd_array array =
-      io::read_npy(io::input_file(save("f.npy", npy(">u2", true, "(33, 2, 3, 35)", data))));
+  const io::nd_array array = io::read_npy(
+      std::make_shared<io::input_stream>(save("f.npy", npy(">u2", true, "(33, 2, 3, 35)", data))));
   const auto* element = static_cast<const std::uint16_t*>(array.elements.get());
   for (int a = 0; a < 33; ++a)
     for (int b = 0; b < 2; ++b)

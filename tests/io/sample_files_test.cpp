@@ -53,7 +53,7 @@ void check_npy(const std::filesystem::path& file, const json& expected) {
     EXPECT_THAT(refusal([&] { read_table(file); }), HasSubstr(expected["refuse"].get<std::string>()));
     return;
   }
-  const io::nd_array array = io::read_npy(io::input_file(file));
+  const io::nd_array array = io::read_npy(std::make_shared<io::input_stream>(file));
   ASSERT_EQ(array.shape, expected["shape"].get<std::vector<index_t>>());
   EXPECT_EQ(flat(matrix(array.elements, array.type, expected["values"].size(), 1)),
             expected["values"].get<std::vector<double>>());

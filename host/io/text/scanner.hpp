@@ -173,6 +173,7 @@ class scanner {
 
   /// A row may begin with "#DIV/0!", "#ff0000" or a cell of "###", and must not vanish for that.
   static bool is_comment(std::string_view text, char delimiter) {
+    if (text.starts_with("# ")) return true;
     const std::vector<cell> cells = split(text, delimiter);
     const std::string_view first = cells.front().text;
     if (is_spreadsheet_error(first)) return false;
