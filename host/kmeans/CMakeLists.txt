@@ -4,6 +4,7 @@ target_sources(tessera PRIVATE
   bisecting.cpp
   centers.cpp
   checkpoint.cpp
+  checkpoint_format.cpp
   checks.cpp
   clustering.cpp
   dataset.cpp
