@@ -157,8 +157,6 @@ class bisector {
 index_t bisecting_bytes(const job_shape& shape, int k) {
   const index_t rows = std::min(sample_size(shape, k) / 4 * 5, shape.rows);
   return rows * shape.row_bytes() + working_bytes(rows, shape.columns);
-} + 128) +
-         kernels::priority_bins * 8;
 }
 
 std::vector<double> bisect(dataset& data, int k, const kmeans_options& options, int restart,

@@ -80,7 +80,7 @@ class counting_allocator final : public device_allocator {
   }
   void deallocate(void* memory, std::size_t bytes, CUstream_st* stream) noexcept override {
     held_ -= bytes;
-    gpu::release(memory, 0, stream);
+    gpu::release(memory, stream);
   }
   std::size_t held() const { return held_; }
 
