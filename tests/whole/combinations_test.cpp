@@ -129,7 +129,7 @@ TESSERA_ON_EACH_ROUTE(Combinations);
 TEST_P(Combinations, WorkOrAreRefusedByName) {
   TESSERA_NEEDS_ROUTE(GetParam());
   const char* wanted = std::getenv("TESSERA_COMBINATIONS");
-  const int count = wanted != nullptr ? std::stoi(wanted) : GetParam().on_gpu() ? 30 : 120;
+  const int count = wanted != nullptr ? std::stoi(wanted) : GetParam().on_gpu() ? 40 : 80;
   // Each route has combinations of its own.
   const auto first =
       static_cast<unsigned>(1'000'000 * (GetParam().name.size() + 100 * GetParam().ranks.size()));

@@ -24,6 +24,7 @@ kmeans_model route::fit(row_source& source, const kmeans_options& options) const
     fresh.on_progress = {};
     // Batches of the least budget would take long on large data.
     how.memory = least_memory(whole, fresh, how) + shape.rows * shape.columns * size_of(shape.type) / 4;
+    if (!on_gpu()) how.memory *= ranks.size();  // they share the host
   }
   if (ranks.size() == 1) return kmeans(streamed ? whole : source, options, how);
 
