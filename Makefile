@@ -1,8 +1,9 @@
 # Short cuts over the CMake presets. PRESET is release, cpu or sanitize.
 PRESET ?= release
+PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 
-.PHONY: build demo test lint configure
+.PHONY: build demo test lint install configure
 
 build: configure
 	cmake --build --preset $(PRESET) -j $(JOBS)
@@ -15,9 +16,15 @@ test: build
 	ctest --preset $(PRESET) -j $(JOBS)
 
 lint: configure
-	scripts/setup --lint
+	scripts/setup --checks
 	scripts/lint build/$(PRESET)
+
+install:
+	scripts/setup --library
+	cmake --preset $(PRESET) --log-level=WARNING -DTESSERA_DEVELOPER=OFF $(CMAKE_FLAGS)
+	cmake --build --preset $(PRESET) -j $(JOBS)
+	cmake --install build/$(PRESET) --prefix "$(PREFIX)"
 
 configure:
 	scripts/setup
-	cmake --preset $(PRESET) --log-level=WARNING $(CMAKE_FLAGS)
+	cmake --preset $(PRESET) --log-level=WARNING -DTESSERA_DEVELOPER=ON $(CMAKE_FLAGS)

@@ -16,10 +16,7 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
 endif()
 set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
 enable_language(CUDA)
-find_package(CUDAToolkit REQUIRED)
 
-# CMake 3.25.1 does not know that nvcc speaks C++20.
-set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
-set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+include(${CMAKE_CURRENT_LIST_DIR}/cuda_dialect.cmake)
 set(CMAKE_CUDA_STANDARD 20)
 set(TESSERA_HAS_CUDA ON)

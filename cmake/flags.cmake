@@ -7,6 +7,9 @@ add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>"
   "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-lineinfo;-Xptxas=--warn-on-spills>")
 
+# A parent project that names no build type would get kernels without optimisation.
+add_compile_options("$<$<CONFIG:>:-O3;-DNDEBUG>")
+
 if(TESSERA_WERROR)
   add_compile_options(
     "$<$<COMPILE_LANGUAGE:CXX>:-Werror>"

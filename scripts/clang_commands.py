@@ -6,7 +6,10 @@ import re
 import shlex
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
+
+import nanobind
 
 
 def for_clang(command: str, source: str, own_headers: Path) -> list[str]:
@@ -28,6 +31,21 @@ def borrow_openmp_header(folder: Path) -> None:
     (folder / "omp.h").write_text(Path(header).read_text().replace("__malloc__ (omp_free)", "__malloc__"))
 
 
+def python_module_entries() -> list[dict[str, str]]:
+    """pip builds these sources, so the build's commands lack them."""
+    root = Path(__file__).resolve().parent.parent
+    flags = [
+        f"-I{root}/include",
+        f"-isystem{nanobind.include_dir()}",
+        f"-isystem{sysconfig.get_path('include')}",
+    ]
+    command = shlex.join(["c++", *flags])
+    return [
+        {"directory": str(root), "file": str(file), "command": command}
+        for file in root.glob("python/src/*.cpp")
+    ]
+
+
 def main() -> None:
     build = Path(sys.argv[1])
     out = (build / "clang").resolve()
@@ -40,7 +58,7 @@ def main() -> None:
             "file": entry["file"],
             "arguments": for_clang(entry["command"], entry["file"], out),
         }
-        for entry in entries
+        for entry in entries + python_module_entries()
     }
     (out / "compile_commands.json").write_text(json.dumps(list(translated.values())))
 

@@ -1,7 +1,6 @@
-find_package(Threads REQUIRED)
 target_sources(tessera PRIVATE
   agreement.cpp failure.cpp membership.cpp placement.cpp process.cpp rank_group.cpp thread_channel.cpp)
-target_link_libraries(tessera PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(tessera PRIVATE ${CMAKE_DL_LIBS})
 
 # Only NCCL's header is needed: the library is opened at run time.
 if(TESSERA_HAS_CUDA)
@@ -15,9 +14,12 @@ else()
 endif()
 
 set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out MPI's removed C++ bindings")
-find_package(MPI 3.0 COMPONENTS CXX GLOBAL)
-if(MPI_FOUND)
+if(TESSERA_MPI)
+  find_package(MPI 3.0 COMPONENTS CXX GLOBAL)
+endif()
+if(TESSERA_MPI AND MPI_FOUND)
   add_library(tessera_mpi mpi.cpp mpi_channel.cpp)
   add_library(tessera::mpi ALIAS tessera_mpi)
-  target_link_libraries(tessera_mpi PUBLIC tessera MPI::MPI_CXX PRIVATE tessera_internal)
+  target_link_libraries(tessera_mpi PUBLIC tessera MPI::MPI_CXX PRIVATE $<BUILD_INTERFACE:tessera_internal>)
+  set_target_properties(tessera_mpi PROPERTIES EXPORT_NAME mpi)
 endif()

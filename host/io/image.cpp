@@ -6,8 +6,10 @@
 #include <vector>
 
 #include <fmt/core.h>
-#include <stb_image.h>
 #include <zlib.h>
+#ifdef TESSERA_HAS_STB
+#include <stb_image.h>
+#endif
 
 namespace tessera::io {
 namespace {
@@ -48,6 +50,7 @@ bool is_image(std::string_view bytes) {
   return bytes.starts_with(png_signature) || bytes.starts_with(jpeg_signature);
 }
 
+#ifdef TESSERA_HAS_STB
 nd_array read_image(const input_file& file) {
   if (file.bytes().size() > INT_MAX) file.refuse("an image file is at most 2 GiB");
   const auto* bytes = reinterpret_cast<const stbi_uc*>(file.bytes().data());
@@ -68,6 +71,11 @@ nd_array read_image(const input_file& file) {
   if (channels > 1) image.shape.push_back(channels);
   return image;
 }
+#else
+nd_array read_image(const input_file& file) {
+  file.refuse("this build reads no images; install libstb-dev and build again");
+}
+#endif
 
 // Written here because stb's writer has no 16-bit samples, and overflows on large images.
 void write_png(output_file& file, dtype type, std::span<const index_t> shape, const void* elements) {

@@ -1,6 +1,3 @@
-find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-find_library(XXHASH_LIBRARY xxhash REQUIRED)
-target_link_libraries(tessera PRIVATE ${XXHASH_LIBRARY})
 target_include_directories(tessera SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_sources(tessera PRIVATE
   buffer.cpp checksum.cpp device.cpp element.cpp free_memory.cpp matrix.cpp queue.cpp scratch_file.cpp

@@ -1,0 +1,62 @@
+# A package that may be moved after it is installed.
+include(CMakePackageConfigHelpers)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/tessera)
+
+# The target looks for libraries in the package's own folder, then where the build found them.
+function(tessera_install target folder)
+  cmake_path(ABSOLUTE_PATH folder BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX})
+  file(RELATIVE_PATH libraries ${folder} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH $ORIGIN/${libraries} INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS ${target} ${ARGN})
+endfunction()
+
+function(tessera_install_library target export)
+  # Before 1.0, each minor version may change the binary interface.
+  set_target_properties(${target} PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  tessera_install(${target} ${CMAKE_INSTALL_LIBDIR} EXPORT ${export} INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  install(EXPORT ${export} NAMESPACE tessera:: DESTINATION ${package_folder})
+endfunction()
+
+install(DIRECTORY include/tessera TYPE INCLUDE)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+tessera_install_library(tessera tessera-targets)
+if(TARGET tessera_mpi)
+  tessera_install_library(tessera_mpi tessera-mpi-targets)
+endif()
+
+if(TARGET tessera_cli)
+  # The program loads its MPI module from its own folder, so both lie aside and bin/ holds a link.
+  set(program_folder ${CMAKE_INSTALL_LIBEXECDIR}/tessera)
+  foreach(target IN ITEMS tessera_cli tessera_launcher)
+    if(TARGET ${target})
+      tessera_install(${target} ${program_folder} DESTINATION ${program_folder})
+    endif()
+  endforeach()
+  file(RELATIVE_PATH program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/tessera/tessera)
+  file(CREATE_LINK ${program} ${PROJECT_BINARY_DIR}/program-link SYMBOLIC)
+  install(FILES ${PROJECT_BINARY_DIR}/program-link TYPE BIN RENAME tessera)
+endif()
+
+get_target_property(library_type tessera TYPE)
+string(COMPARE EQUAL ${library_type} STATIC_LIBRARY TESSERA_IS_STATIC)
+list(JOIN TESSERA_LIBRARIES " " TESSERA_LIBRARY_WORDS)
+configure_file(cmake/tessera-config.cmake.in package/tessera-config.cmake @ONLY)
+write_basic_package_version_file(package/tessera-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES cmake/cuda_dialect.cmake cmake/dependencies.cmake ${PROJECT_BINARY_DIR}/package/tessera-config.cmake
+              ${PROJECT_BINARY_DIR}/package/tessera-config-version.cmake DESTINATION ${package_folder})
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_PACKAGE_CONTACT "The tessera authors")
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libfmt-dev, libhwy-dev, libgomp1, libxxhash-dev, zlib1g-dev")
+  if(TESSERA_HAS_IMAGES)
+    string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libstb-dev")
+  endif()
+  if(TESSERA_HAS_HDF5)
+    string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libhdf5-dev, pkg-config")
+  endif()
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libopenmpi-dev, openmpi-bin")
+  include(CPack)
+endif()

@@ -1,0 +1,235 @@
+#include <algorithm>
+#include <chrono>
+#include <cstring>
+
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+#include <tessera/kmeans.hpp>
+
+#include "module.hpp"
+#include "rows.hpp"
+
+namespace tessera::python {
+namespace {
+
+using namespace std::chrono_literals;
+
+seeding parse_seeding(const std::string& name) {
+  if (name == "greedy" || name == "k-means++") return seeding::greedy;
+  if (name == "parallel" || name == "k-means||") return seeding::parallel;
+  if (name == "random") return seeding::random;
+  throw input_error("init is '" + name +
+                    "', but must be k-means++, k-means||, random, or an array of centers");
+}
+
+kmeans_options options_of(const nb::dict& given) {
+  return {.k = option<index_t>(given, "k"),
+          .last_k = option<index_t>(given, "last_k"),
+          .method = parse_method(option<std::string>(given, "method")),
+          .init = parse_seeding(option<std::string>(given, "init")),
+          .refine = option<bool>(given, "refine"),
+          .seed = option<std::uint64_t>(given, "seed"),
+          .max_iterations = option<int>(given, "max_iter"),
+          .tolerance = option<double>(given, "tol"),
+          .restarts = option<int>(given, "restarts"),
+          .passes = option<double>(given, "passes"),
+          .metric = parse_metric(option<std::string>(given, "metric")),
+          .standardize = option<bool>(given, "standardize"),
+          .record_errors = option<bool>(given, "record_errors")};
+}
+
+template <element T>
+std::vector<T> vector_of(nb::handle values) {
+  return view_of(nb::cast<tensor>(values)).astype(dtype_of<T>).template as<T>().to_vector();
+}
+
+column_scaling scaling_of(const nb::dict& model) {
+  if (!model.contains("means") || nb::len(nb::object(model["means"])) == 0) return {};
+  return {vector_of<double>(model["means"]), vector_of<double>(model["deviations"])};
+}
+
+/// The fields of Python's `Model`.
+nb::dict to_fields(kmeans_model model) {
+  nb::list tried;
+  for (const k_scores& each : model.tried)
+    tried.append(nb::make_tuple(each.k, each.inertia, each.silhouette, each.davies_bouldin));
+  nb::dict fields;
+  fields["centers"] = to_numpy(model.centers);
+  fields["labels"] = to_numpy(std::move(model.labels));
+  fields["sizes"] = to_numpy(std::move(model.sizes));
+  fields["inertia"] = model.inertia;
+  fields["iterations"] = model.iterations;
+  fields["converged"] = model.converged;
+  fields["metric"] = to_string(model.metric);
+  fields["device"] = to_string(model.device);
+  fields["seconds"] = model.seed_seconds + model.iterate_seconds;
+  fields["weights"] = to_numpy(std::move(model.weights));
+  fields["means"] = to_numpy(std::move(model.scaling.means));
+  fields["deviations"] = to_numpy(std::move(model.scaling.deviations));
+  fields["errors"] = to_numpy(std::move(model.errors));
+  fields["tried"] = tried;
+  return fields;
+}
+
+/// As much of a model as `partial_fit` goes on from.
+kmeans_model from_fields(const nb::dict& fields) {
+  const auto given = nb::cast<tensor>(fields["centers"]);
+  const any_array centers = points_of(given).contiguous();
+  matrix copy(centers.type(), centers.shape()[0], centers.shape()[1]);
+  detail::to_host(centers.raw(), copy.data());
+  return {.centers = copy,
+          .sizes = vector_of<index_t>(fields["sizes"]),
+          .inertia = option<double>(fields, "inertia"),
+          .iterations = option<int>(fields, "iterations"),
+          .metric = parse_metric(option<std::string>(fields, "metric")),
+          .weights = vector_of<double>(fields["weights"]),
+          .scaling = scaling_of(fields)};
+}
+
+/// One call's arguments, and what must stay alive for them.
+class fit_call {
+ public:
+  fit_call(const rows& points, const nb::dict& given)
+      : options(options_of(given)), how(execution_of(given)), watcher_(given["on_progress"]) {
+    if (!given["centers"].is_none()) {
+      given_centers_ = nb::cast<tensor>(given["centers"]);
+      centers_ = points_of(given_centers_);
+      options.initial_centers = as_matrix(*centers_);
+    }
+    how.host_data = points.on_host() && !(centers_ && centers_->how().device.is_cuda());
+    // Files take their part of the budget.
+    if (how.memory > 0 && points.files() != nullptr) how.memory -= points.files()->resident_bytes();
+    options.on_progress = [this](const kmeans_progress& progress) { return attend(progress); };
+  }
+
+  /// Runs `work` without the GIL. What Python raises meanwhile cancels it, on every GPU, and is raised here.
+  void run(const std::function<void()>& work) const {
+    try {
+      const nb::gil_scoped_release unlocked;
+      work();
+    } catch (const cancelled&) {
+      std::rethrow_exception(raised_);
+    }
+  }
+
+  kmeans_options options;
+  execution how;
+
+ private:
+  bool attend(const kmeans_progress& progress) {
+    // Where other threads run Python, each taking of the GIL costs 5 ms.
+    const auto now = std::chrono::steady_clock::now();
+    if (watcher_.is_none() && now - attended_ < 100ms) return true;
+    attended_ = now;
+    try {
+      answer_signals();
+      const nb::gil_scoped_acquire locked;
+      const char* stage = progress.at == kmeans_progress::stage::seeding ? "seeding" : "iterating";
+      if (!watcher_.is_none())
+        watcher_(stage, progress.k, progress.restart, progress.done, progress.total, progress.moved);
+      return true;
+    } catch (const nb::python_error&) {
+      raised_ = std::current_exception();
+      return false;
+    }
+  }
+
+  nb::object watcher_;
+  tensor given_centers_;
+  std::optional<any_array> centers_;
+  std::chrono::steady_clock::time_point attended_ = std::chrono::steady_clock::now();
+  std::exception_ptr raised_;
+};
+
+nb::dict fit(rows& points, const nb::dict& given) {
+  fit_call call(points, given);
+  kmeans_model model;
+  call.run([&] { model = kmeans(points, call.options, call.how); });
+  return to_fields(std::move(model));
+}
+
+row_batch resident_rows(const rows& points) {
+  const std::optional<row_batch> all = points.in_memory();
+  if (!all) throw input_error("this call takes dense rows that fit in memory");
+  return *all;
+}
+
+std::span<const double> weights_of(const row_batch& batch) {
+  return {batch.weights, batch.weights != nullptr ? static_cast<std::size_t>(batch.points.rows()) : 0};
+}
+
+nb::dict fit_further(const rows& points, const nb::dict& earlier, const nb::dict& given) {
+  fit_call call(points, given);
+  const row_batch batch = resident_rows(points);
+  call.options.weights = weights_of(batch);
+  kmeans_model model = earlier.size() > 0 ? from_fields(earlier) : kmeans_model{};
+  call.run([&] { partial_fit(model, batch.points, call.options, call.how); });
+  return to_fields(std::move(model));
+}
+
+/// The arguments of the calls that measure rows against given centers.
+struct measure_call {
+  measure_call(const rows& points, const nb::dict& model, const nb::dict& given)
+      : given_centers(nb::cast<tensor>(model["centers"])),
+        kept_centers(points_of(given_centers)),
+        centers(as_matrix(kept_centers)),
+        options{.metric = parse_metric(option<std::string>(model, "metric")), .scaling = scaling_of(model)},
+        how(execution_of(given)) {
+    how.host_data = points.on_host() && !kept_centers.how().device.is_cuda();
+  }
+
+  /// Enough rows to pay for preparing the centers, and few enough for Ctrl-C.
+  index_t step() const {
+    return std::max<index_t>((index_t{1} << 34) / std::max<index_t>(centers.rows() * centers.columns(), 1),
+                             1 << 15);
+  }
+
+  tensor given_centers;
+  any_array kept_centers;
+  matrix_view centers;
+  predict_options options;
+  execution how;
+};
+
+nb::tuple label(rows& points, const nb::dict& model, bool with_distances, const nb::dict& given) {
+  measure_call call(points, model, given);
+  std::vector<label_t> labels(points.shape().rows);
+  std::vector<double> distances(with_distances ? labels.size() : 0);
+  {
+    const nb::gil_scoped_release unlocked;
+    points.for_each_piece(call.step(), [&](index_t first, matrix_view piece) {
+      if (with_distances) call.options.distances_out = std::span(distances).subspan(first, piece.rows());
+      predict(piece, call.centers, std::span(labels).subspan(first, piece.rows()), call.options, call.how);
+    });
+  }
+  return nb::make_tuple(to_numpy(std::move(labels)), to_numpy(std::move(distances)));
+}
+
+numpy_array distance_table(rows& points, const nb::dict& model, const nb::dict& given) {
+  const measure_call call(points, model, given);
+  const index_t count = points.shape().rows;
+  matrix whole;
+  {
+    const nb::gil_scoped_release unlocked;
+    points.for_each_piece(call.step(), [&](index_t first, matrix_view piece) {
+      const matrix part = all_distances(piece, call.centers, call.options, call.how);
+      if (first == 0) whole = part.rows() == count ? part : matrix(part.type(), count, part.columns());
+      const std::size_t row_bytes = part.columns() * size_of(part.type());
+      if (part.rows() < count)
+        std::memcpy(static_cast<std::byte*>(whole.data()) + first * row_bytes, part.data(),
+                    part.rows() * row_bytes);
+    });
+  }
+  return to_numpy(whole);
+}
+
+}  // namespace
+
+void define_clustering(nb::module_& module) {
+  module.def("kmeans", fit);
+  module.def("partial_fit", fit_further);
+  module.def("predict", label);
+  module.def("all_distances", distance_table);
+}
+
+}  // namespace tessera::python

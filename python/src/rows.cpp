@@ -1,0 +1,149 @@
+#include "rows.hpp"
+
+#include <algorithm>
+
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+namespace tessera::python {
+namespace {
+
+constexpr index_t piece_bytes = 64 << 20;
+
+/// A `column_choice` that Python can pickle. Names are bytes, since a file may have any encoding.
+using kept_columns = std::tuple<index_t, std::vector<nb::bytes>, std::vector<index_t>>;
+
+nb::bytes to_bytes(const std::string& text) { return nb::bytes(text.data(), text.size()); }
+
+column_choice to_choice(const kept_columns& kept) {
+  column_choice choice{.count = std::get<0>(kept), .used = std::get<2>(kept)};
+  for (const nb::bytes& name : std::get<1>(kept)) choice.names.emplace_back(name.c_str(), name.size());
+  return choice;
+}
+
+std::optional<kept_columns> columns_of(const rows& self) {
+  if (self.files() == nullptr) return {};
+  const column_choice& choice = self.files()->files().front()->columns;
+  std::vector<nb::bytes> names(choice.names.size());
+  std::ranges::transform(choice.names, names.begin(), to_bytes);
+  return kept_columns{choice.count, names, choice.used};
+}
+
+std::vector<nb::bytes> notes_of(const rows& self) {
+  std::vector<nb::bytes> notes;
+  if (self.files() == nullptr) return notes;
+  for (const table* file : self.files()->files())
+    for (const std::string& note : file->notes) notes.push_back(to_bytes(note));
+  return notes;
+}
+
+rows* open_files(const std::vector<std::filesystem::path>& paths, const std::vector<std::string>& columns,
+                 std::optional<bool> header, const std::optional<kept_columns>& like,
+                 const nb::dict& options) {
+  const execution how = execution_of(options);
+  file_source_options wanted{.reading = {.columns = columns, .header = header, .threads = how.threads},
+                             .memory = how.memory};
+  if (like) wanted.reading.like = to_choice(*like);
+  const nb::gil_scoped_release unlocked;
+  return new rows(std::make_unique<file_source>(paths, wanted));
+}
+
+}  // namespace
+
+void answer_signals() {
+  const nb::gil_scoped_acquire locked;
+  if (PyErr_CheckSignals() != 0) throw nb::python_error();
+}
+
+rows::rows(const tensor& values, const nb::dict& options) : given_points_(values) {
+  const int threads = execution_of(options).threads;
+  const nb::gil_scoped_release unlocked;
+  points_ = points_of(values, threads);
+  source_ = std::make_unique<memory_source>(as_matrix(*points_));
+}
+
+rows::rows(const nb::callable& piece, const std::string& type, index_t count, index_t columns) {
+  const source_shape shape{parse_dtype(type), count, columns};
+  const index_t step = std::max<index_t>(piece_bytes / 8 / std::max<index_t>(columns, 1), 1);
+  source_ =
+      std::make_unique<callback_source>(shape, [=](index_t first, index_t wanted, void* points, double*) {
+        const nb::gil_scoped_acquire locked;
+        auto* to = static_cast<std::byte*>(points);
+        for (index_t done = 0; done < wanted; done += step) {
+          const index_t length = std::min(step, wanted - done);
+          const auto dense =
+              nb::cast<nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>>(piece(first + done, length));
+          if (dense.nbytes() != length * columns * size_of(shape.type))
+            throw input_error("the rows changed their shape");
+          to = std::copy_n(static_cast<const std::byte*>(dense.data()), dense.nbytes(), to);
+        }
+      });
+}
+
+void rows::weigh(const tensor& weights) {
+  const any_array given = view_of(weights);
+  const source_shape points = source_->shape();
+  if (given.shape() != dims{points.rows})
+    throw input_error("weights: the shape is " + to_string(given.shape()) + ", but there are " +
+                      std::to_string(points.rows) + " rows");
+  given_weights_ = weights;
+  weights_ =
+      (given.type() == dtype::float64 ? given : given.astype(dtype::float64)).contiguous().as<double>();
+  if (!points_) weights_ = weights_->to({.device = device::cpu()});
+}
+
+bool rows::on_host() const {
+  return !(points_ && points_->how().device.is_cuda()) && !(weights_ && weights_->how().device.is_cuda());
+}
+
+source_shape rows::shape() const {
+  source_shape shape = source_->shape();
+  shape.weighted = weights_.has_value();
+  return shape;
+}
+
+void rows::read(index_t first, index_t count, void* points, double* weights) {
+  source_->read(first, count, points, nullptr);
+  if (weights_ && weights != nullptr) std::copy_n(weights_->data() + first, count, weights);
+}
+
+std::optional<row_batch> rows::in_memory() const {
+  std::optional<row_batch> all = source_->in_memory();
+  if (all && weights_) all->weights = weights_->data();
+  return all;
+}
+
+void rows::for_each_piece(index_t step, const std::function<void(index_t, matrix_view)>& take) {
+  const source_shape all = shape();
+  const std::optional<row_batch> resident = in_memory();
+  if (!resident) step = std::clamp<index_t>(piece_bytes / 8 / std::max<index_t>(all.columns, 1), 1, step);
+  matrix room(all.type, resident ? 0 : std::min(step, all.rows), all.columns);
+  for (index_t first = 0; first == 0 || first < all.rows; first += step) {
+    if (first > 0) answer_signals();
+    const index_t count = std::min(step, all.rows - first);
+    if (!resident) read(first, count, room.data(), nullptr);
+    try {
+      take(first, resident ? resident->points.slice(first, count) : room.view().slice(0, count));
+    } catch (const input_error& refusal) {
+      if (first == 0) throw;
+      throw input_error(refusal.what() + (" (counting from row " + std::to_string(first) + ")"));
+    }
+  }
+}
+
+void define_rows(nb::module_& module) {
+  using namespace nb::literals;
+  nb::class_<rows>(module, "Rows")
+      .def(nb::init<const tensor&, const nb::dict&>())
+      .def(nb::init<const nb::callable&, const std::string&, index_t, index_t>())
+      .def_static("open", open_files, "paths"_a, "columns"_a, "header"_a.none(), "like"_a.none(), "options"_a)
+      .def("weigh", &rows::weigh)
+      .def_prop_ro("shape",
+                   [](const rows& self) { return std::tuple(self.shape().rows, self.shape().columns); })
+      .def_prop_ro("columns", columns_of)
+      .def_prop_ro("notes", notes_of);
+}
+
+}  // namespace tessera::python

@@ -1,0 +1,43 @@
+#pragma once
+#include <functional>
+#include <optional>
+
+#include <tessera/io.hpp>
+
+#include "arrays.hpp"
+
+namespace tessera::python {
+
+/// Python's `Rows`: an array, files, or a function that gives ranges of rows; and their weights, if any.
+class rows final : public row_source {
+ public:
+  rows(const tensor& values, const nb::dict& options);
+  /// `piece(first, count)` returns these rows as a dense NumPy array of `type`.
+  rows(const nb::callable& piece, const std::string& type, index_t count, index_t columns);
+  explicit rows(std::unique_ptr<file_source> files) : source_(std::move(files)) {}
+
+  void weigh(const tensor& weights);
+  bool on_host() const;
+  const file_source* files() const { return dynamic_cast<const file_source*>(source_.get()); }
+
+  source_shape shape() const override;
+  void read(index_t first, index_t count, void* points, double* weights) override;
+  std::optional<row_batch> in_memory() const override;
+
+  /// Hands all rows to `take`, at most `step` at once. Call it without the GIL; it answers Ctrl-C.
+  void for_each_piece(index_t step, const std::function<void(index_t first, matrix_view piece)>& take);
+
+ private:
+  tensor given_points_;
+  tensor given_weights_;
+  std::optional<any_array> points_;
+  std::optional<array<double>> weights_;
+  std::unique_ptr<row_source> source_;
+};
+
+/// Runs Python's signal handlers, and throws what they raise. Call it without the GIL.
+void answer_signals();
+
+void define_rows(nb::module_& module);
+
+}  // namespace tessera::python

@@ -1,0 +1,165 @@
+"""k-means as plain functions."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._inputs import EXECUTION, Execution, as_rows, as_tensor, is_sparse, with_defaults
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class Progress(NamedTuple):
+    stage: Literal["seeding", "iterating"]
+    k: int
+    restart: int
+    done: int  # centers chosen, or iterations run
+    total: int
+    moved: int  # rows that changed label in the last iteration
+
+
+class Scores(NamedTuple):
+    """How well one k fits. The suggested k has the highest silhouette."""
+
+    k: int
+    inertia: float
+    silhouette: float
+    davies_bouldin: float
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """The result of a fit. With `standardize`, centers and inertia are in the new units."""
+
+    centers: NDArray[np.floating[Any]] = field(repr=False)
+    labels: NDArray[np.int32] = field(repr=False)
+    sizes: NDArray[np.int64]
+    inertia: float  # the weighted sum of the rows' distances to their centers
+    iterations: int
+    converged: bool
+    metric: str
+    device: str
+    seconds: float  # spent in the library
+    weights: NDArray[np.float64] = field(repr=False)  # of each cluster
+    means: NDArray[np.float64] = field(repr=False)  # of the columns; empty without `standardize`
+    deviations: NDArray[np.float64] = field(repr=False)
+    errors: NDArray[np.float64] = field(repr=False)  # with `record_errors`: the inertia at each iteration
+    tried: list[Scores] = field(repr=False)  # for a range of k
+    columns: Any = field(default=None, repr=False)  # which of a file's columns were used
+
+
+class Options(Execution, total=False):
+    init: Any  # "k-means++", "k-means||", "random", or an array of centers
+    method: str  # "lloyd", "minibatch" or "bisecting"
+    metric: str  # "euclidean", "cosine", "manhattan", "chebyshev", "minkowski" or "tanimoto"
+    refine: bool
+    standardize: bool
+    seed: int
+    restarts: int
+    max_iter: int
+    tol: float  # the share of the rows that may still change label
+    passes: float  # for "minibatch"; 0 chooses
+    record_errors: bool
+    on_progress: Callable[[Progress], object] | None  # what it raises ends the fit
+
+
+_OPTIONS: dict[str, Any] = {
+    "init": "k-means++",
+    "method": "lloyd",
+    "metric": "euclidean",
+    "refine": True,
+    "standardize": False,
+    "seed": 0,
+    "restarts": 1,
+    "max_iter": 300,
+    "tol": 1e-3,
+    "passes": 0,
+    "record_errors": False,
+    "on_progress": None,
+    **EXECUTION,
+}
+
+
+def _settings(k: int | range, given: Options) -> dict[str, Any]:
+    settings = {**with_defaults(_OPTIONS, given), "k": k, "last_k": 0, "centers": None}
+    if isinstance(k, range):
+        if not k or k.step != 1:
+            raise ValueError(f"k is {k}, but must hold consecutive numbers")
+        settings.update(k=k[0], last_k=k[-1])
+    if not isinstance(settings["init"], str):
+        settings.update(centers=as_tensor(settings["init"]), init=_OPTIONS["init"])
+    if watcher := settings["on_progress"]:
+        settings["on_progress"] = lambda *news: watcher(Progress(*news))
+    return settings
+
+
+def _model(fields: dict[str, Any], columns: Any) -> Model:
+    fields["tried"] = [Scores(*each) for each in fields["tried"]]
+    return Model(**fields, columns=columns)
+
+
+def kmeans(data: Any, k: int | range = 0, *, weights: Any = None, **options: "Unpack[Options]") -> Model:
+    """Clusters the rows of an array, a sparse matrix, a DataFrame, a path or `Files`.
+
+    For a range of k, each is fitted and scored, and the suggested one is returned. With centers as `init`,
+    k may be left out.
+    """
+    settings = _settings(k, options)
+    rows = as_rows(data, settings, weights)
+    return _model(_core.kmeans(rows, settings), rows.columns)
+
+
+def partial_fit(
+    model: Model | None, data: Any, k: int = 0, *, weights: Any = None, **options: "Unpack[Options]"
+) -> Model:
+    """A new model that has also seen these rows. Only the first call, with `None`, needs k and options."""
+    settings = _settings(k, options)
+    dense = data.toarray() if is_sparse(data) else data
+    rows = as_rows(dense, settings, weights, model and model.columns)
+    fields = _core.partial_fit(rows, vars(model) if model else {}, settings)
+    return _model(fields, model.columns if model else rows.columns)
+
+
+def _measuring(data: Any, model: Any, metric: str | None, how: Execution) -> tuple[Any, Any, Any]:
+    settings = with_defaults(EXECUTION, how)
+    if isinstance(model, Model):
+        if metric not in (None, model.metric):
+            raise ValueError(f"the metric is {metric!r}, but the model's is {model.metric!r}")
+        fields = {**vars(model), "centers": as_tensor(model.centers)}
+    else:
+        fields = {"centers": as_tensor(model), "metric": metric or _OPTIONS["metric"]}
+    return as_rows(data, settings, like=fields.get("columns")), fields, settings
+
+
+@overload
+def predict(
+    data: Any,
+    model: Any,
+    *,
+    distances: Literal[False] = False,
+    metric: str | None = None,
+    **how: "Unpack[Execution]",
+) -> NDArray[np.int32]: ...
+@overload
+def predict(
+    data: Any, model: Any, *, distances: Literal[True], metric: str | None = None, **how: "Unpack[Execution]"
+) -> tuple[NDArray[np.int32], NDArray[np.float64]]: ...
+def predict(
+    data: Any, model: Any, *, distances: bool = False, metric: str | None = None, **how: "Unpack[Execution]"
+) -> Any:
+    """Each row's nearest center, and if wanted its distance. `model` is a `Model` or an array of centers."""
+    rows, fields, settings = _measuring(data, model, metric, how)
+    labels, lengths = _core.predict(rows, fields, bool(distances), settings)
+    return (labels, lengths) if distances else labels
+
+
+def all_distances(
+    data: Any, model: Any, *, metric: str | None = None, **how: "Unpack[Execution]"
+) -> NDArray[np.floating[Any]]:
+    """Each row's distance to every center, on the CPU. Euclidean distances are squared."""
+    return _core.all_distances(*_measuring(data, model, metric, how))

@@ -1,0 +1,89 @@
+"""Neighbourhood filters, with SciPy's names for the borders."""
+
+import sys
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from . import _core
+from ._inputs import EXECUTION, Execution, as_tensor, is_foreign, with_defaults
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class FilterOptions(Execution, total=False):
+    mode: str  # "reflect", "mirror", "nearest", "wrap", "constant" or "crop"
+    cval: float  # what "constant" puts outside
+    axes: Sequence[int]  # the rows' and the columns' axis, or a single axis; by default the last two
+
+
+_OPTIONS: dict[str, Any] = {"mode": "reflect", "cval": 0, "axes": (), **EXECUTION}
+_Size = int | tuple[int, int] | None
+
+
+def _apply(step: Callable[[Any, dict[str, Any]], Any], image: Any, given: FilterOptions, **own: Any) -> Any:
+    """Returns an array of the image's own library, on the image's device."""
+    settings = with_defaults(_OPTIONS, given)
+    tensor = as_tensor(image)
+    rank = image.ndim if is_foreign(image) else tensor.ndim
+    settings["axes"] = [axis + rank if -rank <= axis < 0 else axis for axis in settings["axes"]]
+    result = step(tensor, {**settings, **own})
+    if not is_foreign(image):
+        return np.asarray(result)
+    if hasattr(image, "__array_namespace__"):
+        return image.__array_namespace__().from_dlpack(result)
+    for kind in type(image).__mro__:
+        if library := getattr(sys.modules.get(kind.__module__.partition(".")[0]), "from_dlpack", None):
+            return library(result)
+    return result
+
+
+def _window(size: _Size, disk: int | None) -> dict[str, Any]:
+    if (size is None) == (disk is None):
+        raise TypeError("give either size, for a box, or disk, a radius")
+    if disk is not None:
+        return {"disk": disk}
+    height, width = size if isinstance(size, Sequence) else (size, size)
+    return {"height": height, "width": width}
+
+
+def median_filter(
+    image: Any, size: _Size = None, *, disk: int | None = None, **options: "Unpack[FilterOptions]"
+) -> Any:
+    """Element N / 2 of the N sorted values in a box of `size`, or in a disk of radius `disk`."""
+    return _apply(_core.median_filter, image, options, **_window(size, disk))
+
+
+def mean_filter(
+    image: Any, size: _Size = None, *, disk: int | None = None, **options: "Unpack[FilterOptions]"
+) -> Any:
+    """The window's mean. Integers are rounded to the nearest, ties to even."""
+    return _apply(_core.mean_filter, image, options, **_window(size, disk))
+
+
+def minimum_filter(
+    image: Any, size: _Size = None, *, disk: int | None = None, **options: "Unpack[FilterOptions]"
+) -> Any:
+    """The window's least value, skipping NaN."""
+    return _apply(_core.minimum_filter, image, options, **_window(size, disk))
+
+
+def maximum_filter(
+    image: Any, size: _Size = None, *, disk: int | None = None, **options: "Unpack[FilterOptions]"
+) -> Any:
+    """The window's greatest value, skipping NaN."""
+    return _apply(_core.maximum_filter, image, options, **_window(size, disk))
+
+
+def gaussian_filter(image: Any, sigma: float, **options: "Unpack[FilterOptions]") -> Any:
+    """A blur whose weights end at 4 sigma."""
+    return _apply(_core.gaussian_filter, image, options, sigma=sigma)
+
+
+def convolve(image: Any, weights: Any, **options: "Unpack[FilterOptions]") -> Any:
+    """As SciPy's, with 1-D or 2-D weights. The result is float64 for float64, and otherwise float32."""
+    return _apply(
+        lambda tensor, settings: _core.convolve(tensor, as_tensor(weights), settings), image, options
+    )

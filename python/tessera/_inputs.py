@@ -1,0 +1,112 @@
+"""Turns what users have into what the library reads."""
+
+import os
+import warnings
+from collections.abc import Sequence
+from typing import Any, TypedDict
+
+import numpy as np
+
+from . import _core
+
+_DLPACK_GPU = (2, 13)  # device and managed memory of CUDA
+_DEFAULT_STREAM = 1  # DLPack's name for the stream on which the library works
+
+
+class Execution(TypedDict, total=False):
+    """How a call runs. None of this changes a result."""
+
+    device: str  # "auto", "cpu", "cuda" for all GPUs, or GPUs such as "cuda:0,1"
+    threads: int  # 0 is OpenMP's default
+    memory: int  # the most bytes to take; 0 is most of what is free
+
+
+EXECUTION: dict[str, Any] = {"device": "auto", "threads": 0, "memory": 0}
+
+
+def with_defaults(defaults: dict[str, Any], given: Any) -> dict[str, Any]:
+    for name in given.keys() - defaults.keys():
+        raise TypeError(f"there is no option {name!r}; there are {', '.join(defaults)}")
+    return {**defaults, **{name: _plain(value) for name, value in given.items()}}
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else value
+
+
+class Files:
+    """The rows of files or folders, joined in order and streamed. A bare path stands for `Files(path)`.
+
+    `columns` has names, numbers from 0, or ranges such as "2-5"; by default, all columns of numbers but
+    row ids. `header` says whether a text file has one; by default that is inferred.
+    """
+
+    def __init__(
+        self, *paths: str | os.PathLike[str], columns: Sequence[str | int] = (), header: bool | None = None
+    ) -> None:
+        self.paths = paths
+        self.columns = [columns] if isinstance(columns, str) else [str(column) for column in columns]
+        self.header = header
+
+
+def is_files(data: object) -> bool:
+    return isinstance(data, str | os.PathLike | Files)
+
+
+def is_foreign(data: object) -> bool:
+    """Whether it is an array of PyTorch, CuPy or their like."""
+    return not isinstance(data, np.ndarray) and hasattr(data, "__dlpack__")
+
+
+def is_sparse(data: object) -> bool:
+    return hasattr(data, "tocsr")
+
+
+def as_tensor(data: Any) -> Any:
+    """A NumPy array or a DLPack capsule. It shares the elements if they are native numbers."""
+    if is_foreign(data):
+        on_gpu = data.__dlpack_device__()[0] in _DLPACK_GPU
+        return data.__dlpack__(stream=_DEFAULT_STREAM) if on_gpu else data.__dlpack__()
+    if type(data) is not np.ndarray and hasattr(data, "filled") and np.ma.is_masked(data):
+        raise ValueError("the array has masked values; fill them or drop their rows")
+    array = np.asarray(data)
+    if array.dtype.kind == "O" or array.dtype.char == "g":
+        array = array.astype(np.float64)
+    if array.dtype.kind not in "fiub":
+        raise ValueError(f"the elements are {array.dtype}, but must be real numbers")
+    if not (array.dtype.isnative and array.flags.aligned):
+        array = array.astype(array.dtype.newbyteorder("="))
+    return array
+
+
+def as_rows(data: Any, options: dict[str, Any], weights: Any = None, like: Any = None) -> _core.Rows:
+    """`like` is the choice of columns that an earlier file gave."""
+    if is_files(data):
+        rows = _open(data if isinstance(data, Files) else Files(data), like, options)
+    elif is_sparse(data):
+        rows = _densified(data.tocsr())
+    else:
+        rows = _core.Rows(as_tensor(data), options)
+    if weights is not None:
+        rows.weigh(as_tensor(weights))
+    return rows
+
+
+def _open(files: Files, like: Any, options: dict[str, Any]) -> _core.Rows:
+    if not files.paths:
+        raise ValueError("Files needs at least one path")
+    rows = _core.Rows.open(files.paths, files.columns, files.header, like, options)
+    for note in rows.notes:
+        warnings.warn(note.decode(errors="replace"), stacklevel=4)
+    return rows
+
+
+def _densified(matrix: Any) -> _core.Rows:
+    if matrix.ndim != 2 or matrix.dtype.kind not in "fiub":
+        raise ValueError(f"the sparse array is {matrix.shape} {matrix.dtype}, but must be a real matrix")
+    name = "float32" if matrix.dtype == np.float32 else "float64"
+
+    def piece(first: int, count: int) -> Any:
+        return matrix[first : first + count].astype(name, copy=False).toarray(order="C")
+
+    return _core.Rows(piece, name, *matrix.shape)
