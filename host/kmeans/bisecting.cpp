@@ -5,6 +5,7 @@
 #include "host/kmeans/download.hpp"
 #include "host/kmeans/fit.hpp"
 #include "host/kmeans/sample_set.hpp"
+#include "host/runtime/trace.hpp"
 #include "host/runtime/workers.hpp"
 
 namespace tessera {
@@ -153,6 +154,7 @@ index_t bisecting_bytes(const job_shape& shape, int k) {
 
 std::vector<double> bisect(dataset& data, int k, const kmeans_options& options, int restart,
                            progress_reporter& progress) {
+  const traced phase("bisect");
   const kernels::random_stream random = stream_for(options.seed, draws::bisecting).branch(restart);
   const index_t size = sample_size(data.shape(), k);
   return bisector(data, sample_by_weight(data, random, size == data.shape().rows ? size + 1 : size), options)

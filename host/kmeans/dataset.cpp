@@ -8,6 +8,7 @@
 #include "host/kmeans/checks.hpp"
 #include "host/kmeans/download.hpp"
 #include "host/kmeans/frame.hpp"
+#include "host/runtime/trace.hpp"
 
 namespace tessera {
 
@@ -37,6 +38,7 @@ std::unique_ptr<kernels::assigner> dataset::make_assigner(int k) const {
 }
 
 void dataset::survey_all(bool will_fingerprint) {
+  const traced phase("survey");
   will_fingerprint_ = will_fingerprint;
   for_each({.points = true}, [](const batch_view&) {});
   for (const survey_result& other : job_.ranks.gather(std::vector{found_})) found_.merge(other);

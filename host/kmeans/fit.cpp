@@ -6,6 +6,7 @@
 #include "host/kmeans/scores.hpp"
 #include "host/kmeans/starts.hpp"
 #include "host/runtime/stopwatch.hpp"
+#include "host/runtime/trace.hpp"
 
 namespace tessera {
 namespace {
@@ -59,6 +60,7 @@ kmeans_model choose_k(dataset& data, kmeans_options options, progress_reporter& 
 }  // namespace
 
 kmeans_model fit(const job& work, row_source& raw, const kmeans_options& options) {
+  const traced phase("fit");
   const stopwatch time;
   job_shape shape = agree_on_shape(work, raw);
   const int k = check_options(options, shape.rows, shape.columns);

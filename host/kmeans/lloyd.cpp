@@ -1,11 +1,14 @@
 #include "host/kmeans/lloyd.hpp"
 
+#include "host/runtime/trace.hpp"
+
 namespace tessera {
 
 lloyd_report run_lloyd(clustering& state, lloyd_rules& rules, int max_iterations, lloyd_report report,
                        const std::function<void(const lloyd_report&)>& after_iteration) {
   report.last_pass = state.assign();
   while (!report.converged && report.iterations < max_iterations) {
+    const traced phase("iteration");
     ++report.iterations;
     if (!rules.update(state, report.last_pass)) break;
     report.last_pass = state.assign();

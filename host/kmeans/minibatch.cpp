@@ -5,6 +5,7 @@
 #include "host/kmeans/dealer.hpp"
 #include "host/kmeans/merging.hpp"
 #include "host/kmeans/sampling.hpp"
+#include "host/runtime/trace.hpp"
 
 namespace tessera {
 namespace {
@@ -196,6 +197,7 @@ index_t minibatch_bytes(const job_shape& shape, const kmeans_options& options, i
 
 lloyd_report run_minibatch(dataset& data, std::vector<double>& centers, const kmeans_options& options,
                            int restart, progress_reporter& progress, std::vector<double>& errors) {
+  const traced phase("mini-batch");
   clustering state(data, centers, center_type_for(data.shape().type));
   const schedule plan(data.shape().rows, options, state.k());
   if (plan.steps() == 0) return {};

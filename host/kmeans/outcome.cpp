@@ -1,5 +1,7 @@
 #include "host/kmeans/outcome.hpp"
 
+#include "host/runtime/trace.hpp"
+
 namespace tessera {
 
 kmeans_model model_of(const dataset& data, const start_state& state, clustering::pass_report pass,
@@ -15,6 +17,7 @@ kmeans_model model_of(const dataset& data, const start_state& state, clustering:
 }
 
 void deliver_labels(dataset& data, const kmeans_options& options, kmeans_model& model) {
+  const traced phase("deliver labels");
   if (options.labels_out.empty() && !options.on_labels) model.labels.resize(data.shape().own_rows);
   const std::span<label_t> out = options.labels_out.empty() ? model.labels : options.labels_out;
   const queue& on = data.work().on;

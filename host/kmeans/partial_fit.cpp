@@ -13,6 +13,7 @@
 #include "host/kmeans/sampling.hpp"
 #include "host/kmeans/scaling.hpp"
 #include "host/runtime/stopwatch.hpp"
+#include "host/runtime/trace.hpp"
 
 namespace tessera {
 namespace {
@@ -59,6 +60,7 @@ void absorb(clustering& state, const clustering::pass_report& pass, weighted_cen
 
 kmeans_model fit_further(const job& work, row_source& raw, const kmeans_model& model,
                          const kmeans_options& options) {
+  const traced phase("partial fit");
   const stopwatch time;
   scaled_source source(work, raw, model.scaling);
   const job_shape shape = agree_on_shape(work, source);

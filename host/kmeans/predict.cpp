@@ -2,6 +2,7 @@
 #include "host/kmeans/clustering.hpp"
 #include "host/kmeans/fit.hpp"
 #include "host/kmeans/scaling.hpp"
+#include "host/runtime/trace.hpp"
 #include "kernels/cpu/distance_table.hpp"
 
 namespace tessera {
@@ -59,6 +60,7 @@ matrix measure_all(const job& work, row_source& raw, matrix_view centers, const 
 
 void label_rows(const job& work, row_source& raw, matrix_view centers, const stream_predict_options& options,
                 const prediction_sink& take) {
+  const traced phase("predict");
   const queue& on = work.on;
   comparison pairs(work, raw, centers, options.metric, options.scaling);
   const kernels::center_table& table = pairs.centers.reference();

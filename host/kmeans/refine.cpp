@@ -4,6 +4,7 @@
 
 #include "host/kmeans/lloyd.hpp"
 #include "host/kmeans/merging.hpp"
+#include "host/runtime/trace.hpp"
 
 namespace tessera {
 namespace {
@@ -139,6 +140,7 @@ refinement_effort refinement_effort::of(const job_shape& shape, index_t sample_r
 
 std::vector<double> refine(sample_set& sample, std::vector<double> centers, refinement_effort effort,
                            kernels::random_stream random, const std::function<void()>& each_pass) {
+  const traced phase("refine");
   const auto k = static_cast<int>(centers.size() / kernels::pitch_of(sample.data().shape().columns));
   if (sample.rows() <= k) return centers;
   return breather(sample, k, effort, random, each_pass).improve(centers);

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "host/kmeans/sampling.hpp"
+#include "host/runtime/trace.hpp"
 #include "kernels/cpu/distance_table.hpp"
 
 namespace tessera {
@@ -104,6 +105,7 @@ index_t scorer::bytes_for(const job_shape& shape) {
 }
 
 k_scores scorer::score(const std::vector<double>& centers, double inertia) {
+  const traced phase("score");
   clustering clusters(data_, centers, dtype::float64);
   const std::vector<double> weights = clusters.assign().weights;
 

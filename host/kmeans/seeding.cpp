@@ -3,6 +3,7 @@
 #include "host/kmeans/greedy.hpp"
 #include "host/kmeans/oversampling.hpp"
 #include "host/kmeans/refine.hpp"
+#include "host/runtime/trace.hpp"
 
 namespace tessera {
 namespace {
@@ -46,6 +47,7 @@ void seeder::plan_for(const job_shape& shape, const kmeans_options& options, int
 }
 
 std::vector<double> seeder::choose(int restart) {
+  const traced phase("seed");
   report(0);
   const kernels::random_stream random = random_.branch(restart_streams + restart);
   std::vector<double> seeds = unrefined(random);
