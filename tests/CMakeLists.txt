@@ -13,6 +13,7 @@ function(tessera_add_tests name)
                        PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
 endfunction()
 
+add_subdirectory(docs)
 add_subdirectory(runtime)
 add_subdirectory(io)
 add_subdirectory(kmeans)

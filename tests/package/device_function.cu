@@ -1,0 +1,8 @@
+// A device lambda, which compiles only with the flags that the target brings.
+#include <tessera/tessera.hpp>
+
+int main() {
+  const auto ones = tessera::array<float>::ones({100}, {.device = tessera::device::cuda()});
+  const auto threes = map(ones, [] TESSERA_HOST_DEVICE(float x) { return 2 * x + 1; });
+  return threes.to_vector() == std::vector<float>(100, 3) ? 0 : 1;
+}

@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import ndimage
+
+import tessera
+
+IMAGE = np.random.default_rng(4).integers(0, 256, (23, 31, 3), dtype=np.uint8)
+DISK = np.hypot(*np.mgrid[-3:4, -3:4]) <= 3
+
+
+@pytest.mark.parametrize("name", ["median_filter", "minimum_filter", "maximum_filter"])
+@pytest.mark.parametrize("mode", ["reflect", "wrap", "constant"])
+def test_rank_filters_are_scipys(name, mode):
+    ours, theirs = getattr(tessera, name), getattr(ndimage, name)
+    found = ours(IMAGE, disk=3, mode=mode, cval=7, axes=(0, -2))
+    assert_array_equal(found, theirs(IMAGE, footprint=DISK[..., None], mode=mode, cval=7), strict=True)
+    plane = IMAGE[::-1, :, 0].T
+    assert_array_equal(ours(plane, (3, 5), mode=mode), theirs(plane, (3, 5), mode=mode))
+
+
+def test_linear_filters_are_scipys():
+    plane = IMAGE[..., 0].astype(float)
+    weights = [[1, 2, 0], [0, -1, 3], [5, 0, 0]]
+    assert_allclose(tessera.mean_filter(plane, 5), ndimage.uniform_filter(plane, 5))
+    assert_allclose(tessera.gaussian_filter(plane, 1.5), ndimage.gaussian_filter(plane, 1.5))
+    assert_array_equal(tessera.convolve(IMAGE[..., 0], weights), ndimage.convolve(plane, weights))
+
+
+def test_bad_windows_are_refused():
+    with pytest.raises(TypeError, match="either size"):
+        tessera.median_filter(IMAGE)
+    with pytest.raises(ValueError, match="255"):
+        tessera.median_filter(IMAGE, 1001)
+    with pytest.raises(ValueError, match="int64"):
+        tessera.mean_filter(IMAGE.astype(np.int64), 3)
