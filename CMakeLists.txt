@@ -55,6 +55,7 @@ add_subdirectory(host/array)
 add_subdirectory(host/sharded)
 add_subdirectory(host/mahout)
 if(TESSERA_PROGRAM OR TESSERA_DEVELOPER)
+  add_subdirectory(host/plot)
   add_subdirectory(host/cli)
 endif()
 

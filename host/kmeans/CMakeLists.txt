@@ -1,8 +1,10 @@
 target_sources(tessera PRIVATE
   agreement.cpp
+  batched.cpp
   bisecting.cpp
   centers.cpp
   checkpoint.cpp
+  checkpoint_format.cpp
   checks.cpp
   clustering.cpp
   dataset.cpp
@@ -15,6 +17,7 @@ target_sources(tessera PRIVATE
   label_store.cpp
   lloyd.cpp
   loader.cpp
+  local_frames.cpp
   memory_plan.cpp
   merging.cpp
   minibatch.cpp

@@ -36,15 +36,14 @@ void fill_table(const point_block& block, const point_panels& panel, const cente
 void visit_tables(work_share& work, const point_rows& rows, const center_table& centers, distance_form form,
                   const table_visitor& visit) {
   point_block block(rows, height);
-  const buffer transposed(sizeof(double) * height * rows.columns);
+  const buffer transposed(sizeof(double) * height * block.pitch());
   const point_panels panel{transposed.as<double>(), rows.columns};
   const buffer distances(sizeof(double) * height * centers.k);
   auto* table = distances.as<double>();
   while (const auto chunk = work.claim())
     for (auto first = static_cast<int>(chunk.begin); first < chunk.end; first += height) {
       const int count = block.load({first}, std::min<index_t>(height, chunk.end - first));
-      for (int j = 0; j < rows.columns; ++j)
-        for (int i = 0; i < height; ++i) panel(i, j) = block[i][j];
+      block.turn_into(panel.values);
       visit_formula(centers.measure,
                     [&]<class Rule>(Rule) HWY_ATTR { fill_table<Rule>(block, panel, centers, table); });
       for (index_t i = 0; i < index_t{height} * centers.k; i += f64_lanes) {

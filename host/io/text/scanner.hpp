@@ -15,6 +15,10 @@ namespace tessera::io {
 /// A quote that is not closed within so many bytes is part of a cell's text.
 inline constexpr index_t longest_quote = 1 << 20;
 
+/// These bound the memory that one record takes, whatever a small gzip file inflates to.
+inline constexpr index_t longest_record = 32 << 20;
+inline constexpr index_t most_cells = 1 << 20;
+
 inline bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 
 /// The start of the line after the one that holds `at`.
@@ -96,9 +100,11 @@ class scanner {
     return {trim(start, stop), false};
   }
 
+  /// Passes over all of them, but keeps at most one more than `most_cells`.
   std::vector<cell> remaining_cells() {
     std::vector<cell> cells;
-    while (in_record_) cells.push_back(next_cell());
+    while (in_record_)
+      if (const cell next = next_cell(); std::ssize(cells) <= most_cells) cells.push_back(next);
     return cells;
   }
 
@@ -165,10 +171,16 @@ class scanner {
     return bare ? line::separators : line::record;
   }
 
-  /// A row may begin with "#N/A" or "#ff0000", and must not vanish for that.
+  /// A row may begin with "#DIV/0!", "#ff0000" or a cell of "###", and must not vanish for that.
   static bool is_comment(std::string_view text, char delimiter) {
-    if (text.size() < 2 || std::isalnum(static_cast<unsigned char>(text[1])) == 0) return true;
-    return !text.starts_with("#N/A") && std::ranges::none_of(split(text, delimiter), [](const cell& c) {
+    if (text.starts_with("# ")) return true;
+    const std::vector<cell> cells = split(text, delimiter);
+    const std::string_view first = cells.front().text;
+    if (is_spreadsheet_error(first)) return false;
+    const bool may_be_cell =
+        first.size() > 1 && (std::isalnum(static_cast<unsigned char>(first[1])) != 0 ||
+                             (delimiter != ' ' && first.find_first_not_of('#') == std::string_view::npos));
+    return !may_be_cell || std::ranges::none_of(cells, [](const cell& c) {
       return parse_number(c.text, '.') || parse_number(c.text, ',');
     });
   }
