@@ -1,10 +1,11 @@
 #include <algorithm>
 #include <chrono>
 #include <cstring>
+#include <deque>
 
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
-#include <tessera/kmeans.hpp>
+#include <tessera/batched.hpp>
 
 #include "module.hpp"
 #include "rows.hpp"
@@ -167,6 +168,28 @@ nb::dict fit_further(const rows& points, const nb::dict& earlier, const nb::dict
   return to_fields(std::move(model));
 }
 
+/// `settings` has one dictionary for each problem. They differ only in their centers.
+nb::list fit_each(const std::vector<const rows*>& points, const std::vector<nb::dict>& settings) {
+  std::deque<fit_call> calls;
+  std::vector<kmeans_problem> problems;
+  for (std::size_t index = 0; index < points.size(); ++index) {
+    const fit_call& call = calls.emplace_back(*points[index], settings.at(index));
+    const row_batch batch = resident_rows(*points[index]);
+    problems.push_back({batch.points, call.options.initial_centers, weights_of(batch)});
+  }
+  nb::list results;
+  if (calls.empty()) return results;
+
+  fit_call& shared = calls.front();
+  shared.options.initial_centers = {};
+  shared.options.on_progress = nullptr;
+  shared.how.host_data = std::ranges::all_of(calls, [](const fit_call& each) { return each.how.host_data; });
+  std::vector<kmeans_model> models;
+  shared.run([&] { models = kmeans_batched(problems, shared.options, shared.how); });
+  for (kmeans_model& model : models) results.append(to_fields(std::move(model)));
+  return results;
+}
+
 /// The arguments of the calls that measure rows against given centers.
 struct measure_call {
   measure_call(const rows& points, const nb::dict& model, const nb::dict& given)
@@ -227,6 +250,7 @@ numpy_array distance_table(rows& points, const nb::dict& model, const nb::dict& 
 
 void define_clustering(nb::module_& module) {
   module.def("kmeans", fit);
+  module.def("kmeans_batched", fit_each);
   module.def("partial_fit", fit_further);
   module.def("predict", label);
   module.def("all_distances", distance_table);

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from ._clustering import Model, Progress, Scores, all_distances, kmeans, partial_fit, predict
+from ._clustering import Model, Progress, Scores, all_distances, kmeans, kmeans_batched, partial_fit, predict
 from ._core import gpus
 from ._core import version as __version__
 from ._filters import convolve, gaussian_filter, maximum_filter, mean_filter, median_filter, minimum_filter
@@ -20,6 +20,7 @@ __all__ = [
     "gaussian_filter",
     "gpus",
     "kmeans",
+    "kmeans_batched",
     "maximum_filter",
     "mean_filter",
     "median_filter",

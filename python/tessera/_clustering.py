@@ -1,6 +1,6 @@
 """k-means as plain functions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
@@ -112,6 +112,26 @@ def kmeans(data: Any, k: int | range = 0, *, weights: Any = None, **options: "Un
     settings = _settings(k, options)
     rows = as_rows(data, settings, weights)
     return _model(_core.kmeans(rows, settings), rows.columns)
+
+
+def kmeans_batched(
+    problems: Iterable[Any], k: int | range = 0, *, weights: Any = None, **options: "Unpack[Options]"
+) -> list[Model]:
+    """What `kmeans` gives for each of many small dense arrays, such as the planes of a 3-D one.
+
+    `weights`, and centers as `init`, have one entry for each problem.
+    """
+    if options.get("on_progress"):
+        raise ValueError("on_progress cannot serve several problems")
+    arrays = list(problems)
+    init = options.get("init", _OPTIONS["init"])
+    starts = [init] * len(arrays) if isinstance(init, str) else list(init)
+    weights = [None] * len(arrays) if weights is None else list(weights)
+    if not len(arrays) == len(starts) == len(weights):
+        raise ValueError(f"weights and init must have one entry for each of the {len(arrays)} problems")
+    settings = [_settings(k, {**options, "init": start}) for start in starts]
+    rows = [as_rows(*each) for each in zip(arrays, settings, weights, strict=True)]
+    return [_model(fields, None) for fields in _core.kmeans_batched(rows, settings)]
 
 
 def partial_fit(

@@ -15,6 +15,8 @@ std::vector<float> random_values(index_t size) {
 }
 
 void Manual::run(bool needs_gpu, const std::function<void()>& page) const {
+  // The simulator is too slow for the sizes in the pages that do not need it.
+  setenv("CUDASIM_DEVICES", needs_gpu ? "2" : "0", 1);
   if (needs_gpu) {
     TESSERA_NEEDS_GPU();
   }

@@ -11,7 +11,7 @@
 std::vector<float> random_values(tessera::index_t size);
 
 struct givens {
-  const tessera::index_t rows = 48;
+  const tessera::index_t rows = 200;
   const tessera::index_t count = rows;
   const tessera::index_t columns = 4;
   std::vector<float> values = random_values(rows * columns);
@@ -22,6 +22,12 @@ struct givens {
   const tessera::matrix_view points{data, rows, columns};
   const tessera::matrix_view new_points = points;
   const tessera::matrix_view on_gpu = points;
+
+  const std::vector<float> wide_values = random_values(300 * 128);
+  const tessera::matrix_view vectors{wide_values, 128};
+  const tessera::index_t heads = 2;
+  const tessera::index_t tokens = rows / heads;
+  const tessera::index_t width = columns;
 
   std::vector<tessera::label_t> device_labels = std::vector<tessera::label_t>(rows);
   std::vector<double> device_distances = std::vector<double>(rows);

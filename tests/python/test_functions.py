@@ -130,6 +130,15 @@ def test_files_are_streamed_and_keep_their_columns(points, tmp_path):
     assert_same(tessera.kmeans(chosen, 6), tessera.kmeans(points[:, :2], 6))
 
 
+def test_a_batch_gives_each_problem_its_own_bits(points):
+    planes, weights = points.reshape(3, 100, 5), np.arange(300).reshape(3, 100)
+    for found, plane in zip(tessera.kmeans_batched(planes, 4, seed=2), planes, strict=True):
+        assert_same(found, tessera.kmeans(plane, 4, seed=2))
+    started = tessera.kmeans_batched(planes, init=planes[:, :3], weights=weights)
+    assert_same(started[2], tessera.kmeans(planes[2], init=planes[2, :3], weights=weights[2]))
+    assert tessera.kmeans_batched([], 4) == []
+
+
 def test_a_range_of_k_finds_the_blobs(points):
     model = tessera.kmeans(points, range(4, 9))
     assert len(model.centers) == 6
