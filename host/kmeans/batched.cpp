@@ -1,5 +1,4 @@
 // Each problem goes through `fit` as it would alone. Only the way that they share the device differs.
-
 #include <fmt/core.h>
 #include <tessera/batched.hpp>
 #include <tessera/error.hpp>
@@ -67,7 +66,7 @@ class batch {
     double largest = 0;
     for (const kmeans_problem& problem : problems_)
       largest = std::max(largest, ample_bytes(problem, options_));
-    const index_t budget = memory_budget(how_.device, how_.memory);
+    const index_t budget = memory_budget(how_.device, how_.memory, how_.allocator);
     const auto at_once = static_cast<int>(
         std::clamp<double>(static_cast<double>(budget) / largest, 1,
                            static_cast<double>(std::min<index_t>(most, std::ssize(problems_)))));

@@ -72,6 +72,15 @@ TEST_P(Batched, ShapesTypesAndWeightsMayDiffer) {
     expect_as_alone(problems, {.max_iterations = 2, .metric = measure});
 }
 
+TEST_P(Batched, TakesEveryMethod) {
+  const matrix points = make_blobs({80, 6, dtype::float32, 4, 1, 3});
+  for (const kmeans_options& options : {kmeans_options{.k = 4, .method = method::minibatch},
+                                        {.k = 4, .method = method::bisecting},
+                                        {.k = 2, .last_k = 3, .init = seeding::parallel},
+                                        {.k = 3, .standardize = true, .record_errors = true}})
+    expect_as_alone(column_slices(points, 2), options);
+}
+
 TEST_P(Batched, TakesTurnsWithinASmallBudget) {
   const matrix points = make_blobs({60, 14});
   for (const std::size_t memory : {std::size_t{1'000'000}, std::size_t{3'500'000}})
