@@ -145,13 +145,13 @@ def real_data(options: argparse.Namespace, ks: list[int]) -> Iterator[tuple[str,
 
 
 def best_of_ten(options: argparse.Namespace) -> None:
-    heading("data", "k", "tessera's error / the best of ten starts: median, worst", "s", "ten starts, s")
+    heading("data", "k", "median of ten seeds", "worst", "scikit-learn's median start")
     for name, points, k in real_data(options, [10, 256]):
         starts = runs_of(scikit_learn(KMeans, points, k), points, 10)
         best = min(run.error for run in starts)
         runs = runs_of(ours(points, k), points, 10)
-        errors = f"{typical(runs).error / best:.5f}, {max(run.error for run in runs) / best:.5f}"
-        row(name, k, errors, f"{typical(runs).seconds:.3g}", f"{sum(run.seconds for run in starts):.3g}")
+        errors = typical(runs).error, max(run.error for run in runs), typical(starts).error
+        row(name, k, *(f"{error / best:.5f}" for error in errors))
 
 
 SETTINGS: dict[str, dict[str, Any]] = {
