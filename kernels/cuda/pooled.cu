@@ -185,7 +185,7 @@ backend make_pooled_steps() {
     if (is_pooled(plan)) return std::make_unique<pooled_assigner>();
     return make_direct(on, plan);
   };
-  pooled.move_centers = [](const queue& on, const center_share& share, const center_state& centers,
+  pooled.move_centers = [](const queue&, const center_share& share, const center_state& centers,
                            double* gains) {
     move_call call{share, centers, gains};
     launch_pool::current()->join(move_together, &call);
