@@ -7,6 +7,7 @@ target_sources(tessera PRIVATE
   checkpoint_format.cpp
   checks.cpp
   clustering.cpp
+  covering.cpp
   dataset.cpp
   dealer.cpp
   download.cpp

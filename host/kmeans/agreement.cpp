@@ -19,6 +19,12 @@ std::string describe_centers(const queue& on, matrix_view centers) {
                      checksum(values.data(), values.size() * sizeof(double)));
 }
 
+template <class T>
+std::string describe_values(const std::vector<T>& values) {
+  return fmt::format("{} values with the checksum {:016x}", values.size(),
+                     checksum(values.data(), values.size() * sizeof(T)));
+}
+
 }  // namespace
 
 job_shape agree_on_shape(const job& work, const row_source& source) {
@@ -61,6 +67,17 @@ void agree_on_options(const job& work, const kmeans_options& options) {
                      {"the metric", std::string(to_string(options.metric))},
                      {"whether to keep checkpoints", yes_or_no(!options.checkpoint.path.empty())},
                      {"whether to resume", yes_or_no(options.checkpoint.resume)}});
+}
+
+void agree_on_model(const job& work, const kmeans_model& model) {
+  if (work.ranks.size() == 1) return;
+  agree_on_centers(work, model.centers, model.metric);
+  agree(work.ranks, {{"the model's weights", describe_values(model.weights)},
+                     {"the model's sizes", describe_values(model.sizes)},
+                     {"the model's means", describe_values(model.scaling.means)},
+                     {"the model's deviations", describe_values(model.scaling.deviations)},
+                     {"the model's inertia", fmt::to_string(model.inertia)},
+                     {"the model's iterations", fmt::to_string(model.iterations)}});
 }
 
 void agree_on_centers(const job& work, matrix_view centers, metric measure) {

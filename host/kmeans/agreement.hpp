@@ -12,5 +12,6 @@ job_shape agree_on_shape(const job& work, const row_source& source);
 
 void agree_on_options(const job& work, const kmeans_options& options);
 void agree_on_centers(const job& work, matrix_view centers, metric measure);
+void agree_on_model(const job& work, const kmeans_model& model);
 
 }  // namespace tessera

@@ -2,8 +2,10 @@
 
 #include <set>
 
+#include "host/kmeans/covering.hpp"
 #include "host/kmeans/download.hpp"
 #include "host/kmeans/fit.hpp"
+#include "host/kmeans/oversampling.hpp"
 #include "host/kmeans/sample_set.hpp"
 #include "host/runtime/trace.hpp"
 #include "host/runtime/workers.hpp"
@@ -155,20 +157,23 @@ class bisector {
 
 }  // namespace
 
-index_t bisecting_bytes(const job_shape& shape, int k) {
-  const index_t rows = std::min(sample_size(shape, k) / 4 * 5, shape.rows);
-  return rows * shape.row_bytes() + working_bytes(rows, shape.columns);
+void plan_bisecting(const job_shape& shape, int k, workload& load) {
+  const index_t rows = std::min(sample_size(shape, k) / 2 * 3, shape.rows);
+  load.callers_k = k;
+  load.k = std::max(k, most_candidates(std::min(k, few_rough_seeds)));
+  load.other_bytes += rows * shape.row_bytes() + working_bytes(rows, shape.columns);
 }
 
 std::vector<double> bisect(dataset& data, int k, const kmeans_options& options, int restart,
                            progress_reporter& progress) {
   const traced phase("bisect");
   const kernels::random_stream random = stream_for(options.seed, draws::bisecting).branch(restart);
-  const index_t size = sample_size(data.shape(), k);
-  return bisector(data, sample_by_weight(data, random, size == data.shape().rows ? size + 1 : size), options)
-      .grow(k, random, [&](int count) {
-        progress.report({.at = kmeans_progress::stage::seeding, .done = count, .total = k});
-      });
+  const auto report = [&](int count) {
+    progress.report({.at = kmeans_progress::stage::seeding, .done = count, .total = k});
+  };
+  const row_sample sample = covering_sample(data, sample_size(data.shape(), k), std::min(k, few_rough_seeds),
+                                            random, [&] { report(0); });
+  return bisector(data, sample, options).grow(k, random.branch(2), report);
 }
 
 }  // namespace tessera

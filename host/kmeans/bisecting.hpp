@@ -6,8 +6,8 @@
 
 namespace tessera {
 
-/// About what it takes on the device.
-index_t bisecting_bytes(const job_shape& shape, int k);
+/// Adds what it will ask of the rows and of the device's memory.
+void plan_bisecting(const job_shape& shape, int k, workload& load);
 
 /// k padded rows. Every rank does this alike.
 std::vector<double> bisect(dataset& data, int k, const kmeans_options& options, int restart,

@@ -15,9 +15,11 @@ dealer::dealer(dataset& data, int count, double rate, kernels::random_stream ran
     : data_(data),
       on_(data.work().on),
       count_(count),
-      rate_(rate),
+      certain_weight_(1 / rate),
+      scale_(1 / rate),
       random_(random),
       row_bytes_(data.shape().row_bytes()) {
+  if (data.shape().weighted) choose_weighing(rate);
   if (!data.resident()) file_.emplace(on_.how().scratch);
   data.for_each({.points = true}, [&](const batch_view& view) {
     hand dealt = deal(view.rows);
@@ -26,19 +28,36 @@ dealer::dealer(dataset& data, int count, double rate, kernels::random_stream ran
   });
 }
 
+// Weights in a mini-batch are the rows' own or a power of two among them, so the whole dataset's sums hold
+// them.
+void dealer::choose_weighing(double rate) {
+  const auto rows = static_cast<index_t>(rate * static_cast<double>(data_.shape().rows));
+  const double heavy = kernels::power_of_two(data_.weight_range().high - 1);
+  certain_weight_ = rate < 1 ? certain_weight(data_, random_.branch(~0ULL), rows) : 0;
+  least_weight_ = heavy;
+  if (certain_weight_ < 2 * heavy) {
+    least_weight_ = kernels::power_of_two(data_.weight_range().low);
+    while (least_weight_ < std::min(certain_weight_, heavy)) least_weight_ *= 2;
+    certain_weight_ = least_weight_;
+  }
+  scale_ = certain_weight_ / least_weight_;
+}
+
 // A counting sort, in which each stretch of the rows has counts of its own.
 dealer::hand dealer::deal(const kernels::point_rows& rows) const {
   const index_t stretch = std::max(kernels::ceil_div(rows.count, on_.threads()), 1 << 12);
   const index_t stretches = kernels::ceil_div<index_t>(rows.count, stretch);
   std::vector<index_t> next(stretches * count_);
+  std::vector<double> weights = on_.download(rows.weights, rows.weights != nullptr ? rows.count : 0);
   const auto for_each_draw = [&](auto note) {
     run_workers(on_.threads(), rows.count, stretch, [&](work_share& work) {
       while (const auto chunk = work.claim())
-        for (int round = 0; round < count_ * rate_; ++round) {
-          const kernels::random_stream times = random_.branch(round);
-          const double length = 1 / rate_;
-          for (auto row = static_cast<int>(chunk.begin); row < chunk.end; ++row)
-            if (const double time = (round + times.uniform(rows.first + row)) * length; time < count_)
+        for (auto row = static_cast<int>(chunk.begin); row < chunk.end; ++row) {
+          const double length =
+              weights.empty() ? certain_weight_ : std::max(certain_weight_ / weights[row], 1.0);
+          for (int round = 0; round == 0 || round * length < count_; ++round)
+            if (const double time = (round + random_.branch(round).uniform(rows.first + row)) * length;
+                time < count_)
               note(next[chunk.begin / stretch * count_ + static_cast<int>(time)], row);
         }
     });
@@ -55,6 +74,8 @@ dealer::hand dealer::deal(const kernels::point_rows& rows) const {
   std::vector<int> places(dealt.starts.back());
   for_each_draw([&](index_t& slot, int row) { places[slot++] = row; });
   dealt.places = on_.upload(places);
+  for (double& weight : weights) weight = scale_ > 1 ? least_weight_ : std::max(weight, least_weight_);
+  dealt.weights = on_.upload(weights);
   return dealt;
 }
 
@@ -72,7 +93,7 @@ void dealer::pick(const hand& from, index_t begin, int count, index_t to) {
   const auto copy = data_.work().steps.copy_rows;
   copy(on_, picking(from.rows, places, count, points_.as<std::byte>() + to * row_bytes_));
   if (from.rows.weights != nullptr)
-    copy(on_, picking({from.rows.weights, dtype::float64, from.rows.count, 1, 1}, places, count,
+    copy(on_, picking({from.weights.data(), dtype::float64, from.rows.count, 1, 1}, places, count,
                       weights_.as<double>() + to));
 }
 
@@ -96,6 +117,7 @@ void dealer::spill(hand& dealt) {
       save(weights_, total * row_bytes_ + done * weight_bytes, count * weight_bytes);
   }
   dealt.places = {};
+  dealt.weights = {};
 }
 
 row_batch dealer::take(int index) {

@@ -1,4 +1,5 @@
 // The public calls: each chooses its devices and a source, and hands over to fit.hpp.
+#include "host/comm/agreement.hpp"
 #include "host/comm/membership.hpp"
 #include "host/kmeans/agreement.hpp"
 #include "host/kmeans/checks.hpp"
@@ -43,6 +44,7 @@ kmeans_model fit_as_rank(const job& work, row_source& source, const kmeans_optio
 void take_in(const job& work, kmeans_model& model, matrix_view points, const kmeans_options& options) {
   memory_source source(points, options.weights);
   const bool first = model.centers.rows() == 0;
+  agree(work.ranks, {{"whether the model has centers", first ? "no" : "yes"}});
   agree_on_options(work, first ? options : kmeans_options{.seed = options.seed});
   model = first ? fit(work, source, options) : fit_further(work, source, model, options);
   if (first) model.iterations = 1;

@@ -96,7 +96,7 @@ class minibatch_rules final : public lloyd_rules {
   }
 
   bool update(clustering& state, const clustering::pass_report& pass) override {
-    if (errors_ != nullptr) errors_->push_back(state.error() / plan_.share());
+    if (errors_ != nullptr) errors_->push_back(state.error() * dealer_.scale());
     const double kept = 1 - plan_.fading(step_);
     if (step_ == 0) {
       row_weight_ = std::accumulate(pass.weights.begin(), pass.weights.end(), 0.0) / plan_.batch_rows();
@@ -191,7 +191,7 @@ class minibatch_rules final : public lloyd_rules {
 index_t minibatch_bytes(const job_shape& shape, const kmeans_options& options, int k) {
   const schedule plan(shape.rows, options, k);
   const double own_rows = plan.share() * static_cast<double>(shape.own_rows);
-  return static_cast<index_t>(own_rows * 1.25) * (shape.row_bytes() + 2 * index_t{shape.columns} + 128) +
+  return static_cast<index_t>(own_rows * 1.5) * (shape.row_bytes() + 2 * index_t{shape.columns} + 128) +
          static_cast<index_t>(own_rows * plan.steps() * sizeof(int));
 }
 

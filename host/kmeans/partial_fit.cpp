@@ -1,6 +1,6 @@
 // A model takes in rows that arrive later. Each center becomes the mean of all the rows that it was ever
-// given. Where the new rows fit much worse than the last did, some of them become centers first, and the
-// cheapest merges bring the number back to k; so rows may arrive in any order.
+// given. Where the new rows fit much worse than the last did, or crowd into few clusters, some of them become
+// centers first, and the cheapest merges bring the number back to k. So sorted rows do little harm.
 #include <numeric>
 
 #include <fmt/core.h>
@@ -31,17 +31,32 @@ void check_model(const kmeans_model& model, index_t columns) {
                                   model.centers.rows()));
 }
 
-/// One for each center that has no rows yet, and one for each eighth of a cluster's error by which the new
-/// rows exceed their due.
-int centers_worth_adding(const kmeans_model& model, clustering& state, const clustering::pass_report& pass) {
-  if (kernels::formula_of(model.metric) != kernels::formula::squares) return 0;
+/// One for each eighth of a cluster's error by which the new rows exceed what the last rows would have had.
+double centers_for_misfit(const kmeans_model& model, clustering& state, const clustering::pass_report& pass) {
   const double due =
       model.inertia / reported_unit(model.metric) / std::max(total(model.sizes), 1.0) * total(pass.sizes);
   const double excess = state.error() - due;
   const double cluster_error = due * (total(model.weights) / total(pass.weights) + 1) / state.k();
-  const double wanted = static_cast<double>(std::ranges::count(model.weights, 0)) +
-                        (excess > 0 ? 8 * excess / cluster_error : 0);
-  return static_cast<int>(std::min<double>(wanted, state.k()));
+  return excess > 0 ? 8 * excess / cluster_error : 0;
+}
+
+/// Rows that drift reach few of the clusters, and get their share of the centers.
+double centers_for_drift(const kmeans_model& model, const clustering::pass_report& pass) {
+  const auto k = static_cast<double>(pass.sizes.size());
+  const double rows = total(pass.sizes);
+  const double reached = k - static_cast<double>(std::ranges::count(pass.sizes, 0));
+  // A merge compares every two centers, so small calls on many centers take turns at it.
+  const bool affordable = k * k * static_cast<double>(model.centers.columns()) <= 0x1p20 ||
+                          model.iterations % static_cast<int>(std::ceil(k / rows)) == 0;
+  if (2 * reached > std::min(k, rows) + 1 || !affordable) return 0;
+  return 1 + k * total(pass.weights) / (total(model.weights) + total(pass.weights));
+}
+
+int centers_worth_adding(const kmeans_model& model, clustering& state, const clustering::pass_report& pass) {
+  if (kernels::formula_of(model.metric) != kernels::formula::squares || state.k() == 1) return 0;
+  const auto unused = static_cast<double>(std::ranges::count(model.weights, 0));
+  return static_cast<int>(std::min<double>(
+      unused + centers_for_misfit(model, state, pass) + centers_for_drift(model, pass), state.k()));
 }
 
 void absorb(clustering& state, const clustering::pass_report& pass, weighted_centers& centers) {
@@ -65,12 +80,12 @@ kmeans_model fit_further(const job& work, row_source& raw, const kmeans_model& m
   scaled_source source(work, raw, model.scaling);
   const job_shape shape = agree_on_shape(work, source);
   check_model(model, shape.columns);
-  agree_on_centers(work, model.centers, model.metric);
+  agree_on_model(work, model);
   if (shape.rows == 0) throw input_error("points: there are 0 rows");
   if (!options.labels_out.empty()) check_length("labels_out", options.labels_out.size(), shape.own_rows);
 
   const auto k = static_cast<int>(model.centers.rows());
-  const dtype type = model.centers.type() == dtype::float32 ? center_type_for(shape.type) : dtype::float64;
+  constexpr dtype type = dtype::float64;  // in float32, the mean of many rows would stop moving
   weighted_centers centers{
       shape.columns, checked_centers(work.on, "centers", model.centers, type, model.metric), model.weights};
   dataset data(work, source, shape,

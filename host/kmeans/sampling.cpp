@@ -65,6 +65,10 @@ row_sample sample_by_weight(dataset& data, kernels::random_stream random, index_
   return collect(data.work(), over_weights(data), {random, heavy.priority}, heavy.rows);
 }
 
+double certain_weight(dataset& data, kernels::random_stream random, index_t count) {
+  return find_threshold(data.work(), over_weights(data), random, count).priority;
+}
+
 row_sample sample_by_distance(clustering& clusters, kernels::random_stream random, index_t count,
                               bool also_by_weight) {
   dataset& data = clusters.data();

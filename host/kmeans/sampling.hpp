@@ -16,6 +16,9 @@ using row_sample = std::vector<kernels::sampled_row>;
 
 row_sample sample_by_weight(dataset& data, kernels::random_stream random, index_t count);
 
+/// The weight from which `sample_by_weight` takes every row. A lighter row's chance is its share of that.
+double certain_weight(dataset& data, kernels::random_stream random, index_t count);
+
 /// By weight times the distance to the row's own center; with `also_by_weight`, `sample_by_weight`'s rows
 /// too.
 row_sample sample_by_distance(clustering& clusters, kernels::random_stream random, index_t count,

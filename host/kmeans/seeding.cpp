@@ -1,5 +1,6 @@
 #include "host/kmeans/seeding.hpp"
 
+#include "host/kmeans/covering.hpp"
 #include "host/kmeans/greedy.hpp"
 #include "host/kmeans/oversampling.hpp"
 #include "host/kmeans/refine.hpp"
@@ -8,11 +9,10 @@
 namespace tessera {
 namespace {
 
-enum stream_name : std::uint64_t { sampling_stream, rough_stream, restart_streams };
+/// The first streams are the sample's.
+constexpr std::uint64_t restart_streams = 2;
 
 int candidates_for(int k) { return k + std::clamp(k, 32, 1 << 28); }
-
-index_t rough_rows(index_t k) { return std::max<index_t>(16 * k, 1024); }
 
 bool refines(const kmeans_options& options) {
   return options.refine && kernels::formula_of(options.metric) == kernels::formula::squares;
@@ -86,30 +86,14 @@ std::vector<double> seeder::merged_candidates(dataset& rows, kernels::random_str
   return std::move(seeds.values);
 }
 
-std::vector<double> seeder::rough_seeds() {
-  // A mini-batch fit cannot afford to label all rows by k centers twice.
-  const int k = options_.method == method::lloyd ? k_ : std::min(k_, 32);
-  sample_set few(data_, sample_by_weight(data_, random_.branch(sampling_stream), rough_rows(k)),
-                 most_candidates(k));
-  const kernels::random_stream random = random_.branch(rough_stream);
-  if (greedy_is_quick(few.rows(), data_.shape().columns, k))
-    return choose_greedily(few, k, 2, random, [&](int) { report(0); });
-  return oversample(few.data(), k, random, [&] { report(0); }).values;
-}
-
-// A sample by weight alone would miss a small, far cluster. So the data is seeded roughly first, and the
-// rows that lie far from those seeds join the sample.
 sample_set& seeder::sample() {
   if (sample_) return *sample_;
-  const index_t size = sample_size(data_.shape(), options_, k_);
-  const kernels::random_stream random = random_.branch(sampling_stream);
-  const int most = most_candidates(candidates_for(k_));
-  if (size == data_.shape().rows)
-    return sample_.emplace(data_, sample_by_weight(data_, random, size + 1), most);
-
-  clustering rough(data_, rough_seeds(), dtype::float64, summing::weights);
-  rough.assign();
-  return sample_.emplace(data_, sample_by_distance(rough, random, size / 4 * 3, true), most);
+  // Only Lloyd's method can afford one more labelling of all rows by k centers.
+  const int rough_k = options_.method == method::lloyd ? k_ : std::min(k_, few_rough_seeds);
+  return sample_.emplace(
+      data_,
+      covering_sample(data_, sample_size(data_.shape(), options_, k_), rough_k, random_, [&] { report(0); }),
+      most_candidates(candidates_for(k_)));
 }
 
 }  // namespace tessera

@@ -21,7 +21,7 @@ class seeder {
   void report(int chosen);
   std::vector<double> unrefined(kernels::random_stream random);
   std::vector<double> merged_candidates(dataset& rows, kernels::random_stream random);
-  std::vector<double> rough_seeds();
+
   sample_set& sample();
 
   dataset& data_;

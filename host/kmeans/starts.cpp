@@ -7,10 +7,14 @@
 namespace tessera {
 namespace {
 
-/// The iterations over all rows that a method ends with.
+/// The most iterations over all rows that a method ends with.
 int full_iterations(const kmeans_options& options) {
-  if (options.method == method::minibatch) return 0;
-  return options.method == method::bisecting ? std::min(options.max_iterations, 1) : options.max_iterations;
+  return options.method == method::minibatch ? 0 : options.max_iterations;
+}
+
+/// After bisecting they stop at once, unless a cluster was refilled or the error fell by a tenth.
+double tolerance_of(const kmeans_options& options) {
+  return options.method == method::bisecting ? 1 : options.tolerance;
 }
 
 }  // namespace
@@ -26,11 +30,12 @@ start_runner::start_runner(dataset& data, const kmeans_options& options, int k,
       checkpoints_(data, options, k, given) {}
 
 workload start_runner::workload_for(const job_shape& shape, const kmeans_options& options, int k) {
-  workload load{options.metric, k, clustering::bytes_for(shape, k, summing::coordinates),
-                std::clamp(full_iterations(options), 1, INT32_MAX - 1) + 1};
+  workload load{
+      options.metric, k, clustering::bytes_for(shape, k, summing::coordinates),
+      options.method == method::lloyd ? std::clamp(options.max_iterations, 1, INT32_MAX - 1) + 1 : 2};
   if (options.method == method::minibatch) load.other_bytes += minibatch_bytes(shape, options, k);
   if (options.method == method::bisecting)
-    load.other_bytes += bisecting_bytes(shape, k);
+    plan_bisecting(shape, k, load);
   else if (options.initial_centers.rows() == 0)
     seeder::plan_for(shape, options, k, load);
   return load;
@@ -77,10 +82,10 @@ void start_runner::iterate() {
   const auto remember = [&](const lloyd_report& report) {
     current = {clusters.centers().download(), report.iterations, report.converged, error};
   };
-  standard_rules rules(options_.tolerance, error, options_.record_errors ? &errors_ : nullptr);
+  standard_rules rules(tolerance_of(options_), error, options_.record_errors ? &errors_ : nullptr);
   lloyd_report report = run_lloyd(clusters, rules, iterations, {current.iterations, current.converged},
                                   [&](const lloyd_report& so_far) { after_iteration(so_far, remember); });
-  if (options_.method == method::bisecting) report.converged = iterations > 0;
+
   error = clusters.error();
   if (options_.record_errors) errors_.push_back(error);
   remember(report);

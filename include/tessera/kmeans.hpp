@@ -133,7 +133,8 @@ struct kmeans_model {
   matrix centers;
   /// Each row's nearest center, exactly. A tie goes to the lowest index.
   std::vector<label_t> labels;
-  /// Rows in each cluster. Some are 0 if the data has fewer than k distinct rows.
+  /// Rows in each cluster. Some are 0 if the data has fewer than k distinct rows, or the fit did not converge
+  /// or was by mini-batches.
   std::vector<index_t> sizes;
   /// The weighted sum of the rows' distances to their centers.
   double inertia = 0;
@@ -168,8 +169,9 @@ kmeans_model kmeans(row_source& points, const kmeans_options& options, const exe
 
 /// Updates `model` with rows that have just arrived. A model with no centers is seeded from them, by
 /// `options`, and needs at least k rows; later calls use only the options' seed, weights and destinations of
-/// labels. Labels, sizes and inertia are then those of `points`, and `iterations` counts the calls. The
-/// result depends on how the rows are divided among calls. After an exception the model is unchanged.
+/// labels. Labels, sizes and inertia are then those of `points`, `iterations` counts the calls, and the
+/// centers are float64. The result depends on how the rows are divided among calls. After an exception the
+/// model is unchanged.
 void partial_fit(kmeans_model& model, matrix_view points, const kmeans_options& options,
                  const execution& how = {});
 

@@ -1,5 +1,6 @@
 #pragma once
 #include <tessera/array.hpp>
+#include <tessera/batched.hpp>
 #include <tessera/device.hpp>
 #include <tessera/element.hpp>
 #include <tessera/error.hpp>

@@ -8,9 +8,11 @@ struct merge_partner {
   double cost = HUGE_VAL;
   index_t center = 0;
 
-  /// Centers come in ascending order, so the lowest of equals stays.
-  TESSERA_INLINE void offer(int other, double other_cost) {
-    if (other_cost < cost) *this = {other_cost, other};
+  /// Of equals, the one that differs from the seeker in the lowest bits wins. That holds both ways, so equal
+  /// costs make many pairs, and no center that all want.
+  TESSERA_INLINE void offer(index_t own, index_t other, double other_cost) {
+    if (other_cost <= cost && other != own && (other_cost < cost || (own ^ other) < (own ^ center)))
+      *this = {other_cost, other};
   }
 };
 

@@ -27,8 +27,7 @@ void search_panels(work_share& work, const partner_search& search, merge_partner
         double costs[height];
         for (int v = 0; v < panel_slice::vectors; ++v) hn::StoreU(found.sums[v], f64, costs + v * f64_lanes);
         for (int i = 0; i < height; ++i) costs[i] = merge_cost(costs[i], weights[i], search.weights[other]);
-        for (int i = 0; i < height; ++i)
-          if (costs[i] < best[i].cost && numbers[i] != other) best[i].offer(other, costs[i]);
+        for (int i = 0; i < height; ++i) best[i].offer(numbers[i], other, costs[i]);
       }
       std::copy_n(best, count, partners + first);
     }

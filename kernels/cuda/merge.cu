@@ -24,15 +24,15 @@ __global__ void __launch_bounds__(warps* warp_lanes)
   const int stretch = ceil_div(centers.k, warps);
   for_each_distance(search.seekers, seeker, centers, min(part * stretch, centers.k),
                     min((part + 1) * stretch, centers.k), [&](int other, double distance) {
-                      if (other != own)
-                        best.offer(other, merge_cost(distance, weight, search.weights[other]));
+                      best.offer(own, other, merge_cost(distance, weight, search.weights[other]));
                     });
   costs[part][lane_id()] = best.cost;
   others[part][lane_id()] = static_cast<int>(best.center);
   __syncthreads();
 
   if (part != 0 || seeker >= search.count) return;
-  for (int later = 1; later < warps; ++later) best.offer(others[later][lane_id()], costs[later][lane_id()]);
+  for (int later = 1; later < warps; ++later)
+    best.offer(own, others[later][lane_id()], costs[later][lane_id()]);
   partners[seeker] = best;
 }
 

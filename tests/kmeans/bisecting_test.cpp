@@ -22,6 +22,16 @@ TEST(Bisecting, CountsWeightsAndPassesOverClustersOfEqualRows) {
   EXPECT_EQ(kmeans(points, {.k = 4, .method = method::bisecting}, on_cpu).inertia, 0);
 }
 
+TEST(Bisecting, FindsRareRowsThatASampleByWeightWouldMiss) {
+  const matrix rare = make_rows(dtype::float32, 200'000, 16,
+                                [](index_t i, index_t j) { return i % 3331 == 7 && j == i % 16 ? i : 0; });
+  const kmeans_model model = kmeans(rare, {.k = 40, .method = method::bisecting}, on_cpu);
+  EXPECT_THAT(model.sizes, ::testing::Each(::testing::Gt(0)));
+  matrix far = make_blobs({200'000, 16});
+  far.values<float>()[16 * 777] = 1e4F;
+  EXPECT_THAT(kmeans(far, {.k = 8, .method = method::bisecting}, on_cpu).sizes, ::testing::Contains(1));
+}
+
 TEST(Bisecting, RecoversAHierarchy) {
   // Column j is bit j of the row's number, and far larger than the next.
   const matrix points = make_rows(dtype::float32, 64 * 200, 6,

@@ -20,6 +20,24 @@ TEST(Minibatch, EndsNearLloydsErrorWithExactLabelsWhateverTheOrderOfTheRows) {
   }
 }
 
+TEST(Minibatch, DrawsRowsByTheirWeight) {
+  constexpr index_t rows = 100'000;
+  const matrix points = make_blobs({rows, 2, dtype::float32, 10, 1, 30});
+  const std::vector<double> noise = values_of(make_blobs({rows, 1, dtype::float64, 1, 3, 0, 0, 7}));
+  const std::function<double(index_t)> kinds[] = {
+      [&](index_t i) { return std::exp(noise[i]); }, [](index_t i) { return i % 499 == 0 ? 1e-200 : 0; },
+      [](index_t i) { return 1e29 * static_cast<double>(1 + i % 7); }};
+  for (const auto& weight_of : kinds) {
+    std::vector<double> weights(rows);
+    for (index_t i = 0; i < rows; ++i) weights[i] = weight_of(i);
+    const double lloyd = kmeans(points, {.k = 10, .weights = weights}, on_cpu).inertia;
+    const kmeans_model model = kmeans(
+        points, {.k = 10, .method = method::minibatch, .record_errors = true, .weights = weights}, on_cpu);
+    EXPECT_LT(model.inertia, 1.01 * lloyd);
+    EXPECT_NEAR(model.errors[model.iterations - 1], lloyd, lloyd / 4);
+  }
+}
+
 TEST(Minibatch, CentersAreMeansOfAllRowsThoughTheseAreSorted) {
   const matrix ramp = make_rows(dtype::float64, 100'000, 1, [](index_t i, index_t) { return i; });
   const matrix start = column_of({0});

@@ -35,6 +35,27 @@ TEST_P(PartialFit, BlobsThatArriveOneAfterAnotherEachGetACenter) {
   EXPECT_THAT(model.weights, ::testing::Each(200));
 }
 
+TEST(PartialFitOnCpu, FollowsRowsThatDrift) {
+  const matrix ramp = make_rows(dtype::float32, 6000, 1, [](index_t i, index_t) { return i; });
+  const double best = 6000 * 600.0 * 600 / 12;
+  for (const index_t piece : {10, 100, 1000}) {
+    kmeans_model model;
+    for (index_t first = 0; first < 6000; first += piece)
+      partial_fit(model, ramp.view().slice(first, piece), {.k = 10}, {device::cpu()});
+    EXPECT_LT(kmeans(ramp, {.initial_centers = model.centers, .max_iterations = 0}, {device::cpu()}).inertia,
+              1.5 * best)
+        << piece;
+  }
+}
+
+TEST(PartialFitOnCpu, StepsBelowFloat32sPrecisionAddUp) {
+  kmeans_model model;
+  partial_fit(model, column_of(std::vector(20'000, 1e6), dtype::float32), {.k = 1}, {device::cpu()});
+  for (int call = 0; call < 200; ++call)
+    partial_fit(model, column_of(std::vector(100, 1e6 + 5), dtype::float32), {}, {device::cpu()});
+  EXPECT_NEAR(model.centers(0, 0), 1e6 + 2.5, 1e-6);
+}
+
 TEST_P(PartialFit, KeepsTheFirstScalingAndSurvivesBadRows) {
   kmeans_model model;
   partial_fit(model, column_of({0, 0, 10, 10}), {.k = 2, .standardize = true}, how());

@@ -73,7 +73,9 @@ TEST_P(Merging, PartnersAreTheCheapestByWardsFormula) {
         const double b = centers.weights[other];
         if (other != own) costs[other] = a * b / (a + b) * squares;
       }
-      EXPECT_EQ(found[i].center, std::ranges::min_element(costs) - costs.begin());
+      index_t difference = 1;  // of equals, the least in the bits of the number
+      while ((own ^ difference) >= k || costs[own ^ difference] != std::ranges::min(costs)) ++difference;
+      EXPECT_EQ(found[i].center, own ^ difference);
       EXPECT_EQ(found[i].cost, std::ranges::min(costs));
     }
   }
