@@ -2,6 +2,7 @@
 //
 //   gpu_sweep                                             the GPU shapes of shapes.json, on Gaussian rows
 //   gpu_sweep ROWS COLUMNS TYPE K ITERATIONS [TUNING]     one shape, and one row if it is named
+//   gpu_sweep FILE K ITERATIONS [TUNING]                  the same on a file's rows, from the first K of them
 #include <algorithm>
 #include <charconv>
 #include <chrono>
@@ -9,10 +10,12 @@
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
+#include <tessera/io.hpp>
 #include <tessera/tessera.hpp>
 
 #include "benchmarks/gaussian_rows.hpp"
 #include "host/kmeans/fit.hpp"
+#include "host/runtime/gpu_launch.hpp"
 #include "kernels/cuda/tuning.hpp"
 
 namespace {
@@ -20,10 +23,8 @@ namespace {
 using namespace tessera;
 namespace tuning = kernels::cuda::tuning;
 
-struct shape {
-  int rows;
-  int columns;
-  dtype type;
+struct problem {
+  matrix points;
   int k;
   int iterations = 6;
 };
@@ -33,7 +34,7 @@ struct outcome {
   std::vector<label_t> labels;
 };
 
-outcome run(const shape& size, matrix_view points, matrix_view centers, std::string_view tuned) {
+outcome run(const problem& task, matrix_view points, std::string_view tuned) {
   alone ranks;
   job work(resolve({device::cuda()}, nullptr), ranks);
   work.gpu_tuning = tuned;
@@ -48,38 +49,45 @@ outcome run(const shape& size, matrix_view points, matrix_view centers, std::str
     return true;
   };
   memory_source source(points);
-  kmeans_model model = fit(
-      work, source,
-      {.initial_centers = centers, .max_iterations = size.iterations, .tolerance = 0, .on_progress = note});
+  kmeans_model model = fit(work, source,
+                           {.initial_centers = task.points.view().slice(0, task.k),
+                            .max_iterations = task.iterations,
+                            .tolerance = 0,
+                            .on_progress = note});
   std::ranges::sort(times);
   return {times.at((times.size() - 1) / 2), std::move(model.labels)};
 }
 
-/// Prints a line for each row of the table, and returns whether all agree.
-bool sweep(const shape& size, std::string_view only = {}) {
+/// Prints a line for each row of the table and one without skipping, and returns whether all agree.
+bool sweep(const problem& task, std::string_view only = {}) {
   const queue on(resolve({device::cuda()}, nullptr));
-  const int sm = gpu::describe(on.where().ordinal).compute_capability;
-  const matrix values = gaussian_rows(size.type, size.rows, size.columns);
+  const int sm = gpu::compute_capability(on.where().ordinal);
+  const matrix& values = task.points;
+  if (task.k > values.rows())
+    throw input_error(fmt::format("k is {}, but there are {} rows", task.k, values.rows()));
   const buffer resident =
-      on.allocate<std::byte>(index_t{size.rows} * size.columns * static_cast<index_t>(size_of(size.type)));
+      on.allocate<std::byte>(values.rows() * values.columns() * static_cast<index_t>(size_of(values.type())));
   on.copy(resident.data(), values.data(), resident.size());
-  const matrix_view points(resident.data(), size.type, size.rows, size.columns);
+  const matrix_view points(resident.data(), values.type(), values.rows(), values.columns());
 
-  const bool direct = tuning::direct_wins(size.k, size.columns);
-  const std::string_view first = tuning::choose_screen_row(only, sm, size.k).name;
-  std::vector<std::string_view> names{first};
-  for (const tuning::screen_row& row : tuning::screen_rows)
-    if (only.empty() && !direct && row.runs_on(sm) && row.name != first) names.push_back(row.name);
+  const bool direct = tuning::direct_wins(task.k, static_cast<int>(values.columns()));
+  const std::string first(only.empty() ? tuning::choose_screen_row("", sm, task.k).name : only);
+  std::vector<std::string> names{first};
+  if (only.empty() && !direct) {
+    names.push_back(first + ":never");
+    for (const tuning::screen_row& row : tuning::screen_rows)
+      if (row.runs_on(sm) && row.name != first) names.emplace_back(row.name);
+  }
 
   std::vector<label_t> expected;
   bool all_agree = true;
-  for (const std::string_view name : names) {
-    const outcome found = run(size, points, values.view().slice(0, size.k), name);
+  for (const std::string& name : names) {
+    const outcome found = run(task, points, name);
     if (name == first) expected = found.labels;
     const bool agrees = found.labels == expected;
     all_agree = all_agree && agrees;
-    fmt::print("| {} x {} {}, k={} | {} | {:.4g} | {} |\n", size.rows, size.columns, to_string(size.type),
-               size.k, direct ? "direct" : name, found.milliseconds,
+    fmt::print("| {} x {} {}, k={} | {} | {:.4g} | {} |\n", values.rows(), values.columns(),
+               to_string(values.type()), task.k, direct ? "direct" : name, found.milliseconds,
                name == first ? "-"
                : agrees      ? "same"
                              : "DIFFERENT");
@@ -94,7 +102,8 @@ bool sweep_target_shapes() {
   for (const auto& each : shapes["cuda"])
     if (!each.contains("from_host"))
       all_agree &=
-          sweep({each["rows"], each["columns"], parse_dtype(each["type"].get<std::string>()), each["k"]});
+          sweep({gaussian_rows(parse_dtype(each["type"].get<std::string>()), each["rows"], each["columns"]),
+                 each["k"]});
   return all_agree;
 }
 
@@ -106,21 +115,27 @@ int positive(std::string_view word) {
   return value;
 }
 
+bool sweep_as_told(std::span<const std::string_view> words) {
+  const bool from_file = words.size() < 5;
+  const auto rest = words.subspan(from_file ? 1 : 3);
+  return sweep({from_file ? read_table(words[0]).values
+                          : gaussian_rows(parse_dtype(words[2]), positive(words[0]), positive(words[1])),
+                positive(rest[0]), positive(rest[1])},
+               rest.size() == 3 ? rest[2] : "");
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
   const std::vector<std::string_view> words(argv + 1, argv + argc);
-  if (!words.empty() && words.size() != 5 && words.size() != 6)
-    throw input_error("usage: gpu_sweep [ROWS COLUMNS TYPE K ITERATIONS [TUNING]]");
+  if (!words.empty() && (words.size() < 3 || words.size() > 6))
+    throw input_error("usage: gpu_sweep [(ROWS COLUMNS TYPE | FILE) K ITERATIONS [TUNING]]");
 
   const gpu_info chip = gpu::describe(resolve({device::cuda()}, nullptr).device.ordinal);
   fmt::print("{} (sm_{}); the first tuning of a shape is the automatic or the named one\n\n", chip.name,
              chip.compute_capability);
   fmt::print("| shape | tuning | ms an iteration | labels |\n| --- | --- | --- | --- |\n");
-  const bool all_agree = words.empty() ? sweep_target_shapes()
-                                       : sweep({positive(words[0]), positive(words[1]), parse_dtype(words[2]),
-                                                positive(words[3]), positive(words[4])},
-                                               words.size() == 6 ? words[5] : "");
+  const bool all_agree = words.empty() ? sweep_target_shapes() : sweep_as_told(words);
   return all_agree ? 0 : 2;
 } catch (const std::exception& failure) {
   fmt::print(stderr, "{}\n", failure.what());

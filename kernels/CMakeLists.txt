@@ -5,6 +5,6 @@ target_sources(tessera PRIVATE backend.cpp ${cpu_steps} cpu/row_order.cpp cpu/sk
 
 if(TESSERA_HAS_CUDA)
   list(TRANSFORM steps REPLACE ".+" "cuda/\\0.cu" OUTPUT_VARIABLE cuda_steps)
-  target_sources(tessera PRIVATE ${cuda_steps} cuda/assign_tiled.cu cuda/recheck.cu
-                 cuda/screen_mma.cu cuda/screen_wgmma.cu cuda/tuning.cpp)
+  target_sources(tessera PRIVATE ${cuda_steps} cuda/assign_tiled.cu cuda/order.cu cuda/recheck.cu
+                 cuda/screen_mma.cu cuda/screen_wgmma.cu cuda/skipping.cu cuda/sort.cu cuda/tuning.cpp)
 endif()

@@ -1,6 +1,7 @@
 #include <tessera/error.hpp>
 
 #include "host/runtime/gpu.hpp"
+#include "host/runtime/gpu_launch.hpp"
 
 namespace tessera::gpu {
 namespace {
@@ -31,5 +32,10 @@ void fill(void*, int, std::size_t, CUstream_st*) { refuse(); }
 void wait(CUstream_st*) { refuse(); }
 bool idle(CUstream_st*) { refuse(); }
 std::string bus_id(int) { refuse(); }
+
+void forget_kernels() {}
+std::shared_ptr<void> landing() { refuse(); }
+graph record(CUstream_st*, const std::function<void()>&) { refuse(); }
+void launch(const graph&, CUstream_st*) { refuse(); }
 
 }  // namespace tessera::gpu

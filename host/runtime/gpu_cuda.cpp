@@ -3,6 +3,7 @@
 
 #include "host/runtime/cuda_check.hpp"
 #include "host/runtime/gpu.hpp"
+#include "host/runtime/gpu_launch.hpp"
 
 namespace tessera::gpu {
 
@@ -117,6 +118,7 @@ std::shared_ptr<CUstream_st> make_stream() {
 
 void copy_rows(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch, std::size_t width,
                std::size_t rows, CUstream_st* stream) {
+  stream = destination(stream);
   const bool dense = rows == 1 || (to_pitch == width && from_pitch == width);
   check(dense ? cudaMemcpyAsync(to, from, width * rows, cudaMemcpyDefault, stream)
               : cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, width, rows, cudaMemcpyDefault, stream),
@@ -124,7 +126,7 @@ void copy_rows(void* to, std::size_t to_pitch, const void* from, std::size_t fro
 }
 
 void fill(void* to, int byte, std::size_t bytes, CUstream_st* stream) {
-  check(cudaMemsetAsync(to, byte, bytes, stream), "filling memory");
+  check(cudaMemsetAsync(to, byte, bytes, destination(stream)), "filling memory");
 }
 
 void wait(CUstream_st* stream) { check(cudaStreamSynchronize(stream), "running queued work"); }

@@ -7,6 +7,7 @@
 #include <omp.h>
 #include <tessera/error.hpp>
 
+#include "host/runtime/gpu_launch.hpp"
 #include "host/runtime/poll.hpp"
 
 namespace tessera {
@@ -40,6 +41,7 @@ std::vector<device> devices_in(device where) {
 }
 
 execution resolve(const execution& how, const void* data) {
+  gpu::forget_kernels();
   execution resolved = how;
   resolved.threads = resolve_threads(how.threads);
   if (how.device.type == device::kind::automatic) {

@@ -1,8 +1,7 @@
-#include <cub/device/device_radix_sort.cuh>
-
 #include "kernels/cuda/accumulate.cuh"
 #include "kernels/cuda/launch.cuh"
 #include "kernels/cuda/load.cuh"
+#include "kernels/cuda/sort.cuh"
 
 namespace tessera::kernels::cuda {
 namespace {
@@ -100,23 +99,11 @@ __global__ void apply_moves_kernel(point_rows rows, lane_team team, labeller cha
 
 void sum_keeper::add_all_rows(const point_rows& rows, const label_t* labels, const cluster_sums& sums) const {
   const buffer numbers = on_.allocate<int>(rows.count);
-  const buffer sorted_numbers = on_.allocate<int>(rows.count);
-  const buffer sorted_labels = on_.allocate<label_t>(rows.count);
   launch(on_, striding(rows.count), number_rows_kernel, numbers.as<int>(), rows.count, sums.moved());
+  const keyed_values by_label =
+      sort_by_key(on_, reinterpret_cast<const unsigned*>(labels), numbers.as<int>(), rows.count, sums.k);
 
-  const auto label_bits = static_cast<int>(std::bit_width<unsigned>(sums.k));
-  std::size_t scratch_bytes = 0;
-  const auto sort = [&](void* scratch) {
-    gpu::check(
-        cub::DeviceRadixSort::SortPairs(scratch, scratch_bytes, reinterpret_cast<const unsigned*>(labels),
-                                        sorted_labels.as<unsigned>(), numbers.as<const int>(),
-                                        sorted_numbers.as<int>(), rows.count, 0, label_bits, on_.stream()),
-        "sorting rows by label");
-  };
-  sort(nullptr);
-  sort(on_.allocate<std::byte>(static_cast<index_t>(scratch_bytes)).data());
-
-  const sorted_rows sorted{sorted_labels.as<label_t>(), sorted_numbers.as<int>()};
+  const sorted_rows sorted{by_label.keys.as<label_t>(), by_label.values.as<int>()};
   const index_t runs = ceil_div(rows.count, tuning::run_length);
   visit_point_type(rows.type, [&]<class T>(T) {
     for (const bool squares : {false, true})

@@ -35,11 +35,11 @@ class sum_keeper {
   template <class Label>
   void keep_in_step(const point_rows& rows, label_t* labels, const cluster_sums& sums, bool first_pass,
                     int* move_count, Label label) {
+    if (sums.k > 0) on_.reserve<moved_row>(moves_, rows.count);
     if (sums.k == 0 || first_pass) {
       label(labeller{labels, nullptr, nullptr});
       if (sums.k > 0) add_all_rows(rows, labels, sums);
     } else {
-      on_.reserve<moved_row>(moves_, rows.count);
       const labeller changes{labels, moves_.as<moved_row>(), move_count};
       label(changes);
       apply_moves(rows, changes, sums);

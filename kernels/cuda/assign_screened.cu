@@ -6,47 +6,47 @@
 #include "kernels/cuda/launch.cuh"
 #include "kernels/cuda/recheck.cuh"
 #include "kernels/cuda/screen.cuh"
+#include "kernels/cuda/skipping.cuh"
 
 namespace tessera::kernels::cuda {
 namespace {
 
-/// Everything that a call starts at zero, side by side for one memset.
-struct tallies {
-  center_extremes extremes;
-  int undecided;
-  int moves;
-};
-
-/// The highest score that a rival of the row's best center can have.
+/// The highest score that a rival of the row's best center can have. `best` is that center's place.
 __device__ float score_limit(const product_operands& operands, const center_extremes& extremes, bool bounded,
-                             int row, const two_lowest& found) {
-  // No partial sum exceeds `span`. Tensor cores truncate, so each addition gets four times float32's unit
-  // roundoff; the eight extra additions stand for the norms and this function's own arithmetic.
-  const float root = sqrtf(operands.rows.half_norms[row]) + sqrtf(extremes.half_norm);
-  const float span = root * root;
-  const screen_bound bound{extremes.residual, static_cast<float>(operands.rows.pitch() + 8) * 0x1p-22F * span,
-                           bounded};
-
-  const float best_residual =
-      found.best < found.second ? operands.centers.residuals[found.where] : extremes.upper_residual;
-  const float limit = bound.limit(__int_as_float(found.best), operands.rows.residuals[row], best_residual);
-  return fminf(limit, FLT_MAX);  // below the padding centers
+                             int place, const two_lowest& found, int best) {
+  const screen_bound bound{extremes.residual, score_error(operands, extremes, place), bounded};
+  const float residual = operands.rows.residuals[place];
+  const auto limit_with = [&](float best_residual) {
+    return fminf(bound.limit(__int_as_float(found.best), residual, best_residual), FLT_MAX);  // below padding
+  };
+  // The widest residual proves most rows, and spares them a scattered read.
+  const float loose = limit_with(extremes.upper_residual);
+  if (__int_as_float(found.second) > loose || found.best == found.second) return loose;
+  return limit_with(operands.centers.residuals[best]);
 }
 
-// A thread for each row.
-__global__ void __launch_bounds__(tuning::block_threads)
-    certify_kernel(product_operands operands, int rows, screen_findings findings,
-                   const center_extremes* extremes, bool bounded, labeller out, undecided_list undecided) {
-  const auto row = static_cast<int>(grid_thread());
+// A thread for each row. A row whose band met no center keeps its label.
+__global__ void __launch_bounds__(tuning::certify_threads)
+    certify_kernel(product_operands operands, int rows, screen_findings findings, pass_layout layout,
+                   pass_tallies* tallies, bool bounded, labeller out, undecided_row* undecided) {
+  __shared__ center_extremes extremes;
+  if (threadIdx.x == 0) extremes = tallies->extremes;
+  __syncthreads();
+
+  const auto place = static_cast<int>(grid_thread());
+  const tile_gaps& bounds = layout.gaps;
+  const int band = bounds.skips() ? place / bounds.band_rows : 0;
+  const bool scored = place < rows && (!bounds.skips() || bounds.lengths[band] > 0);
   label_t proved = no_label;
   float limit = 0;
-  if (row < rows) {
-    const two_lowest found = findings.among_all(row);
-    limit = score_limit(operands, *extremes, bounded, row, found);
-    if (!bounded || __int_as_float(found.second) > limit) proved = found.where;
+  if (scored) {
+    const two_lowest found = findings.among_all(place);
+    const int best = tile_list{bounds.skips() ? bounds.list(band) : nullptr}.place(found.where);
+    limit = score_limit(operands, extremes, bounded, place, found, best);
+    if (!bounded || __int_as_float(found.second) > limit) proved = layout.centers[best];
   }
-  out.relabel(row, proved);
-  block_append(undecided.rows, undecided.count, row < rows && proved == no_label, undecided_row{row, limit});
+  out.relabel(proved != no_label ? layout.rows[place] : 0, proved);
+  block_append(undecided, &tallies->undecided, scored && proved == no_label, undecided_row{place, limit});
 }
 
 class screened_assigner final : public assigner {
@@ -54,9 +54,11 @@ class screened_assigner final : public assigner {
   screened_assigner(const queue& on, const assign_plan& plan)
       : on_(on),
         plan_(plan),
-        tuned_(tuning::choose_screen_row(plan.gpu_tuning, compute_capability(on), plan.k)),
+        tuned_(
+            tuning::choose_screen_row(plan.gpu_tuning, gpu::compute_capability(on.where().ordinal), plan.k)),
+        skipping_(tuning::choose_skipping(plan.gpu_tuning)),
         center_memory_(on.allocate<std::byte>(rounded_vectors::bytes_for(plan.k, plan.columns))),
-        tallies_(on.allocate<tallies>(1)),
+        tallies_(on.zeros<pass_tallies>(1)),
         keeper_(on) {}
 
   void assign(const point_rows& rows, const rounded_batch& rounded, const center_table& centers,
@@ -64,36 +66,48 @@ class screened_assigner final : public assigner {
     const product_operands operands{{rounded.copy, rows.count, rows.columns},
                                     {center_memory_.data(), plan_.k, plan_.columns},
                                     plan_.columns <= tuned_.resident_columns};
-    auto* counts = tallies_.as<tallies>();
-    on_.fill(counts, 0, sizeof(tallies));
-    round_centers(on_, centers, rounded.frame, operands.centers, &counts->extremes);
-    const screen_findings findings = screen(operands);
+    auto* tallies = tallies_.as<pass_tallies>();
+    const skip_state::pass now{on_,
+                               rows,
+                               rounded,
+                               centers,
+                               labels,
+                               operands,
+                               tallies,
+                               band_rows_of(tuned_.kernel),
+                               plan_.most_passes,
+                               skipping_};
+    skip_state* notes = skip_state::of(now);
+    if (notes != nullptr && first_pass) notes->restart();
+    const pass_layout layout = notes != nullptr ? notes->begin(now) : pass_layout{};
+    round_centers(on_, centers, layout.centers, rounded.frame, operands.centers, tallies);
+    if (notes != nullptr) notes->plan(now, layout);
+    const screen_findings findings = screen(operands, layout.gaps);
 
     on_.reserve<undecided_row>(undecided_, rows.count);
-    const undecided_list undecided{undecided_.as<undecided_row>(), &counts->undecided};
-    keeper_.keep_in_step(rows, labels, sums, first_pass, &counts->moves, [&](const labeller& out) {
-      launch(on_, {ceil_div(rows.count, tuning::block_threads)}, certify_kernel, operands, rows.count,
-             findings, &counts->extremes, plan_.bound, out, undecided);
-      recheck(on_, rows, centers, operands, undecided, out, sums.rechecked());
+    auto* undecided = undecided_.as<undecided_row>();
+    keeper_.keep_in_step(rows, labels, sums, first_pass, &tallies->moves, [&](const labeller& out) {
+      launch(on_, {ceil_div(rows.count, tuning::certify_threads), tuning::certify_threads}, certify_kernel,
+             operands, rows.count, findings, layout, tallies, plan_.bound, out, undecided);
+      recheck(on_, {rows, centers, operands, layout, undecided, tallies, sums.rechecked()}, out);
     });
   }
 
  private:
-  screen_findings screen(const product_operands& operands) {
+  screen_findings screen(const product_operands& operands, const tile_gaps& gaps) {
     const int parts = std::min(
         {ceil_div(plan_.columns, tuning::columns_per_part), tuned_.max_parts, operands.centers.tiles()});
     on_.reserve<int>(findings_, index_t{operands.rows.count} * parts * screen_findings::fields);
     const screen_findings findings{findings_.as<int>(), operands.rows.count, parts};
-    if (tuned_.kernel == tuning::screen_kernel::wgmma)
-      screen_with_wgmma(on_, tuned_, operands, findings);
-    else
-      screen_with_mma(on_, tuned_, operands, plan_.k, findings);
+    (tuned_.kernel == tuning::screen_kernel::wgmma ? screen_with_wgmma : screen_with_mma)(
+        on_, tuned_, {operands, plan_.k, gaps, findings});
     return findings;
   }
 
   const queue& on_;
   assign_plan plan_;
   const tuning::screen_row& tuned_;
+  tuning::skipping skipping_;
 
   buffer center_memory_;
   buffer tallies_;

@@ -79,16 +79,14 @@ class product {
   /// `tiles` counts in tiles of `Width` centers.
   __device__ product(product_storage<Width>& shared, const product_operands& operands, const Rows& rows,
                      tile_range tiles)
-      : shared_(shared),
-        operands_(operands),
-        rows_(rows),
-        tiles_(tiles),
-        next_{tiles.begin, first_chunk(tiles.begin)} {
+      : shared_(shared), operands_(operands), rows_(rows), tiles_(tiles), next_{tiles.begin} {
+    find_next_tile();
 #pragma unroll
     for (int r = 0; r < rows_per_lane; ++r) half_norms_[r] = rows.half_norm(r);
   }
 
-  /// Calls `take(scores, first_center)` for each tile, in ascending order. The whole block calls this.
+  /// Calls `take(scores, first_center)` for each tile, with the number in the list. The whole block calls
+  /// this.
   template <class Take>
   __device__ void sweep(Take take) {
 #pragma unroll
@@ -105,9 +103,11 @@ class product {
  private:
   __device__ static int following(int stage) { return stage + 1 == stages ? 0 : stage + 1; }
 
-  __device__ const uint4* first_chunk(unsigned tile) const {
-    return operands_.centers.tile(tile * Width / tile_rows)->data +
-           (tile * Width % tile_rows * slab::chunks + threadIdx.x);
+  __device__ void find_next_tile() {
+    if (next_.tile == tiles_.end) return;
+    const unsigned place = tiles_.list.place(next_.tile * Width);
+    next_.centers =
+        operands_.centers.tile(place / tile_rows)->data + (place % tile_rows * slab::chunks + threadIdx.x);
   }
 
   __device__ ptx::shared_address row_slab(int index, int stage) const {
@@ -129,15 +129,16 @@ class product {
                           rows_.source(i) + index_t{next_.slab} * (tile_rows * slab::chunks));
       }
       if (next_.slab == 0 && threadIdx.x < Width / 4)
-        ptx::copy_async(ptx::address_of(shared_.half_norms[next_.stage] + threadIdx.x * 4),
-                        operands_.centers.half_norms + next_.tile * Width + threadIdx.x * 4);
+        ptx::copy_async(
+            ptx::address_of(shared_.half_norms[next_.stage] + threadIdx.x * 4),
+            operands_.centers.half_norms + tiles_.list.place(next_.tile * Width) + threadIdx.x * 4);
 
       next_.stage = following(next_.stage);
       next_.centers += tile_rows * slab::chunks;
       if (++next_.slab == operands_.rows.slabs) {
         next_.slab = 0;
         ++next_.tile;
-        if (Width < tile_rows) next_.centers = first_chunk(next_.tile);  // whole tiles follow each other
+        if (Width < tile_rows || tiles_.list.tiles != nullptr) find_next_tile();  // or it follows anyway
       }
     }
     ptx::commit_copies();
@@ -187,7 +188,7 @@ class product {
   int stage_ = 0;
   struct {
     int tile;
-    const uint4* centers;
+    const uint4* centers = nullptr;
     int slab = 0;
     int stage = 0;
   } next_;

@@ -40,6 +40,22 @@ __device__ void wait_for_copies() {
 #endif
 }
 
+/// The whole warp calls this.
+__device__ inline int warp_minimum(int value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_min_sync(~0U, value);
+#else
+  for (int step = 16; step > 0; step /= 2) value = min(value, __shfl_xor_sync(~0U, value, step));
+  return value;
+#endif
+}
+
+/// A square root in one instruction, with a relative error of at most 2^-22.
+__device__ inline float rough_root(float value) {
+  asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(value));
+  return value;
+}
+
 /// Loads four 8 x 8 matrices of 16-bit values. Lane l gives the address of row l % 8 of matrix l / 8.
 __device__ inline void load_matrices(std::uint32_t (&out)[4], shared_address row) {
   asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"

@@ -64,27 +64,56 @@ class candidate_queue {
   label_t nearest_ = no_label;
 };
 
+/// The tiles of centers that have no gap to one of the bands of the block's rows. The whole block calls this.
+template <int Width>
+__device__ tile_range tiles_within_reach(const tile_gaps& bounds, int own_place) {
+  __shared__ int bands[tile_rows];
+  __shared__ int band_count;
+  __shared__ int length;
+  if (threadIdx.x == 0) band_count = length = 0;
+  __syncthreads();
+  const int band = own_place / bounds.band_rows;
+  if (rank_in(__match_any_sync(whole_warp, band)) == 0) bands[atomicAdd(&band_count, 1)] = band;
+  __syncthreads();
+
+  int* list = bounds.list(blockIdx.x);
+  for (int tile = threadIdx.x; tile < bounds.center_tiles; tile += blockDim.x) {
+    bool beyond = true;
+    for (int i = 0; i < band_count; ++i) beyond &= bounds.of(bands[i])[tile] > 0;
+    if (!beyond) list[atomicAdd(&length, 1)] = tile;
+  }
+  __syncthreads();
+  return {0, length * (tile_rows / Width), {list}};
+}
+
 // A block strides over tiles of 128 undecided rows. Thread i owns the tile's row i, and keeps its nearest
 // center.
 template <int Width>
 __global__ void __launch_bounds__(product_threads, 2)
-    recheck_kernel(point_rows rows, center_table centers, product_operands operands, undecided_list undecided,
-                   labeller out, std::int64_t* rechecked) {
+    recheck_kernel(const __grid_constant__ recheck_work work, labeller out) {
   extern __shared__ uint4 shared[];
   __shared__ candidate waiting[product_threads / warp_lanes][candidate_queue::capacity];
-  const int count = *undecided.count;
-  if (grid_thread() == 0) atomic_add(rechecked, count);
+  const pass_layout& layout = work.layout;
+  const int count = work.tallies->undecided;
+  if (grid_thread() == 0) {
+    atomic_add(work.rechecked, count);
+    work.tallies->extremes = {};
+  }
 
   for (int first = blockIdx.x * tile_rows; first < count; first += gridDim.x * tile_rows) {
-    const auto row_at = [&](int i) { return undecided.rows[min(first + i, count - 1)].row; };
-    const int own_row = row_at(threadIdx.x);
+    const auto place_at = [&](int i) { return work.undecided[min(first + i, count - 1)].place; };
+    const int own_row = layout.rows[place_at(threadIdx.x)];
     const float own_limit =
-        first + threadIdx.x < count ? undecided.rows[first + threadIdx.x].score_limit : -HUGE_VALF;
-    candidate_queue candidates(waiting[threadIdx.x / warp_lanes], rows, centers, own_row);
+        first + threadIdx.x < count ? work.undecided[first + threadIdx.x].score_limit : -HUGE_VALF;
+    candidate_queue candidates(waiting[threadIdx.x / warp_lanes], work.rows, work.centers, own_row);
+    const tile_range tiles = layout.gaps.skips()
+                                 ? tiles_within_reach<Width>(layout.gaps, place_at(threadIdx.x))
+                                 : tile_range{0, ceil_div(work.centers.k, Width)};
 
-    product(product_storage<Width>::at(shared), operands, listed_rows(operands.rows, row_at),
-            {0, ceil_div(centers.k, Width)})
+    product(product_storage<Width>::at(shared), work.operands, listed_rows(work.operands.rows, place_at),
+            tiles)
         .sweep([&](const tile_scores<Width>& scores, int first_center) {
+          const int first_place = tiles.list.place(first_center);
           unsigned under[rows_per_lane] = {};
 #pragma unroll
           for (int r = 0; r < rows_per_lane; ++r) {
@@ -97,7 +126,9 @@ __global__ void __launch_bounds__(product_threads, 2)
           for (int r = 0; r < rows_per_lane; ++r) {
             unsigned left = r == 0 ? under[0] : r == 1 ? under[1] : r == 2 ? under[2] : under[3];
             for (; __any_sync(whole_warp, left != 0); left &= left - 1)
-              candidates.push(left != 0, warp_row_of(r), first_center + center_of(__ffs(left) - 1));
+              candidates.push(
+                  left != 0, warp_row_of(r),
+                  left != 0 ? layout.centers[first_place + center_of(__ffs(left) - 1)] : no_label);
           }
         });
     out.relabel(own_row, candidates.settle());
@@ -107,13 +138,13 @@ __global__ void __launch_bounds__(product_threads, 2)
 
 }  // namespace
 
-void recheck(const queue& on, const point_rows& rows, const center_table& centers,
-             const product_operands& operands, undecided_list undecided, const labeller& out,
-             std::int64_t* rechecked) {
+void recheck(const queue& on, const recheck_work& work, const labeller& out) {
   // The narrow tile leaves registers for the reference distance.
   constexpr int width = 64;
-  launch(on, {operands.rows.tiles(), product_threads, product_storage<width>::bytes(operands), true},
-         recheck_kernel<width>, rows, centers, operands, undecided, out, rechecked);
+  const tile_gaps& bounds = work.layout.gaps;
+  const int blocks = ceil_div(work.rows.count, bounds.skips() ? bounds.band_rows : tile_rows);  // a list each
+  launch(on, {blocks, product_threads, product_storage<width>::bytes(work.operands), true},
+         recheck_kernel<width>, work, out);
 }
 
 }  // namespace tessera::kernels::cuda

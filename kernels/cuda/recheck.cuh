@@ -1,24 +1,27 @@
 // Settles the rows that the screen leaves undecided.
 #pragma once
 #include "kernels/cuda/accumulate.cuh"
-#include "kernels/cuda/scores.cuh"
+#include "kernels/cuda/gaps.cuh"
 
 namespace tessera::kernels::cuda {
 
 struct undecided_row {
-  int row;
+  int place;
   float score_limit;  ///< no center above it can be the nearest
 };
 
-struct undecided_list {
-  undecided_row* rows;
-  int* count;
+struct recheck_work {
+  point_rows rows;
+  center_table centers;
+  product_operands operands;
+  pass_layout layout;  ///< the recheck overwrites the lists
+  const undecided_row* undecided;
+  pass_tallies* tallies;
+  std::int64_t* rechecked;
 };
 
-/// Scores the listed rows again to find every center under each row's limit, and lets the reference
+/// Scores the undecided rows again to find every center under each row's limit, and lets the reference
 /// distance choose among those. Adds the number of rows to `rechecked`.
-void recheck(const queue& on, const point_rows& rows, const center_table& centers,
-             const product_operands& operands, undecided_list undecided, const labeller& out,
-             std::int64_t* rechecked);
+void recheck(const queue& on, const recheck_work& work, const labeller& out);
 
 }  // namespace tessera::kernels::cuda

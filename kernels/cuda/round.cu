@@ -7,10 +7,35 @@
 namespace tessera::kernels::cuda {
 namespace {
 
-/// What a lane rounds at a time: one 16-byte store.
-constexpr int packet_columns = strands;
-struct alignas(16) half_packet {
-  __half values[packet_columns];
+/// What a lane rounds at a time: at most one 16-byte load, and one store.
+template <class T>
+constexpr int packet_columns = std::min<int>(16 / sizeof(T), strands);
+
+template <int Columns>
+struct alignas(2 * Columns) half_packet {
+  __half values[Columns];
+};
+
+/// A packet of the frame's middle. Unless rows are wide, a lane needs the same one for all of them.
+template <int Columns>
+class middle_packet {
+ public:
+  __device__ explicit middle_packet(const double* middle) : middle_(middle) {}
+
+  __device__ const double* from(int first) {
+    if (first != first_) {
+      const auto* source = static_cast<const double*>(__builtin_assume_aligned(middle_ + first, 16));
+#pragma unroll
+      for (int i = 0; i < Columns; ++i) values_[i] = source[i];
+      first_ = first;
+    }
+    return values_;
+  }
+
+ private:
+  const double* middle_;
+  int first_ = -1;
+  double values_[Columns] = {};
 };
 
 /// Squared norms.
@@ -20,18 +45,19 @@ struct rounding {
   double residual = 0;
 };
 
-template <class T>
-__device__ rounding round_vector(lane_team team, const point<T>& x, int columns, const double* middle,
-                                 double scale, const rounded_vectors& out, int row) {
+template <class T, int Columns>
+__device__ rounding round_vector(lane_team team, const point<T>& x, int columns,
+                                 middle_packet<Columns>& middle, double scale, const rounded_vectors& out,
+                                 int place) {
   rounding sums;
-  for (int first = team.lane() * packet_columns; first < out.pitch(); first += team.size * packet_columns) {
-    half_packet packet{};
+  for (int first = team.lane() * Columns; first < out.pitch(); first += team.size * Columns) {
+    half_packet<Columns> packet{};
     if (first < columns) {
-      double values[packet_columns];
+      double values[Columns];
       x.load(first, values);
-      const auto* origin = static_cast<const double*>(__builtin_assume_aligned(middle + first, 16));
+      const double* origin = middle.from(first);
 #pragma unroll
-      for (int i = 0; i < packet_columns; ++i) {
+      for (int i = 0; i < Columns; ++i) {
         const double centered = values[i] - origin[i];
         const double exact = centered * scale;
         packet.values[i] = __float2half(static_cast<float>(exact));  // any rounding will do: it is measured
@@ -41,21 +67,23 @@ __device__ rounding round_vector(lane_team team, const point<T>& x, int columns,
         sums.residual = fma(exact - rounded, exact - rounded, sums.residual);
       }
     }
-    *reinterpret_cast<half_packet*>(&out.chunk(row, first / packet_columns)) = packet;
+    reinterpret_cast<half_packet<Columns>*>(&out.chunk(place, first / 8))[first % 8 / Columns] = packet;
   }
   return {team.sum(sums.centered), team.sum(sums.rounded), team.sum(sums.residual)};
 }
 
 template <class T>
-__global__ void round_kernel(point_rows rows, lane_team team, screen_frame frame, double sign,
-                             rounded_vectors out, center_extremes* extremes) {
-  team.for_items(out.count, [&](int row) {
-    const bool padding = row >= rows.count;
-    const point<T> x(rows, padding ? 0 : row);
+__global__ void round_kernel(point_rows rows, permutation order, lane_team team, screen_frame frame,
+                             double sign, rounded_vectors out, pass_tallies* tallies) {
+  if (tallies != nullptr && grid_thread() == 0) tallies->undecided = tallies->moves = 0;
+  middle_packet<packet_columns<T>> middle(frame.middle);
+  team.for_items(out.count, [&](int place) {
+    const bool padding = place >= rows.count;
+    const point<T> x(rows, padding ? 0 : order[place]);
     bool outside = false;
     rounding found;
     for (double scale = frame.scale;; scale = frame.scale_within_ball(found.centered)) {
-      found = round_vector(team, x, padding ? 0 : rows.columns, frame.middle, sign * scale, out, row);
+      found = round_vector(team, x, padding ? 0 : rows.columns, middle, sign * scale, out, place);
       if (outside || found.rounded <= screen_radius * screen_radius) break;
       outside = true;
     }
@@ -64,21 +92,21 @@ __global__ void round_kernel(point_rows rows, lane_team team, screen_frame frame
     const auto half_norm = static_cast<float>(found.rounded / 2);
     const float residual = residual_from(found.residual);
     const float upper_residual = outside ? HUGE_VALF : residual;
-    out.half_norms[row] = padding ? HUGE_VALF : half_norm;
-    out.residuals[row] = upper_residual;
-    if (extremes == nullptr) return;
-    raise_to(&extremes->half_norm, half_norm);
-    raise_to(&extremes->residual, residual);
-    raise_to(&extremes->upper_residual, upper_residual);
+    out.half_norms[place] = padding ? HUGE_VALF : half_norm;
+    out.residuals[place] = upper_residual;
+    if (tallies == nullptr) return;
+    raise_to(&tallies->extremes.half_norm, half_norm);
+    raise_to(&tallies->extremes.residual, residual);
+    raise_to(&tallies->extremes.upper_residual, upper_residual);
   });
 }
 
-void round_vectors(const queue& on, const point_rows& rows, const screen_frame& frame, double sign,
-                   const rounded_vectors& out, center_extremes* extremes) {
-  const lane_team team{lanes_for(out.pitch() / packet_columns)};
+void round_vectors(const queue& on, const point_rows& rows, permutation order, const screen_frame& frame,
+                   double sign, const rounded_vectors& out, pass_tallies* tallies) {
   visit_point_type(rows.type, [&]<class T>(T) {
-    launch(on, striding(index_t{out.count} * team.size), round_kernel<T>, rows, team, frame, sign, out,
-           extremes);
+    const lane_team team{lanes_for(out.pitch() / packet_columns<T>)};
+    launch(on, striding(index_t{out.count} * team.size), round_kernel<T>, rows, order, team, frame, sign, out,
+           tallies);
   });
 }
 
@@ -87,12 +115,17 @@ void round_vectors(const queue& on, const point_rows& rows, const screen_frame& 
 index_t copy_bytes(int rows, int columns) { return rounded_vectors::bytes_for(rows, columns); }
 
 void round_rows(const queue& on, const point_rows& rows, const rounded_batch& out) {
-  round_vectors(on, rows, out.frame, 1, {out.copy, rows.count, rows.columns}, nullptr);
+  round_in_order(on, rows, {}, out.frame, {out.copy, rows.count, rows.columns});
 }
 
-void round_centers(const queue& on, const center_table& centers, const screen_frame& frame,
-                   const rounded_vectors& out, center_extremes* extremes) {
-  round_vectors(on, centers.as_rows(), frame, -1, out, extremes);
+void round_in_order(const queue& on, const point_rows& rows, permutation order, const screen_frame& frame,
+                    const rounded_vectors& out) {
+  round_vectors(on, rows, order, frame, 1, out, nullptr);
+}
+
+void round_centers(const queue& on, const center_table& centers, permutation order, const screen_frame& frame,
+                   const rounded_vectors& out, pass_tallies* tallies) {
+  round_vectors(on, centers.as_rows(), order, frame, -1, out, tallies);
 }
 
 }  // namespace tessera::kernels::cuda

@@ -26,6 +26,17 @@ struct slab {
   }
 };
 
+struct eight_floats {
+  float values[8];
+};
+
+/// The vector at each place of a rounded copy.
+struct permutation {
+  const int* numbers = nullptr;  ///< null: their own order
+
+  __device__ int operator[](int place) const { return numbers != nullptr ? numbers[place] : place; }
+};
+
 /// Vectors in one block of memory, padded to whole tiles and slabs. A padding vector has an infinite norm.
 struct rounded_vectors {
   slab* values;       ///< [tiles][slabs]
@@ -55,6 +66,15 @@ struct rounded_vectors {
     return tile(vector / tile_rows)[index / slab::chunks]
         .data[slab::place(vector % tile_rows, index % slab::chunks)];
   }
+
+  __device__ eight_floats widened(unsigned vector, unsigned index) const {
+    const uint4 packed = chunk(vector, index);
+    const unsigned pairs[] = {packed.x, packed.y, packed.z, packed.w};
+    eight_floats wide{};
+#pragma unroll
+    for (int j = 0; j < 8; ++j) wide.values[j] = __half2float(__ushort_as_half(pairs[j / 2] >> j % 2 * 16));
+    return wide;
+  }
 };
 
 /// Maxima over the centers.
@@ -64,8 +84,18 @@ struct center_extremes {
   float upper_residual;
 };
 
-/// Negates the centers, so that a product adds up to a score. `extremes` starts at zero.
-void round_centers(const queue& on, const center_table& centers, const screen_frame& frame,
-                   const rounded_vectors& out, center_extremes* extremes);
+/// What a pass adds up. Its own kernels clear each part in time, which spares it a memset.
+struct pass_tallies {
+  center_extremes extremes;  ///< cleared by the recheck
+  int undecided;             ///< this and `moves` are cleared when the centers are rounded
+  int moves;
+};
+
+void round_in_order(const queue& on, const point_rows& rows, permutation order, const screen_frame& frame,
+                    const rounded_vectors& out);
+
+/// Negates the centers, so that a product adds up to a score, and raises the extremes.
+void round_centers(const queue& on, const center_table& centers, permutation order, const screen_frame& frame,
+                   const rounded_vectors& out, pass_tallies* tallies);
 
 }  // namespace tessera::kernels::cuda

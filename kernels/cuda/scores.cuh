@@ -16,9 +16,30 @@ struct product_operands {
   bool rows_resident;  ///< a block loads its rows once, and not once for each tile of centers
 };
 
+/// The most that a score of the row at `place` can be off.
+__device__ inline float score_error(const product_operands& operands, const center_extremes& extremes,
+                                    int place) {
+  // No partial sum exceeds root * root. Tensor cores truncate, so each addition gets four times float32's
+  // unit roundoff; the eight extra additions stand for the norms and this function's own arithmetic.
+  const float root = sqrtf(operands.rows.half_norms[place]) + sqrtf(extremes.half_norm);
+  return static_cast<float>(operands.rows.pitch() + 8) * 0x1p-22F * (root * root);
+}
+
+/// Some whole tiles of centers. A product numbers their centers from 0 on, as if there were no others.
+struct tile_list {
+  const int* tiles = nullptr;  ///< null: all of them
+
+  __device__ int tile(int index) const { return tiles != nullptr ? tiles[index] : index; }
+  __device__ int place(unsigned number) const {
+    return tiles != nullptr ? tiles[number / tile_rows] * tile_rows + number % tile_rows : number;
+  }
+};
+
+/// A stretch of a list, in tiles of a product's width.
 struct tile_range {
   int begin;
   int end;
+  tile_list list = {};
 };
 
 /// Where a lane's score i lies among the centers from a tile's first on.

@@ -1,7 +1,7 @@
 // The screen's two kernels. Either finds the two lowest scores of each row; scores live in registers only.
 #pragma once
+#include "kernels/cuda/gaps.cuh"
 #include "kernels/cuda/tuning.hpp"
-#include "kernels/cuda/two_lowest.cuh"
 
 namespace tessera::kernels::cuda {
 
@@ -13,8 +13,8 @@ struct screen_findings {
   int rows;    ///< whole tiles
   int parts;
 
-  __device__ tile_range share(int part, int center_tiles) const {
-    return {center_tiles * part / parts, center_tiles * (part + 1) / parts};
+  __device__ tile_range share(int part, const tile_range& all) const {
+    return {all.end * part / parts, all.end * (part + 1) / parts, all.list};
   }
 
   __device__ void store(int row, int part, const two_lowest& found) const {
@@ -36,10 +36,19 @@ struct screen_findings {
   }
 };
 
-/// `found` has at most a part for each 128 centers.
-void screen_with_mma(const queue& on, const tuning::screen_row& tuned, const product_operands& operands,
-                     int k, const screen_findings& found);
-void screen_with_wgmma(const queue& on, const tuning::screen_row& tuned, const product_operands& operands,
-                       const screen_findings& found);
+struct screen_work {
+  product_operands operands;
+  int k;
+  tile_gaps gaps;
+  screen_findings found;  ///< at most a part for each 128 centers; `where` is a number in the band's list
+};
+
+/// The rows that a block scores against the same tiles of centers.
+constexpr int band_rows_of(tuning::screen_kernel kernel) {
+  return kernel == tuning::screen_kernel::wgmma ? 2 * tile_rows : tile_rows;
+}
+
+void screen_with_mma(const queue& on, const tuning::screen_row& tuned, const screen_work& work);
+void screen_with_wgmma(const queue& on, const tuning::screen_row& tuned, const screen_work& work);
 
 }  // namespace tessera::kernels::cuda

@@ -7,35 +7,41 @@ namespace tessera::kernels::cuda {
 namespace {
 
 // One block scores 128 consecutive rows against one part of the centers.
-template <int Width>
+template <int Width, bool Skips>
 __global__ void __launch_bounds__(product_threads, Width == 64 && ptx::has_async_copies ? 3 : 2)
-    screen_mma_kernel(product_operands operands, int k, screen_findings found) {
+    screen_mma_kernel(const __grid_constant__ screen_work work) {
   extern __shared__ uint4 shared[];
   // Turing copies through registers, which leaves too few for the wide tile.
   constexpr int width = ptx::has_async_copies ? Width : 64;
-  const int row_tile = blockIdx.x / found.parts;
-  const int part = blockIdx.x % found.parts;
+  const int band = blockIdx.x / work.found.parts;
+  const int part = blockIdx.x % work.found.parts;
+  const tile_range tiles = work.found.share(part, work.gaps.wanted<width, Skips>(band, work.k));
+  if (Skips && tiles.begin == tiles.end) return work.found.store(band * tile_rows + threadIdx.x, part, {});
+  const auto place_of = [&](int r) { return band * tile_rows + block_row_of(r); };
 
   score_tracker<width, 4> tracker;
-  product(product_storage<width>::at(shared), operands, consecutive_rows(operands.rows, row_tile),
-          found.share(part, ceil_div(k, width)))
-      .sweep([&](const tile_scores<width>& scores, int first_center) { tracker.take(scores, first_center); });
-  found.store(row_tile * tile_rows + block_row_of(tracker.own_row()), part, tracker.finish());
+  product(product_storage<width>::at(shared), work.operands, consecutive_rows(work.operands.rows, band),
+          tiles)
+      .sweep([&](const tile_scores<width>& scores, int first_center) {
+        const lane_minima lowest = tracker.take(scores, first_center);
+        if constexpr (Skips)
+          work.gaps.renew(band, tiles.list.tile(first_center / tile_rows), lowest, place_of);
+      });
+  work.found.store(place_of(tracker.own_row()), part, tracker.finish());
 }
 
 template <int Width>
-void screen(const queue& on, const product_operands& operands, int k, const screen_findings& found) {
+void screen(const queue& on, const screen_work& work) {
   launch(on,
-         {index_t{operands.rows.tiles()} * found.parts, product_threads,
-          product_storage<Width>::bytes(operands)},
-         screen_mma_kernel<Width>, operands, k, found);
+         {index_t{work.operands.rows.tiles()} * work.found.parts, product_threads,
+          product_storage<Width>::bytes(work.operands)},
+         work.gaps.skips() ? screen_mma_kernel<Width, true> : screen_mma_kernel<Width, false>, work);
 }
 
 }  // namespace
 
-void screen_with_mma(const queue& on, const tuning::screen_row& tuned, const product_operands& operands,
-                     int k, const screen_findings& found) {
-  (tuned.kernel == tuning::screen_kernel::mma_narrow ? screen<64> : screen<128>)(on, operands, k, found);
+void screen_with_mma(const queue& on, const tuning::screen_row& tuned, const screen_work& work) {
+  (tuned.kernel == tuning::screen_kernel::mma_narrow ? screen<64> : screen<128>)(on, work);
 }
 
 }  // namespace tessera::kernels::cuda

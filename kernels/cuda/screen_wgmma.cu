@@ -1,4 +1,5 @@
-// The screen for Hopper. One block a multiprocessor strides over items: 256 rows and a part of the centers.
+// The screen for Hopper. One block a multiprocessor strides over items: a band of 256 rows and a part of the
+// centers that it has to meet.
 //
 //   warpgroups 0, 1   consumers: each scores 128 of the rows, in registers, against 128 centers at a time
 //   warpgroup 2       the producer: one thread has the copy engine fill two rings in shared memory
@@ -21,6 +22,7 @@ namespace tessera::kernels::cuda {
 namespace hopper {
 
 constexpr int consumers = 2;
+static_assert(consumers * tile_rows == band_rows_of(tuning::screen_kernel::wgmma));
 constexpr int consumer_threads = consumers * ptx::warpgroup_threads;
 constexpr int threads = consumer_threads + ptx::warpgroup_threads;
 
@@ -71,10 +73,12 @@ struct ring_layout {
   static constexpr int center_stages =
       std::min((storage::capacity - row_slabs) / StageSlabs, int{max_stages});
 
-  // Resident rows must all fit their ring, or the producer would wait for ever.
-  static_assert(OneStage || std::ranges::all_of(tuning::screen_rows, [](const tuning::screen_row& row) {
-                  return row.resident_columns <= row_stages * StageSlabs * slab_columns;
-                }));
+  // Rows of one stage are always resident. Others must all fit their ring to be, or the producer would wait
+  // for ever.
+  static_assert(std::ranges::all_of(tuning::screen_rows, [](const tuning::screen_row& row) {
+    return OneStage ? row.resident_columns >= StageSlabs * slab_columns
+                    : row.resident_columns <= row_stages * StageSlabs * slab_columns;
+  }));
 
   __device__ static int of_rows(int stage, int consumer) {
     return (stage * consumers + consumer) * StageSlabs;
@@ -83,30 +87,28 @@ struct ring_layout {
   __device__ static int slabs_in_stage(int left) { return OneStage ? StageSlabs : min(left, StageSlabs); }
 };
 
+constexpr int count_items(const screen_work& work) {
+  return ceil_div(work.operands.rows.tiles(), consumers) * work.found.parts;
+}
+
+template <bool Skips>
 struct work_item {
-  int first_row_tile;
+  __device__ work_item(const screen_work& work, int index)
+      : band(index / work.found.parts),
+        part(index % work.found.parts),
+        center_tiles(work.found.share(part, work.gaps.wanted<tile_rows, Skips>(band, work.k))) {}
+
+  /// A consumer past the end repeats the last tile, because it still takes its turns.
+  __device__ int row_tile(const rounded_vectors& rows, int consumer) const {
+    return min(band * consumers + consumer, rows.tiles() - 1);
+  }
+
+  int band;
   int part;
   tile_range center_tiles;
 };
 
-struct screen_work {
-  product_operands operands;
-  screen_findings found;
-
-  constexpr int items() const { return ceil_div(operands.rows.tiles(), consumers) * found.parts; }
-
-  __device__ work_item item(int index) const {
-    const int part = index % found.parts;
-    return {index / found.parts * consumers, part, found.share(part, operands.centers.tiles())};
-  }
-
-  /// A consumer past the end repeats the last tile, because it still takes its turns.
-  __device__ int row_tile(const work_item& item, int consumer) const {
-    return min(item.first_row_tile + consumer, operands.rows.tiles() - 1);
-  }
-};
-
-template <class Rings>
+template <class Rings, bool Skips>
 __device__ void produce(storage& shared, const screen_work& work) {
   const product_operands& operands = work.operands;
   ring_position rows;
@@ -117,17 +119,18 @@ __device__ void produce(storage& shared, const screen_work& work) {
     return ring.full[at.stage];
   };
 
-  for (int index = blockIdx.x; index < work.items(); index += gridDim.x) {
-    const work_item item = work.item(index);
-    for (int tile = item.center_tiles.begin; tile < item.center_tiles.end; ++tile)
+  for (int index = blockIdx.x; index < count_items(work); index += gridDim.x) {
+    const work_item<Skips> item(work, index);
+    for (int listed = item.center_tiles.begin; listed < item.center_tiles.end; ++listed) {
+      const int tile = item.center_tiles.list.tile(listed);
 #pragma unroll 1
       for (int first = 0; first < operands.rows.slabs; first += Rings::stage_slabs) {
         const unsigned bytes = Rings::slabs_in_stage(operands.rows.slabs - first) * sizeof(slab);
-        if (tile == item.center_tiles.begin || !operands.rows_resident) {
+        if (listed == item.center_tiles.begin || !operands.rows_resident) {
           ptx::mbarrier& full = claim(shared.rows, rows, consumers * bytes);
           for (int consumer = 0; consumer < consumers; ++consumer)
             ptx::copy_bulk(shared.slabs + Rings::of_rows(rows.stage, consumer),
-                           operands.rows.tile(work.row_tile(item, consumer)) + first, bytes, full);
+                           operands.rows.tile(item.row_tile(operands.rows, consumer)) + first, bytes, full);
           rows.advance(Rings::row_stages);
         }
 
@@ -142,10 +145,11 @@ __device__ void produce(storage& shared, const screen_work& work) {
         }
         centers.advance(Rings::center_stages);
       }
+    }
   }
 }
 
-template <class Rings>
+template <class Rings, bool Skips>
 class consumer {
  public:
   __device__ consumer(storage& shared, const screen_work& work, int number)
@@ -153,7 +157,7 @@ class consumer {
 
   __device__ void run() {
     if (number_ == 1) pass_turn();
-    for (int index = blockIdx.x; index < work_.items(); index += gridDim.x) screen(work_.item(index));
+    for (int index = blockIdx.x; index < count_items(work_); index += gridDim.x) screen({work_, index});
     if (number_ == 0) await_turn();  // leaves no barrier half arrived at
   }
 
@@ -168,41 +172,54 @@ class consumer {
     return r / 2 * 64 + threadIdx.x % ptx::warpgroup_threads / warp_lanes * 16 + r % 2 * 8 + lane_id() / 4;
   }
 
-  __device__ void screen(const work_item& item) {
-    const product_operands& operands = work_.operands;
-    const int row_tile = work_.row_tile(item, number_);
+  __device__ void screen(const work_item<Skips>& item) {
+    const rounded_vectors& rows = work_.operands.rows;
+    const tile_range& tiles = item.center_tiles;
+    const int row_tile = item.row_tile(rows, number_);
+    const auto place_of = [&](int r) { return row_tile * tile_rows + row_of(r); };
+    const auto store = [&](int r, const two_lowest& found) {
+      if (row_tile == item.band * consumers + number_) work_.found.store(place_of(r), item.part, found);
+    };
+    score_tracker<tile_rows, 2> tracker;
+    if (Skips && tiles.begin == tiles.end) return store(tracker.own_row(), {});
+
     float half_norms[rows_per_lane];
 #pragma unroll
-    for (int r = 0; r < rows_per_lane; ++r)
-      half_norms[r] = operands.rows.half_norms[row_tile * tile_rows + row_of(r)];
+    for (int r = 0; r < rows_per_lane; ++r) half_norms[r] = rows.half_norms[place_of(r)];
 
-    score_tracker<tile_rows, 2> tracker;
-    for (int tile = item.center_tiles.begin; tile < item.center_tiles.end; ++tile) {
-      const bool keeps_rows = operands.rows_resident && tile + 1 < item.center_tiles.end;
-      const ring_position first_rows = rows_;
+    if (Rings::one_stage) await(shared_.rows, rows_);
+    for (int listed = tiles.begin; listed < tiles.end; ++listed) {
       scores sums;
-      await_stage();
-#pragma unroll
-      for (int n = 0; n < tile_rows / 8; ++n) sums.start(n, half_norms, shared_.half_norms[centers_.stage]);
-      for (int first = 0;; await_stage()) {
-        multiply_stage(sums, Rings::slabs_in_stage(operands.rows.slabs - first));
-        leave_stage(keeps_rows);
-        first += Rings::stage_slabs;
-        if (Rings::one_stage || first >= operands.rows.slabs) break;
-      }
-      if (keeps_rows) rows_ = first_rows;
-      tracker.take(sums, tile * tile_rows);
+      multiply_tile(sums, half_norms, work_.operands.rows_resident && listed + 1 < tiles.end);
+      const lane_minima lowest = tracker.take(sums, listed * tile_rows);
+      if constexpr (Skips) work_.gaps.renew(item.band, tiles.list.tile(listed), lowest, place_of);
     }
+    if (Rings::one_stage) leave(shared_.rows, rows_, Rings::row_stages);
+    store(tracker.own_row(), tracker.finish());
+  }
 
-    const two_lowest found = tracker.finish();
-    if (row_tile == item.first_row_tile + number_)
-      work_.found.store(row_tile * tile_rows + row_of(tracker.own_row()), item.part, found);
+  /// Rows of one stage are awaited and left once for their item, and not here.
+  __device__ void multiply_tile(scores& sums, const float (&half_norms)[rows_per_lane], bool keeps_rows) {
+    const int slabs = work_.operands.rows.slabs;
+    const ring_position first_rows = rows_;
+    await(shared_.centers, centers_);
+#pragma unroll
+    for (int n = 0; n < tile_rows / 8; ++n) sums.start(n, half_norms, shared_.half_norms[centers_.stage]);
+    for (int first = 0;; await(shared_.centers, centers_)) {
+      if (!Rings::one_stage) await(shared_.rows, rows_);
+      multiply_stage(sums, Rings::slabs_in_stage(slabs - first));
+      leave(shared_.centers, centers_, Rings::center_stages);
+      if (Rings::one_stage) return;
+      leave(shared_.rows, rows_, Rings::row_stages, !keeps_rows);
+      first += Rings::stage_slabs;
+      if (first >= slabs) break;
+    }
+    if (keeps_rows) rows_ = first_rows;
   }
 
   /// Kept rows pass at once: their phase stays the last to have ended until they are released.
-  __device__ void await_stage() const {
-    shared_.rows.full[rows_.stage].wait(rows_.lap);
-    shared_.centers.full[centers_.stage].wait(centers_.lap);
+  __device__ static void await(ring_barriers& ring, ring_position at) {
+    ring.full[at.stage].wait(at.lap);
     __syncwarp();  // lanes may leave a wait apart, and what follows needs them together
   }
 
@@ -231,13 +248,9 @@ class consumer {
   }
 
   /// The warp's wgmmas have finished, and they needed its loads of the norms, so one lane speaks for all.
-  __device__ void leave_stage(bool keeps_rows) {
-    if (lane_id() == 0) {
-      shared_.centers.empty[centers_.stage].arrive();
-      if (!keeps_rows) shared_.rows.empty[rows_.stage].arrive();
-    }
-    rows_.advance(Rings::row_stages);
-    centers_.advance(Rings::center_stages);
+  __device__ static void leave(ring_barriers& ring, ring_position& at, int stages, bool releases = true) {
+    if (releases && lane_id() == 0) ring.empty[at.stage].arrive();
+    at.advance(stages);
   }
 
   storage& shared_;
@@ -248,7 +261,7 @@ class consumer {
   ring_position centers_;
 };
 
-template <class Rings>
+template <class Rings, bool Skips>
 __global__ void __launch_bounds__(threads, 1) screen_wgmma_kernel(const __grid_constant__ screen_work work) {
   extern __shared__ __align__(1024) uint4 swizzled_shared[];
   if constexpr (ptx::has_wgmma) {
@@ -264,10 +277,10 @@ __global__ void __launch_bounds__(threads, 1) screen_wgmma_kernel(const __grid_c
     const int warpgroup = __shfl_sync(whole_warp, threadIdx.x / ptx::warpgroup_threads, 0);
     if (warpgroup < consumers) {
       ptx::grow_registers<consumer_registers>();
-      consumer<Rings>(shared, work, warpgroup).run();
+      consumer<Rings, Skips>(shared, work, warpgroup).run();
     } else {
       ptx::shrink_registers<producer_registers>();
-      if (threadIdx.x == consumer_threads) produce<Rings>(shared, work);
+      if (threadIdx.x == consumer_threads) produce<Rings, Skips>(shared, work);
     }
   } else {
     __trap();  // the build has no code for sm_90a
@@ -275,22 +288,24 @@ __global__ void __launch_bounds__(threads, 1) screen_wgmma_kernel(const __grid_c
 }
 
 template <int StageSlabs, bool OneStage>
-constexpr auto* kernel_for = screen_wgmma_kernel<ring_layout<StageSlabs, OneStage>>;
+auto* kernel_for(bool skips) {
+  using rings = ring_layout<StageSlabs, OneStage>;
+  return skips ? screen_wgmma_kernel<rings, true> : screen_wgmma_kernel<rings, false>;
+}
 
 }  // namespace hopper
 
-void screen_with_wgmma(const queue& on, const tuning::screen_row& tuned, const product_operands& operands,
-                       const screen_findings& found) {
+void screen_with_wgmma(const queue& on, const tuning::screen_row& tuned, const screen_work& work) {
   using namespace hopper;
+  const product_operands& operands = work.operands;
   // Rows that stream take two thirds of every stage, and only short stages leave enough of them in flight.
   const int most = operands.rows_resident ? tuned.stage_columns / slab_columns : 2;
   const int slabs = operands.rows.slabs;
   const std::array in_one_stage{kernel_for<1, true>, kernel_for<2, true>, kernel_for<3, true>,
                                 kernel_for<4, true>};
   const auto in_several = most == 2 ? kernel_for<2, false> : kernel_for<4, false>;
-  const screen_work work{operands, found};
-  launch(on, {work.items(), threads, sizeof(storage), true},
-         slabs <= most ? in_one_stage.at(slabs - 1) : in_several, work);
+  launch(on, {count_items(work), threads, sizeof(storage), true},
+         (slabs <= most ? in_one_stage.at(slabs - 1) : in_several)(work.gaps.skips()), work);
 }
 
 }  // namespace tessera::kernels::cuda

@@ -2,6 +2,7 @@
 // All are reasoned from the size of registers, shared memory and L2. None is measured on a GPU yet:
 // `gpu_sweep` times every row.
 #pragma once
+#include <algorithm>
 #include <climits>
 #include <cstddef>
 #include <string_view>
@@ -26,6 +27,36 @@ constexpr bool direct_wins(int k, int columns) { return columns <= 4 || (columns
 /// Wide rows are read again for each tile of centers. So that the rows in use fit L2, several blocks share
 /// them, each with a part of the centers. The memory plan counts on no more parts than this gives.
 inline constexpr int columns_per_part = 256;
+
+/// Rows that are certified together. Their undecided ones stay together, and so want the same tiles of
+/// centers.
+inline constexpr int certify_threads = 1024;
+
+// ---- Skipping
+
+enum class skipping {
+  automatic,
+  eager,  ///< as if reordering cost nothing, so that small problems skip too
+  never,
+};
+
+/// Skipping is tried if most of this many rows have a squared distance to their center below that share of
+/// the one to the middle.
+inline constexpr int probe_rows = 64;
+inline constexpr double clustered_below = 0.6;
+
+/// Reordering costs as much as this many passes. In the time of a multiply-add: the rounding of each row and
+/// its sort, and about 40 small launches. Below 96 columns, a pass takes the time of its comparisons.
+constexpr double passes_to_reorder(double rows, double k, int pitch) {
+  return (rows * (1200.0 * pitch + 30'000) + 6e10) / (rows * k * std::max(pitch, 96));
+}
+inline constexpr double most_passes_to_reorder = 3;
+
+/// Skipping goes on while it saves this share of the products, or in its trial, would at the drifts to come.
+inline constexpr double skipping_pays_from = 0.1;
+inline constexpr float drift_to_come = 0.25F;
+
+// ---- The screen
 
 enum class screen_kernel {
   mma_narrow,  ///< mma.sync, 64 centers at a time
@@ -76,7 +107,9 @@ inline constexpr screen_row screen_rows[] = {
 };
 // clang-format on
 
-/// The row called `name`, or the automatic one if that is empty. Throws `input_error` if the GPU has none.
-const screen_row& choose_screen_row(std::string_view name, int sm, int k);
+// A tuning is written ROW, ROW:eager or ROW:never, where an empty ROW is the automatic one. These throw
+// `input_error` for a part that does not exist, or that the GPU cannot run.
+const screen_row& choose_screen_row(std::string_view tuning, int sm, int k);
+skipping choose_skipping(std::string_view tuning);
 
 }  // namespace tessera::kernels::cuda::tuning

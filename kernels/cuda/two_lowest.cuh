@@ -31,6 +31,11 @@ struct two_lowest {
   }
 };
 
+/// The lowest of a lane's scores in one tile, for each of its rows.
+struct lane_minima {
+  int bits[rows_per_lane] = {INT_MAX, INT_MAX, INT_MAX, INT_MAX};
+};
+
 /// Follows the scores of a lane's four rows. More `Groups` in a tile take fewer registers and more
 /// instructions.
 template <int Width, int Groups>
@@ -44,7 +49,8 @@ class score_tracker {
       by_position_[i / group_size][i % group_size] = two_lowest::infinity;
   }
 
-  __device__ void take(const tile_scores<Width>& scores, int first_center) {
+  __device__ lane_minima take(const tile_scores<Width>& scores, int first_center) {
+    lane_minima of_tile;
 #pragma unroll
     for (int r = 0; r < rows_per_lane; ++r)
 #pragma unroll
@@ -60,7 +66,9 @@ class score_tracker {
         }
         groups_[r].offer(lowest[0], first_center + group * (Width / Groups));
         groups_[r].offer(lowest[1], first_center + (group + 1) * (Width / Groups));
+        of_tile.bits[r] = min(of_tile.bits[r], min(lowest[0], lowest[1]));
       }
+    return of_tile;
   }
 
   /// Which of the four rows `finish` gives this lane.

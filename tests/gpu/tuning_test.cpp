@@ -3,21 +3,12 @@
 
 #include <cuda_runtime_api.h>
 
-#include "host/kmeans/fit.hpp"
-#include "tests/kmeans/rows.hpp"
+#include "tests/gpu/tuned.hpp"
 
 namespace tessera::testing {
 namespace {
 
 namespace tuning = kernels::cuda::tuning;
-
-kmeans_model fit_with(std::string_view tuned, const matrix& points, const kmeans_options& options) {
-  alone ranks;
-  job work(resolve({device::cuda()}, nullptr), ranks);
-  work.gpu_tuning = tuned;
-  memory_source source(points);
-  return fit(work, source, options);
-}
 
 /// With each row that this GPU can run.
 void expect_exact_labels(const matrix& points, const matrix& centers, bool persistent_grids_only = false) {
@@ -68,6 +59,7 @@ TEST(GpuTuningTable, HasAnAutomaticRowForEveryGpu) {
 TEST(GpuTuningTable, RefusesARowThatTheGpuCannotRun) {
   expect_refusal([] { tuning::choose_screen_row("wgmma", 80, 9); },
                  "sm_80 has no tuning 'wgmma'; it has narrow");
+  expect_refusal([] { tuning::choose_skipping("wide:always"); }, "'eager' or 'never', not 'always'");
   TESSERA_NEEDS_GPU();
   expect_refusal([] { fit_with("fastest", make_blobs({50, 20}), {.k = 2}); }, "no tuning 'fastest'");
 }

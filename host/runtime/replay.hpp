@@ -1,0 +1,26 @@
+#pragma once
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "host/runtime/gpu_launch.hpp"
+#include "host/runtime/queue.hpp"
+
+namespace tessera {
+
+/// The body of a loop: some queued work, and then a wait for a few results. On a GPU they come back through
+/// pinned memory, and work that repeats itself is replayed as one graph.
+class replay {
+ public:
+  /// `queue_work` returns whether every later call would queue just the same, neither allocating nor waiting.
+  /// From then on it may not be called, so assign a new `replay` if that stops being true.
+  std::vector<std::int64_t> run(const queue& on, const std::function<bool()>& queue_work,
+                                const std::int64_t* results, index_t count);
+
+ private:
+  std::shared_ptr<void> landing_;
+  int repeats_ = 0;
+  gpu::graph graph_;
+};
+
+}  // namespace tessera
