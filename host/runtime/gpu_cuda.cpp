@@ -129,7 +129,8 @@ void fill(void* to, int byte, std::size_t bytes, CUstream_st* stream) {
   check(cudaMemsetAsync(to, byte, bytes, destination(stream)), "filling memory");
 }
 
-void wait(CUstream_st* stream) { check(cudaStreamSynchronize(stream), "running queued work"); }
+// Waiting for work that is being recorded is an error, which ends the recording.
+void wait(CUstream_st* stream) { check(cudaStreamSynchronize(destination(stream)), "running queued work"); }
 
 bool idle(CUstream_st* stream) {
   const cudaError_t status = cudaStreamQuery(stream);

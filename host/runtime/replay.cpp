@@ -1,13 +1,6 @@
 #include "host/runtime/replay.hpp"
 
 namespace tessera {
-namespace {
-
-/// Making a graph costs more than it saves in a loop this short.
-constexpr int plain_repeats = 2;
-
-}  // namespace
-
 std::vector<std::int64_t> replay::run(const queue& on, const std::function<bool()>& queue_work,
                                       const std::int64_t* results, index_t count) {
   const std::size_t bytes = count * sizeof(std::int64_t);
@@ -21,7 +14,10 @@ std::vector<std::int64_t> replay::run(const queue& on, const std::function<bool(
     repeats_ = queue_work() ? repeats_ + 1 : 0;
     gpu::copy_rows(landing_.get(), bytes, results, bytes, bytes, 1, on.stream());
   };
-  if (!graph_ && repeats_ == plain_repeats) graph_ = gpu::record(on.stream(), queue_all);
+  if (!graph_ && repeats_ >= record_after_) {
+    record_after_ = 2 * repeats_ + 1;
+    graph_ = gpu::record(on.stream(), queue_all);
+  }
   if (graph_)
     gpu::launch(graph_, on.stream());
   else

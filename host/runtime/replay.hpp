@@ -20,6 +20,7 @@ class replay {
  private:
   std::shared_ptr<void> landing_;
   int repeats_ = 0;
+  int record_after_ = 2;  ///< a short loop would not repay a graph, and a spoilt capture is tried ever less
   gpu::graph graph_;
 };
 

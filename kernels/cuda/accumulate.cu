@@ -11,6 +11,7 @@ __global__ void number_rows_kernel(int* numbers, int count, std::int64_t* moved)
   if (grid_thread() == 0) atomic_add(moved, count);
 }
 
+/// Both arrays are read four entries at a time.
 struct sorted_rows {
   const label_t* labels;
   const int* rows;
@@ -21,6 +22,7 @@ struct sorted_rows {
 template <class Term, class Limbs>
 __device__ void add_run(sorted_rows sorted, int begin, int end, limb_grid grid, index_t stride, Term term,
                         Limbs limbs_of) {
+  static_assert(tuning::run_length % 4 == 0);
   constexpr int window = 4;  // more limbs than this are rare, and take another walk
   for (int lowest = 0; lowest < grid.count; lowest += window) {
     std::int64_t sums[window] = {};
@@ -30,22 +32,32 @@ __device__ void add_run(sorted_rows sorted, int begin, int end, limb_grid grid, 
       for (int i = window - 1; i >= 0; --i)
         if (lowest + i < grid.count) sums[i] += grid.take_digit(rest, lowest + i);
     };
-    wide_float next = term(sorted.rows[begin]);
-    for (int entry = begin; entry < end; ++entry) {
-      const wide_float value = next;
-      const bool last = entry + 1 == end;
-      if (!last) next = term(sorted.rows[entry + 1]);
-      add(value.high);
-      if (value.low != 0) add(value.low);
-
-      const label_t label = sorted.labels[entry];
-      if (!last && sorted.labels[entry + 1] == label) continue;
+    label_t label = no_label;
+    const auto change_label = [&](label_t next) {
 #pragma unroll
       for (int i = 0; i < window; ++i) {
         if (sums[i] != 0) atomic_add(limbs_of(label) + (lowest + i) * stride, sums[i]);
         sums[i] = 0;
       }
+      label = next;
+    };
+    for (int first = begin; first < end; first += 4) {
+      const int4 four_rows = *reinterpret_cast<const int4*>(sorted.rows + first);
+      const int4 four_labels = *reinterpret_cast<const int4*>(sorted.labels + first);
+      const int rows[] = {four_rows.x, four_rows.y, four_rows.z, four_rows.w};
+      const label_t labels[] = {four_labels.x, four_labels.y, four_labels.z, four_labels.w};
+      wide_float values[4];
+#pragma unroll
+      for (int i = 0; i < 4; ++i) values[i] = term(first + i < end ? rows[i] : rows[0]);
+#pragma unroll
+      for (int i = 0; i < 4; ++i) {
+        if (first + i >= end) break;
+        if (labels[i] != label) change_label(labels[i]);
+        add(values[i].high);
+        if (values[i].low != 0) add(values[i].low);
+      }
     }
+    change_label(no_label);
   }
 }
 

@@ -104,9 +104,11 @@ __device__ inline void wgmma_wait() { asm volatile("wgmma.wait_group.sync.aligne
 /// Vectors of 64 bytes in shared memory, in the 64-byte swizzle, whose pattern starts at a multiple of 512.
 class swizzled_operand {
  public:
-  __device__ explicit swizzled_operand(const void* shared) : start_(address_of(shared) % (1 << 18) / 16) {}
+  /// The whole warp calls this. The shuffle keeps the assembler from deriving the start anew for each wgmma.
+  __device__ explicit swizzled_operand(const void* shared)
+      : start_(__shfl_sync(~0U, address_of(shared) % (1 << 18) / 16, 0)) {}
 
-  __device__ swizzled_operand operator+(unsigned bytes) const {
+  __device__ swizzled_operand operator+(std::size_t bytes) const {
     swizzled_operand moved = *this;
     moved.start_ += bytes / 16;
     return moved;

@@ -3,10 +3,10 @@
 
 namespace tessera::kernels::cuda {
 
-/// Keys and values in the device's memory.
+/// Keys and values in the device's memory, with room for a 16-byte load at the end.
 struct keyed_values {
   keyed_values(const queue& on, int count)
-      : keys(on.allocate<unsigned>(count)), values(on.allocate<int>(count)) {}
+      : keys(on.allocate<unsigned>(count + 3)), values(on.allocate<int>(count + 3)) {}
 
   buffer keys;
   buffer values;
