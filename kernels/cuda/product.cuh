@@ -2,9 +2,8 @@
 //
 //   registers   scores[2][Width / 8][4]        a warp owns 32 rows, and a lane 4 x Width / 4 of their scores
 //   shared      centers[stages][Width][32]     a ring that cp.async fills two slabs ahead
-//               half_norms[stages][Width]      they come with a tile's first slab
-//               rows[slots][128][32]           a ring too, or every slab, loaded once, if the rows are
-//               resident
+//               half_norms[4][Width]           a ring of tiles, filled two ahead
+//               rows[slots][128][32]           a ring of slabs too, or all of them if the rows are resident
 #pragma once
 #include "kernels/cuda/ptx.cuh"
 #include "kernels/cuda/scores.cuh"
@@ -61,8 +60,8 @@ struct product_storage {
   static constexpr int stages = 3;
 
   uint4 centers[stages][Width * slab::chunks];
-  float half_norms[stages][Width];
-  slab rows[1];  // and as many more as the launch made room for
+  float half_norms[stages + 1][Width];  // a power of two
+  slab rows[1];                         // and as many more as the launch made room for
 
   static std::size_t bytes(const product_operands& operands) {
     return sizeof(product_storage) +
@@ -71,15 +70,17 @@ struct product_storage {
   __device__ static product_storage& at(void* shared) { return *static_cast<product_storage*>(shared); }
 };
 
-template <int Width, class Rows>
+template <int Width, bool Resident, class Rows>
 class product {
   static constexpr int stages = product_storage<Width>::stages;
+  static constexpr unsigned spacing = product_threads * sizeof(uint4);  ///< a thread copies every 128th chunk
 
  public:
-  /// `tiles` counts in tiles of `Width` centers.
+  /// `tiles` counts in tiles of `Width` centers, and is not empty.
   __device__ product(product_storage<Width>& shared, const product_operands& operands, const Rows& rows,
                      tile_range tiles)
       : shared_(shared), operands_(operands), rows_(rows), tiles_(tiles), next_{tiles.begin} {
+    next_.left = (tiles.end - tiles.begin) * operands.rows.slabs;
     find_next_tile();
 #pragma unroll
     for (int r = 0; r < rows_per_lane; ++r) half_norms_[r] = rows.half_norm(r);
@@ -89,69 +90,75 @@ class product {
   /// this.
   template <class Take>
   __device__ void sweep(Take take) {
+    if constexpr (Resident)
+      for (int index = 0; index < operands_.rows.slabs; ++index) fetch_rows(index, index);
 #pragma unroll
-    for (int ahead = 1; ahead < stages; ++ahead) fetch_slab();
+    for (int ahead = 0; ahead < stages - 1; ++ahead) {
+      fetch_norms(tiles_.begin + ahead);
+      fetch_slab(ahead);
+    }
     for (int tile = tiles_.begin; tile < tiles_.end; ++tile) {
       tile_scores<Width> scores;
-      multiply_slab<true>(0, scores);
+      multiply_slab<true>(tile, 0, scores);
 #pragma unroll 1
-      for (int index = 1; index < operands_.rows.slabs; ++index) multiply_slab<false>(index, scores);
+      for (int index = 1; index < operands_.rows.slabs; ++index) multiply_slab<false>(tile, index, scores);
       take(scores, tile * Width);
     }
   }
 
  private:
-  __device__ static int following(int stage) { return stage + 1 == stages ? 0 : stage + 1; }
-
   __device__ void find_next_tile() {
-    if (next_.tile == tiles_.end) return;
     const unsigned place = tiles_.list.place(next_.tile * Width);
     next_.centers =
         operands_.centers.tile(place / tile_rows)->data + (place % tile_rows * slab::chunks + threadIdx.x);
   }
 
-  __device__ ptx::shared_address row_slab(int index, int stage) const {
-    return ptx::address_of(shared_.rows) + (operands_.rows_resident ? index : stage) * sizeof(slab);
+  __device__ float* norms_of(unsigned tile) const {
+    return shared_.half_norms[tile % std::size(shared_.half_norms)];
   }
 
-  /// Starts to copy the next slab, if one is left. A thread copies every 128th chunk.
-  __device__ void fetch_slab() {
-    constexpr unsigned spacing = product_threads * sizeof(uint4);
-    if (next_.tile < tiles_.end) {
+  __device__ void fetch_norms(int tile) const {
+    if (tile < tiles_.end && threadIdx.x < Width / 4)
+      ptx::copy_async(ptx::address_of(norms_of(tile) + threadIdx.x * 4),
+                      operands_.centers.half_norms + tiles_.list.place(tile * Width) + threadIdx.x * 4);
+  }
+
+  __device__ void fetch_rows(int index, int slot) const {
+#pragma unroll
+    for (int i = 0; i < slab::chunks; ++i)
+      ptx::copy_async(ptx::address_of(shared_.rows[slot].data + threadIdx.x) + i * spacing,
+                      rows_.source(i) + index_t{index} * (tile_rows * slab::chunks));
+  }
+
+  /// Starts to copy the next slab, if one is left, and closes a group of copies.
+  __device__ void fetch_slab(int stage) {
+    if (next_.left > 0) {
 #pragma unroll
       for (int i = 0; i < Width * slab::chunks / product_threads; ++i)
-        ptx::copy_async(ptx::address_of(shared_.centers[next_.stage] + threadIdx.x) + i * spacing,
+        ptx::copy_async(ptx::address_of(shared_.centers[stage] + threadIdx.x) + i * spacing,
                         next_.centers + i * product_threads);
-      if (next_.tile == tiles_.begin || !operands_.rows_resident) {
-#pragma unroll
-        for (int i = 0; i < slab::chunks; ++i)
-          ptx::copy_async(row_slab(next_.slab, next_.stage) + threadIdx.x * sizeof(uint4) + i * spacing,
-                          rows_.source(i) + index_t{next_.slab} * (tile_rows * slab::chunks));
-      }
-      if (next_.slab == 0 && threadIdx.x < Width / 4)
-        ptx::copy_async(
-            ptx::address_of(shared_.half_norms[next_.stage] + threadIdx.x * 4),
-            operands_.centers.half_norms + tiles_.list.place(next_.tile * Width) + threadIdx.x * 4);
-
-      next_.stage = following(next_.stage);
-      next_.centers += tile_rows * slab::chunks;
-      if (++next_.slab == operands_.rows.slabs) {
-        next_.slab = 0;
-        ++next_.tile;
-        if (Width < tile_rows || tiles_.list.tiles != nullptr) find_next_tile();  // or it follows anyway
-      }
+      if constexpr (!Resident) fetch_rows(next_.slab, stage);
     }
     ptx::commit_copies();
+
+    --next_.left;
+    next_.centers += tile_rows * slab::chunks;
+    if (++next_.slab < operands_.rows.slabs) return;
+    next_.slab = 0;
+    ++next_.tile;
+    const bool follows = Width == tile_rows && tiles_.list.tiles == nullptr;
+    if (!follows && next_.left > 0) find_next_tile();
   }
 
   template <bool StartsTile>
-  __device__ void multiply_slab(int index, tile_scores<Width>& scores) {
+  __device__ void multiply_slab(int tile, int index, tile_scores<Width>& scores) {
     ptx::wait_for_copies<stages - 2>();
     __syncthreads();  // this slab has arrived, and every warp has finished with the one that is refilled next
-    fetch_slab();
+    if (StartsTile) fetch_norms(tile + stages - 1);
+    fetch_slab(last_stage_);
 
     const unsigned lane = lane_id();
-    const ptx::shared_address rows = row_slab(index, stage_);
+    const ptx::shared_address rows = ptx::address_of(shared_.rows + (Resident ? index : stage_));
     const ptx::shared_address centers = ptx::address_of(shared_.centers[stage_]);
     const auto offset = [](unsigned vector, unsigned chunk) { return slab::place(vector, chunk) * 16; };
 
@@ -170,14 +177,15 @@ class product {
 #pragma unroll
         for (int half = 0; half < 2; ++half) {
           const int n = 2 * pair + half;
-          if (StartsTile && k == 0) scores.start(n, half_norms_, shared_.half_norms[stage_]);
+          if (StartsTile && k == 0) scores.start(n, half_norms_, norms_of(tile));
 #pragma unroll
           for (int m = 0; m < 2; ++m)
             ptx::multiply_add(scores.fragments[m][n], a[m], b[2 * half], b[2 * half + 1]);
         }
       }
     }
-    stage_ = following(stage_);
+    last_stage_ = stage_;
+    stage_ = stage_ + 1 == stages ? 0 : stage_ + 1;
   }
 
   product_storage<Width>& shared_;
@@ -186,11 +194,12 @@ class product {
   tile_range tiles_;
   float half_norms_[rows_per_lane];
   int stage_ = 0;
+  int last_stage_ = stages - 1;
   struct {
     int tile;
     const uint4* centers = nullptr;
     int slab = 0;
-    int stage = 0;
+    int left = 0;  ///< of the slabs of all tiles
   } next_;
 };
 

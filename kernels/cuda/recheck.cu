@@ -88,7 +88,7 @@ __device__ tile_range tiles_within_reach(const tile_gaps& bounds, int own_place)
 
 // A block strides over tiles of 128 undecided rows. Thread i owns the tile's row i, and keeps its nearest
 // center.
-template <int Width>
+template <int Width, bool Resident>
 __global__ void __launch_bounds__(product_threads, 2)
     recheck_kernel(const __grid_constant__ recheck_work work, labeller out) {
   extern __shared__ uint4 shared[];
@@ -110,8 +110,8 @@ __global__ void __launch_bounds__(product_threads, 2)
                                  ? tiles_within_reach<Width>(layout.gaps, place_at(threadIdx.x))
                                  : tile_range{0, ceil_div(work.centers.k, Width)};
 
-    product(product_storage<Width>::at(shared), work.operands, listed_rows(work.operands.rows, place_at),
-            tiles)
+    product<Width, Resident, listed_rows>(product_storage<Width>::at(shared), work.operands,
+                                          listed_rows(work.operands.rows, place_at), tiles)
         .sweep([&](const tile_scores<Width>& scores, int first_center) {
           const int first_place = tiles.list.place(first_center);
           unsigned under[rows_per_lane] = {};
@@ -144,7 +144,7 @@ void recheck(const queue& on, const recheck_work& work, const labeller& out) {
   const tile_gaps& bounds = work.layout.gaps;
   const int blocks = ceil_div(work.rows.count, bounds.skips() ? bounds.band_rows : tile_rows);  // a list each
   launch(on, {blocks, product_threads, product_storage<width>::bytes(work.operands), true},
-         recheck_kernel<width>, work, out);
+         work.operands.rows_resident ? recheck_kernel<width, true> : recheck_kernel<width, false>, work, out);
 }
 
 }  // namespace tessera::kernels::cuda

@@ -7,7 +7,7 @@ namespace tessera::kernels::cuda {
 namespace {
 
 // One block scores 128 consecutive rows against one part of the centers.
-template <int Width, bool Skips>
+template <int Width, bool Resident, bool Skips>
 __global__ void __launch_bounds__(product_threads, Width == 64 && ptx::has_async_copies ? 3 : 2)
     screen_mma_kernel(const __grid_constant__ screen_work work) {
   extern __shared__ uint4 shared[];
@@ -20,8 +20,8 @@ __global__ void __launch_bounds__(product_threads, Width == 64 && ptx::has_async
   const auto place_of = [&](int r) { return band * tile_rows + block_row_of(r); };
 
   score_tracker<width, 4> tracker;
-  product(product_storage<width>::at(shared), work.operands, consecutive_rows(work.operands.rows, band),
-          tiles)
+  product<width, Resident, consecutive_rows>(product_storage<width>::at(shared), work.operands,
+                                             consecutive_rows(work.operands.rows, band), tiles)
       .sweep([&](const tile_scores<width>& scores, int first_center) {
         const lane_minima lowest = tracker.take(scores, first_center);
         if constexpr (Skips)
@@ -30,12 +30,19 @@ __global__ void __launch_bounds__(product_threads, Width == 64 && ptx::has_async
   work.found.store(place_of(tracker.own_row()), part, tracker.finish());
 }
 
+template <int Width, bool Resident>
+auto* kernel_for(bool skips) {
+  return skips ? screen_mma_kernel<Width, Resident, true> : screen_mma_kernel<Width, Resident, false>;
+}
+
 template <int Width>
 void screen(const queue& on, const screen_work& work) {
-  launch(on,
-         {index_t{work.operands.rows.tiles()} * work.found.parts, product_threads,
-          product_storage<Width>::bytes(work.operands)},
-         work.gaps.skips() ? screen_mma_kernel<Width, true> : screen_mma_kernel<Width, false>, work);
+  launch(
+      on,
+      {index_t{work.operands.rows.tiles()} * work.found.parts, product_threads,
+       product_storage<Width>::bytes(work.operands)},
+      (work.operands.rows_resident ? kernel_for<Width, true> : kernel_for<Width, false>)(work.gaps.skips()),
+      work);
 }
 
 }  // namespace
