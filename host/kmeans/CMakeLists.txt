@@ -1,5 +1,6 @@
 target_sources(tessera PRIVATE
   agreement.cpp
+  batched.cpp
   bisecting.cpp
   centers.cpp
   checkpoint.cpp
@@ -15,6 +16,7 @@ target_sources(tessera PRIVATE
   label_store.cpp
   lloyd.cpp
   loader.cpp
+  local_frames.cpp
   memory_plan.cpp
   merging.cpp
   minibatch.cpp
