@@ -63,30 +63,53 @@ index_t clustering::bytes_for(const job_shape& shape, int k, summing sums) {
 void clustering::switch_to(dataset& part) {
   data_ = &part;
   assigner_ = part.make_assigner(k());
+  iteration_ = {};
   job_.on.fill(cells_.data(), 0, cells_.size());
   labelled_ = false;
   forget_distances();
 }
 
-clustering::pass_report clustering::assign() {
-  const queue& on = job_.on;
-  forget_distances();
-  on.fill(sums_.moved(), 0, kernels::cluster_sums::counter_count * sizeof(std::int64_t));
+bool clustering::queue_pass() {
+  bool repeats = labelled_ && data_->resident();
+  job_.on.fill(sums_.moved(), 0, kernels::cluster_sums::counter_count * sizeof(std::int64_t));
   data_->for_each({.points = true, .rounded = true, .old_labels = labelled_, .new_labels = true},
                   [&](const batch_view& view) {
                     assigner_->assign(view.rows, view.rounded, centers_.reference(), view.labels, sums_,
                                       !labelled_);
+                    // An assigner that keeps notes goes by them.
+                    const kernels::rounded_batch& rounded = view.rounded;
+                    repeats = repeats && view.rows.count == data_->shape().own_rows &&
+                              (rounded.copy == nullptr || (rounded.notes != nullptr && !*rounded.notes));
                   });
   labelled_ = true;
+  return repeats;
+}
 
+// Returns the totals of all ranks.
+std::vector<std::int64_t> clustering::run_pass() {
+  const queue& on = job_.on;
   const index_t total_count = totals_in(nullptr, sums_).cell_count();
   std::int64_t* all_totals = sums_.totals(0);
+  if (std::exchange(moves_first_, false)) {
+    const auto iterate = [&] {
+      move_centers();
+      return queue_pass();
+    };
+    return iteration_.run(on, iterate, all_totals, total_count);
+  }
+
+  queue_pass();
   if (job_.ranks.size() > 1) {
     all_totals = total_cells_.as<std::int64_t>();
     on.copy(all_totals, sums_.totals(0), total_cells_.size());
     job_.ranks.sum(on, all_totals, total_count);
   }
-  std::vector<std::int64_t> cells = on.download(all_totals, total_count);
+  return on.download(all_totals, total_count);
+}
+
+clustering::pass_report clustering::assign() {
+  forget_distances();
+  std::vector<std::int64_t> cells = run_pass();
   const kernels::cluster_sums totals = totals_in(cells.data(), sums_);
   pass_report report{*totals.moved(), *totals.rechecked(), std::vector<index_t>(k()),
                      std::vector<double>(k())};
@@ -115,6 +138,11 @@ void clustering::move_centers(const std::vector<double>& lags) {
   job_.ranks.gather_shares(on, centers.stored.values, index_t{share()} * sums_.pitch);
   if (centers.spherical())
     job_.ranks.gather_shares(on, centers.reference.values, index_t{share()} * sums_.pitch);
+}
+
+void clustering::move_centers_before_assign() {
+  moves_first_ = job_.ranks.size() == 1;
+  if (!moves_first_) move_centers();
 }
 
 std::vector<double> clustering::gains() {

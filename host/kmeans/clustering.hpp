@@ -4,6 +4,7 @@
 
 #include "host/kmeans/centers.hpp"
 #include "host/kmeans/dataset.hpp"
+#include "host/runtime/replay.hpp"
 
 namespace tessera {
 
@@ -50,6 +51,9 @@ class clustering {
   /// Moves each center to the mean of its cluster, or leaves it its share `lags` of the way behind.
   void move_centers(const std::vector<double>& lags = {});
 
+  /// The same without lags, when `assign` is the next call. A GPU may then replay the two as one graph.
+  void move_centers_before_assign();
+
   /// How far the last `move_centers` lowered the sum of squared distances.
   double gain();
   /// Each cluster's weight times the square of that move.
@@ -71,6 +75,10 @@ class clustering {
   /// The clusters that each rank moves. The last shares may be short or empty.
   int share() const { return kernels::ceil_div(k(), job_.ranks.size()); }
 
+  /// Returns whether each later pass will queue the same work.
+  bool queue_pass();
+  std::vector<std::int64_t> run_pass();
+
   void forget_distances() {
     error_.reset();
     measured_ = false;
@@ -87,6 +95,8 @@ class clustering {
   buffer total_cells_;
   buffer gains_;
   bool labelled_ = false;
+  bool moves_first_ = false;
+  replay iteration_;
   std::optional<double> error_;
   buffer distances_;
   bool measured_ = false;  ///< there is one batch, and `distances_` are still its own

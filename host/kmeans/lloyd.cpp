@@ -18,7 +18,10 @@ lloyd_report run_lloyd(clustering& state, lloyd_rules& rules, int max_iterations
 bool standard_rules::update(clustering& state, const clustering::pass_report& pass) {
   if (history_ != nullptr) history_->push_back(state.error());
   const std::vector<int> empty = pass.empty_clusters();
-  state.move_centers();
+  if (empty.empty())
+    state.move_centers_before_assign();
+  else
+    state.move_centers();
   were_empty_ = empty.size();
   refilled_ = state.refill(empty);
   return true;

@@ -1,10 +1,12 @@
 #include "host/runtime/replay.hpp"
 
+#include "host/runtime/launch_pool.hpp"
+
 namespace tessera {
 std::vector<std::int64_t> replay::run(const queue& on, const std::function<bool()>& queue_work,
                                       const std::int64_t* results, index_t count) {
   const std::size_t bytes = count * sizeof(std::int64_t);
-  if (!on.where().is_cuda() || bytes > gpu::landing_bytes) {
+  if (!on.where().is_cuda() || bytes > gpu::landing_bytes || launch_pool::current() != nullptr) {
     queue_work();
     return on.download(results, count);
   }

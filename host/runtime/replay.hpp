@@ -12,7 +12,7 @@ namespace tessera {
 /// pinned memory, and work that repeats itself is replayed as one graph.
 class replay {
  public:
-  /// `queue_work` returns whether every later call would queue just the same, neither allocating nor waiting.
+  /// `queue_work` returns whether every later call would queue the same work on the same memory.
   /// From then on it may not be called, so assign a new `replay` if that stops being true.
   std::vector<std::int64_t> run(const queue& on, const std::function<bool()>& queue_work,
                                 const std::int64_t* results, index_t count);
@@ -20,7 +20,9 @@ class replay {
  private:
   std::shared_ptr<void> landing_;
   int repeats_ = 0;
-  int record_after_ = 2;  ///< a short loop would not repay a graph, and a spoilt capture is tried ever less
+  /// A short loop would not repay a graph, and a long one takes its decisions in its first few rounds. A
+  /// capture that is spoilt, as it is by a wait, is tried ever more rarely.
+  int record_after_ = 4;
   gpu::graph graph_;
 };
 

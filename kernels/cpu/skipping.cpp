@@ -16,7 +16,7 @@ void forget_labels(const queue& on, const buffer& labels) {
 }  // namespace
 
 void skip_state::restart(const queue& on) {
-  passes_ = next_probe_ = 0;
+  schedule_ = {};
   gaps_ = {};
   anchors_ = {};
   forget_labels(on, known_labels_);
@@ -32,9 +32,7 @@ tile_gaps skip_state::begin(const pass& now, const gap_finder& find_gaps) {
   if (gaps_.size() == 0 && !last_words_.empty()) {
     buffer order = order_by_cluster(now.on, now.labels, now.rows.count, now.centers);
     const double share = expected_share(now, order, find_gaps);
-
-    // A probe that misses narrowly is soon repeated, since centers slow down.
-    next_probe_ = passes_ * (share < 0.9 ? 2 : 4);
+    schedule_.postpone(share < 0.9);
     if (share * tuning::cost_with_gaps(tiles.pairs) < tuning::skipping_pays_below) {
       order_ = std::move(order);
       known_labels_ = now.on.allocate<label_t>(tile_count * tiles.height);
@@ -51,12 +49,11 @@ tile_gaps skip_state::begin(const pass& now, const gap_finder& find_gaps) {
 }
 
 void skip_state::end(const pass& now, double scored) {
-  ++passes_;
+  schedule_.count_pass();
   filled_ = true;
-  // The passes just after a probe may cost more than they save, while centers still leap.
-  if (used_gaps_ && passes_ > next_probe_ + 2 && scored * tuning::cost_with_gaps(now.centers.pairs) > 1) {
+  if (used_gaps_ && !schedule_.on_trial() && scored * tuning::cost_with_gaps(now.centers.pairs) > 1) {
     gaps_ = {};
-    next_probe_ = 2 * passes_;
+    schedule_.postpone(true);
   }
   if (gaps_.size() > 0 || worth_a_probe(now))
     last_words_ = now.centers.words;
@@ -77,10 +74,9 @@ void skip_state::measure_drift(const rounded_centers& centers) {
 bool skip_state::worth_a_probe(const pass& now) const {
   const row_tiles tiles = tiles_in(nullptr, now.rows.columns);
   const index_t row_bytes = 3 * sizeof(int) + gap_pitch(now.centers.k) * sizeof(float) / tiles.height;
-  return passes_ >= next_probe_ &&
-         now.rows.count >= tuning::fewest_skipping_tiles(now.centers.k, now.centers.outside) * tiles.height &&
+  return now.rows.count >= tuning::fewest_skipping_tiles(now.centers.k, now.centers.outside) * tiles.height &&
          row_bytes <= std::min(now.rounded.note_bytes_per_row, tuning::most_gap_bytes(tiles.pairs)) &&
-         tuning::passes_repay_reordering(passes_, now.most_passes, now.centers.k, tiles.pairs);
+         schedule_.probe_due(now.most_passes, tuning::passes_to_reorder(now.centers.k, tiles.pairs));
 }
 
 // Finds the gaps of a few tiles as they would be in `order`. A gap lasts about gap / drift passes.
@@ -110,7 +106,7 @@ double skip_state::expected_share(const pass& now, const buffer& order, const ga
     for (int lane = 0; lane < height; ++lane)
       anchor_drift = std::max(anchor_drift, drift_[anchors[probe * height + lane]]);
     for (int center = 0; center < k; ++center) {
-      const double shrinks = tuning::drift_to_come(passes_) * (drift_[center] + anchor_drift);
+      const double shrinks = tuning::drift_to_come(schedule_.passes()) * (drift_[center] + anchor_drift);
       const double gap = gaps[probe * pitch + center];
       scores += gap > shrinks ? shrinks / gap : 1;
     }

@@ -10,6 +10,7 @@
 #include <functional>
 
 #include "kernels/backend.hpp"
+#include "kernels/common/skip_schedule.hpp"
 #include "kernels/cpu/round.hpp"
 
 namespace tessera::kernels::cpu {
@@ -57,8 +58,7 @@ class skip_state final : public batch_notes {
   bool worth_a_probe(const pass& now) const;
   double expected_share(const pass& now, const buffer& order, const gap_finder& find_gaps) const;
 
-  int passes_ = 0;
-  int next_probe_ = 0;
+  skip_schedule schedule_;
   buffer order_;
   buffer known_labels_;
   buffer gaps_;

@@ -67,9 +67,4 @@ constexpr double passes_to_reorder(int k, int pairs) {
   return (4.0 * pairs + 160) * 32 / ((k + 8.0) * (pairs + 3));
 }
 
-/// It waits until the run has cost as much, and needs enough passes to come to be earned back.
-constexpr bool passes_repay_reordering(int done, int most, int k, int pairs) {
-  return done >= passes_to_reorder(k, pairs) && most - done >= 2 + 2.5 * passes_to_reorder(k, pairs);
-}
-
 }  // namespace tessera::kernels::cpu::tuning

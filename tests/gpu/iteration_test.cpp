@@ -53,7 +53,7 @@ namespace {
 /// The calls of each iteration of a fit, which must give the CPU's bits.
 std::vector<call_counts> calls_by_iteration(const matrix& points, kmeans_options options,
                                             std::string_view tuning = "") {
-  options.max_iterations = 6;
+  options.max_iterations = 8;
   options.tolerance = 0;
   const kmeans_model expected = kmeans(points, options, {device::cpu()});
 
@@ -83,9 +83,9 @@ TEST(GpuIteration, IsAFewLaunchesAndThenOneGraphAndOneWait) {
     const matrix points = make_blobs({1000, columns});
     const std::vector<call_counts> each =
         calls_by_iteration(points, {.initial_centers = points.view().slice(0, 9)});
-    ASSERT_EQ(each.size(), 6);
-    EXPECT_EQ(each[1], plain_iteration(kernels));
-    for (const int i : {3, 4, 5})
+    ASSERT_EQ(each.size(), 8);
+    EXPECT_EQ(each[3], plain_iteration(kernels));
+    for (const int i : {5, 6, 7})
       EXPECT_EQ(each[i], (call_counts{{"cudaGraphLaunch", 1}, {"cudaStreamSynchronize", 1}}));
   }
 }
@@ -97,12 +97,12 @@ TEST(GpuIteration, GoesOnWithoutAGraphIfTheCaptureIsSpoilt) {
   const std::vector<call_counts> each =
       calls_by_iteration(points, {.initial_centers = points.view().slice(0, 9)});
   spoils_captures = false;
-  EXPECT_EQ(each.at(5), plain_iteration(2));
+  EXPECT_EQ(each.at(7), plain_iteration(2));
 }
 
 TEST(GpuIteration, SkipsWithTwoMoreLaunchesAndNoAllocation) {
   TESSERA_NEEDS_GPU();
-  const matrix points = make_blobs({2500, 5, dtype::float32, 8, 1, 20});
+  const matrix points = make_blobs({2000, 5, dtype::float32, 8, 1, 8});
   EXPECT_EQ(calls_by_iteration(points, {.initial_centers = points.view().slice(0, 200)}, ":eager").at(3),
             plain_iteration(8));
 }
