@@ -11,7 +11,22 @@ __global__ void number_rows_kernel(int* numbers, int count, std::int64_t* moved)
   if (grid_thread() == 0) atomic_add(moved, count);
 }
 
-/// Both arrays are read four entries at a time.
+/// Reads consecutive entries, from a multiple of four on, with a load for every four.
+class four_ahead {
+ public:
+  __device__ explicit four_ahead(const int* entries) : entries_(entries) {}
+
+  __device__ int at(int entry) {
+    held_ = entry % 4 == 0 ? *reinterpret_cast<const int4*>(entries_ + entry)
+                           : int4{held_.y, held_.z, held_.w, 0};
+    return held_.x;
+  }
+
+ private:
+  const int* entries_;
+  int4 held_ = {};
+};
+
 struct sorted_rows {
   const label_t* labels;
   const int* rows;
@@ -41,21 +56,16 @@ __device__ void add_run(sorted_rows sorted, int begin, int end, limb_grid grid, 
       }
       label = next;
     };
-    for (int first = begin; first < end; first += 4) {
-      const int4 four_rows = *reinterpret_cast<const int4*>(sorted.rows + first);
-      const int4 four_labels = *reinterpret_cast<const int4*>(sorted.labels + first);
-      const int rows[] = {four_rows.x, four_rows.y, four_rows.z, four_rows.w};
-      const label_t labels[] = {four_labels.x, four_labels.y, four_labels.z, four_labels.w};
-      wide_float values[4];
-#pragma unroll
-      for (int i = 0; i < 4; ++i) values[i] = term(first + i < end ? rows[i] : rows[0]);
-#pragma unroll
-      for (int i = 0; i < 4; ++i) {
-        if (first + i >= end) break;
-        if (labels[i] != label) change_label(labels[i]);
-        add(values[i].high);
-        if (values[i].low != 0) add(values[i].low);
-      }
+    four_ahead rows(sorted.rows);
+    four_ahead labels(sorted.labels);
+    wide_float next = term(rows.at(begin));
+#pragma unroll 1
+    for (int entry = begin; entry < end; ++entry) {
+      const wide_float value = next;
+      if (entry + 1 < end) next = term(rows.at(entry + 1));
+      if (const label_t own = labels.at(entry); own != label) change_label(own);
+      add(value.high);
+      if (value.low != 0) add(value.low);
     }
     change_label(no_label);
   }
