@@ -54,8 +54,8 @@ TEST_F(Binary, FortranOrderAndBigEndianBecomeNative) {
   std::string data;
   for (int stored = 0; stored < 33 * 2 * 3 * 35; ++stored)
     data += {static_cast<char>(stored >> 8), static_cast<char>(stored)};
-  const io::nd_array array =
-      io::read_npy(io::input_file(save("f.npy", npy(">u2", true, "(33, 2, 3, 35)", data))));
+  const io::nd_array array = io::read_npy(
+      std::make_shared<io::input_stream>(save("f.npy", npy(">u2", true, "(33, 2, 3, 35)", data))));
   const auto* element = static_cast<const std::uint16_t*>(array.elements.get());
   for (int a = 0; a < 33; ++a)
     for (int b = 0; b < 2; ++b)
@@ -101,6 +101,11 @@ TEST_F(Binary, AHeaderIsNotTrustedOverTheLength) {
   EXPECT_THAT(complaint("b.npy", npy("|u1", false, "(2,)", "abc")), HasSubstr("but the file has"));
   EXPECT_THAT(complaint("c.npy", npy("|u1", false, "(-2,)", "")), HasSubstr("header is damaged"));
   EXPECT_THAT(complaint("d.npy", npy("|u1", false, "(9999999999, 0)", "")), HasSubstr("no columns"));
+}
+
+TEST_F(Binary, AFilesOwnWordsCannotBreakAMessage) {
+  EXPECT_THAT(complaint("a.seq", "SEQ\6\1k\4a\n\0b"s + std::string(22, '\0')),
+              HasSubstr("the values are a??b, but must be"));
 }
 
 TEST_F(Binary, EveryCutOfAFileIsRefused) {

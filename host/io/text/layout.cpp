@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "host/io/columns.hpp"
 #include "host/io/text/dialect.hpp"
 #include "host/io/text/pieces.hpp"
 #include "host/io/text/scanner.hpp"
@@ -33,6 +34,18 @@ std::string_view table_text(std::string_view text, read_options& options) {
   return text;
 }
 
+/// As much of the file's start as the sample needs, up to the length of two records.
+std::string_view head_with_sample(input_stream& file, read_options options) {
+  for (index_t size = 1 << 18;; size *= 2) {
+    const std::string_view bytes = file.head(size);
+    if (std::ssize(bytes) < size || holds_sample(table_text(bytes, options))) return bytes;
+    if (size < 2 * longest_record) continue;
+    const std::string_view lines = bytes.substr(0, bytes.substr(0, size - 1).find_last_of("\r\n") + 1);
+    if (std::ssize(lines) < longest_record) refuse_long_record(file, std::ssize(lines));
+    return lines;
+  }
+}
+
 /// Three or more, evenly spaced.
 bool is_progression(std::span<const double> values) {
   return values.size() >= 3 && values[0] != values[1] &&
@@ -47,13 +60,18 @@ class layout_finder {
   layout_finder(const text_head& file, std::string_view text, const read_options& options,
                 std::vector<std::string>& notes)
       : file_(file), text_(text), notes_(notes), sample_(sample_text(file, text, options, notes)) {
+    if (sample_.width == 0 && std::ssize(file.bytes) >= longest_record)
+      file.stream.refuse(fmt::format("there is no row of numbers in the first {} bytes", file.bytes.size()));
     if (sample_.width == 0) throw no_rows_error(file.stream.name() + ": there are 0 rows of numbers");
+    if (sample_.width > most_cells)
+      file.stream.refuse(fmt::format("a text has at most {} columns, and this has more", most_cells));
     layout_.dialect = sample_.dialect;
     trim_trailing_separators();
     judge_columns();
   }
 
-  text_layout find(std::optional<bool> has_header) && {
+  text_layout find(const read_options& options) && {
+    const std::optional<bool> has_header = options.header;
     const record* header = has_header == false ? nullptr : find_header(has_header.has_value());
     const record* top = header != nullptr ? header : first_after_titles();
     if (top != &sample_.records.front())
@@ -63,6 +81,7 @@ class layout_finder {
       take_names(*header);
     } else if (!has_header) {
       take_names_from_comment(*top);
+      if (!options.delimiter && !options.decimal && !options.like) doubt_commas(*top);
       doubt_first_row(*top);
     }
     return std::move(layout_);
@@ -87,8 +106,9 @@ class layout_finder {
   /// Whether most columns of numbers hold a cell of `kind`. A short record lacks its first cells.
   bool mostly(cell_kind kind, const record& row) const {
     const index_t lacking = sample_.width - std::ssize(row.cells);
+    const bool over_row_names = kind == cell_kind::word && lacking == 0 && row.cells.front().text.empty();
     index_t balance = 0;
-    for (index_t column = lacking; column < sample_.width; ++column)
+    for (index_t column = over_row_names ? 1 : lacking; column < sample_.width; ++column)
       if (layout_.kinds[column] == column_kind::numbers)
         balance += kind_of(row.cells[column - lacking]) == kind ? 1 : -1;
     return balance > 0;
@@ -136,7 +156,7 @@ class layout_finder {
       if (has_full_width(row) && mostly(cell_kind::number, row)) break;
       const bool fits = has_full_width(row) || lacks_only_row_name(row);
       if (fits && mostly(cell_kind::word, row) && (numbers_in(row).empty() || numbers_are_names(row)) &&
-          (best == nullptr || filled_cells(row) > filled_cells(*best)))
+          (best == nullptr || is_better_header(row, *best)))
         best = &row;
     }
     if (best != nullptr) return best;
@@ -149,17 +169,30 @@ class layout_finder {
     return first;
   }
 
-  /// R's write.table gives its row names no header cell.
+  /// Of two lines of words, the upper has the names and the lower the units, unless a gap makes it a title.
+  static bool is_better_header(const record& lower, const record& upper) {
+    const bool after_gap = lower.start != (&lower)[-1].end;
+    return filled_cells(lower) + (after_gap ? 1 : 0) > filled_cells(upper);
+  }
+
+  /// R's write.table gives its row names no header cell. They are the only numbers that it quotes.
   bool lacks_only_row_name(const record& header) const {
-    return std::ssize(header.cells) == sample_.width - 1 && filled_cells(header) == sample_.width - 1 &&
-           &header != &sample_.records.back() && has_full_width((&header)[1]) &&
-           ((&header)[1].cells[0].quoted || layout_.kinds[0] == column_kind::text);
+    if (std::ssize(header.cells) != sample_.width - 1 || filled_cells(header) != sample_.width - 1 ||
+        &header == &sample_.records.back() || !has_full_width((&header)[1]))
+      return false;
+    if (layout_.kinds[0] == column_kind::text) return true;
+    const std::vector<cell>& row = (&header)[1].cells;
+    const auto is_quoted_count = [](const cell& c) {
+      return c.quoted && std::ranges::all_of(c.text, is_digit);
+    };
+    const auto is_quoted_number = [&](const cell& c) { return c.quoted && kind_of(c) == cell_kind::number; };
+    return is_quoted_count(row.front()) && !std::all_of(row.begin() + 1, row.end(), is_quoted_number);
   }
 
   /// Numbers name columns if they alone are quoted, or if they stand beside a word or a blank and are either
   /// pandas' 0, 1, 2 or years above values of another sort.
   bool numbers_are_names(const record& first) const {
-    const std::span below(&first + 1, sample_.records.data() + sample_.records.size());
+    const std::span below = rows_from(first).subspan(1);
     const std::vector<double> names = numbers_in(first);
     if (below.empty() || names.empty()) return false;
     const auto is_bare_number = [&](const cell& c) { return !c.quoted && kind_of(c) == cell_kind::number; };
@@ -221,18 +254,41 @@ class layout_finder {
     if (has_full_width(comment) && numbers_in(comment).empty()) take_names(comment);
   }
 
-  void doubt_first_row(const record& first) {
-    const bool under_title = &first != &sample_.records.front();
+  std::span<const record> rows_from(const record& first) const {
+    return {&first, sample_.records.data() + sample_.records.size()};
+  }
+
+  /// Two columns of whole numbers may be one column with decimal commas.
+  void doubt_commas(const record& first) {
+    const std::span rows = rows_from(first);
     const auto is_fraction = [](const record& row) {
       return row.cells.size() <= 2 &&
              parse_number({row.start, std::find_if(row.start, row.end, is_line_end)}, ',');
     };
-    const std::span rows(&first, sample_.records.data() + sample_.records.size());
-    if (under_title && sample_.width == 2 && layout_.dialect.delimiter == ',' &&
-        std::ranges::all_of(rows, is_fraction))
-      file_.stream.refuse(fmt::format(
-          "line {}: under one name, '{},{}' may be one number or two; give --decimal , or --no-header",
-          line(first), first.cells.front().text, first.cells.back().text));
+    if (sample_.width != 2 || layout_.dialect.delimiter != ',' || !layout_.names.empty() ||
+        !std::ranges::all_of(rows, is_fraction))
+      return;
+    const auto doubt = [&](const record& row) {
+      const std::string_view text(row.start, std::find_if(row.start, row.end, is_line_end));
+      return fmt::format("line {}: {} may be one number or two", line(row), quote(text));
+    };
+    const auto refuse = [&](const record& row) {
+      file_.stream.refuse(doubt(row) + "; give --decimal , or --delimiter ,");
+    };
+    if (&first != &sample_.records.front()) refuse(first);  // under one name
+
+    // Fractions are written with a fixed number of digits or without trailing zeros, and may begin with one.
+    const auto digits = [](const record& row) { return row.cells.size() == 2 ? row.cells[1].text : ""; };
+    const auto is_padded = [&](const record& row) { return digits(row).size() > 1 && digits(row)[0] == '0'; };
+    const auto ends_in_zero = [&](const record& row) { return digits(row).ends_with('0'); };
+    const auto is_as_long = [&](const record& row) { return digits(row).size() == digits(first).size(); };
+    if (std::ranges::any_of(rows, ends_in_zero) && !std::ranges::all_of(rows, is_as_long)) return;
+    if (const auto padded = std::ranges::find_if(rows, is_padded); padded != rows.end()) refuse(*padded);
+    notes_.push_back(doubt(first) + "; it is read as two, unless --decimal , is given");
+  }
+
+  void doubt_first_row(const record& first) {
+    const std::span rows = rows_from(first);
     if (layout_.names.empty() && rows.size() > 1 && is_progression(numbers_in(first)) &&
         !is_progression(numbers_in(rows[1])))
       notes_.push_back(fmt::format("line {} is read as a row; give --header if its numbers name the columns",
@@ -252,13 +308,12 @@ void judge_empty_columns(input_stream& file, text_layout& layout, const open_req
   index_t undecided = std::ranges::count(kinds, column_kind::empty);
   if (undecided == 0) return;
   file.spool(request.space);  // the rows are read once more
-  std::vector<cell> cells;
   for (text_pieces pieces(file, layout.rows_start, 1); undecided > 0 && !pieces.text().empty();) {
     scanner input(pieces.text(), layout.dialect.delimiter, layout.dialect.escapes);
     const char* done = input.position();
     for (; undecided > 0 && !input.finished(); done = input.position()) {
-      cells.clear();
-      for (input.begin_line(); input.in_record();) cells.push_back(input.next_cell());
+      input.begin_line();
+      const std::vector<cell> cells = input.remaining_cells();
       if (input.position() > pieces.safe_end()) break;
       for (std::size_t column = 0; column < std::min(cells.size(), kinds.size()); ++column) {
         if (kinds[column] != column_kind::empty) continue;
@@ -277,15 +332,13 @@ void judge_empty_columns(input_stream& file, text_layout& layout, const open_req
 text_layout infer_layout(input_stream& file, const open_request& request, std::vector<std::string>& notes) {
   if (is_binary(file.head(4096)))
     file.refuse("this is not UTF-8 text, and its name tells no other format; save text as UTF-8");
-  for (index_t size = 1 << 18;; size *= 2) {
-    const text_head head = {file, file.head(size)};
-    read_options stated = request.options;
-    const std::string_view text = table_text(head.bytes, stated);
-    if (std::ssize(head.bytes) == size && !holds_sample(text)) continue;
-    text_layout layout = layout_finder(head, text, stated, notes).find(stated.header);
-    judge_empty_columns(file, layout, request);
-    return layout;
-  }
+  read_options stated = request.options;
+  const std::string_view bytes = head_with_sample(file, stated);
+  const text_head head = {file, bytes};
+  const std::string_view text = table_text(bytes, stated);
+  text_layout layout = layout_finder(head, text, stated, notes).find(stated);
+  judge_empty_columns(file, layout, request);
+  return layout;
 }
 
 }  // namespace tessera::io
