@@ -236,7 +236,7 @@ void skip_state::restart() {
 
 pass_layout skip_state::begin(const pass& now) {
   if (bounds_) {
-    if (schedule_.passes() >= next_review_) review(now.on);
+    if (schedule_.passes() >= next_review_) review(now);
   } else if (schedule_.passes() > 0 && could_pay(now) &&
              schedule_.probe_due(now.most_passes, passes_to_reorder(now))) {
     probe(now);
@@ -259,10 +259,14 @@ void skip_state::probe(const pass& now) {
   next_review_ = schedule_.passes() + 2;  // one pass fills the gaps, and the next shows what they are worth
 }
 
-void skip_state::review(const queue& on) {
-  const skip_counts last = on.download(bounds_->counts.as<skip_counts>(), 1).front();
+void skip_state::review(const pass& now) {
+  const skip_counts last = now.on.download(bounds_->counts.as<skip_counts>(), 1).front();
+  const double needed =
+      tuning::skipping_pays_from(now.wanted == tuning::skipping::eager
+                                     ? 0
+                                     : tuning::passes_to_list(now.centers.k, now.operands.rows.pitch()));
   const auto pays = [&](std::int64_t pairs) {
-    return static_cast<double>(pairs) >= tuning::skipping_pays_from * bounds_->bands * bounds_->center_tiles;
+    return static_cast<double>(pairs) >= needed * bounds_->bands * bounds_->center_tiles;
   };
   next_review_ = 2 * schedule_.passes();
   if (pays(schedule_.on_trial() ? last.promising : last.skipped)) return;

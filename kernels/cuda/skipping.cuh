@@ -65,7 +65,7 @@ class skip_state final : public skip_notes {
 
   static bool could_pay(const pass& now);
   void probe(const pass& now);
-  void review(const queue& on);
+  void review(const pass& now);
 
   skip_schedule schedule_;
   int next_review_ = 0;

@@ -36,7 +36,7 @@ inline constexpr int certify_threads = 1024;
 
 enum class skipping {
   automatic,
-  eager,  ///< as if reordering cost nothing, so that small problems skip too
+  eager,  ///< as if reordering and listing cost nothing, so that small problems skip too
   never,
 };
 
@@ -52,8 +52,15 @@ constexpr double passes_to_reorder(double rows, double k, int pitch) {
 }
 inline constexpr double most_passes_to_reorder = 3;
 
-/// Skipping goes on while it saves this share of the products, or in its trial, would at the drifts to come.
-inline constexpr double skipping_pays_from = 0.1;
+/// Listing a pass's products reads each row once more, which costs as much as this share of a pass.
+constexpr double passes_to_list(double k, int pitch) {
+  return (240.0 * pitch + 5000) / (k * std::max(pitch, 96));
+}
+
+/// The share of the products that skipping must save, to repay the listing and a seventh more on each score.
+constexpr double skipping_pays_from(double listing) { return (0.15 + listing) / 1.15; }
+
+/// In its trial, skipping is judged as if drifts were shorter by this factor.
 inline constexpr float drift_to_come = 0.25F;
 
 // ---- The screen
