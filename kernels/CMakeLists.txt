@@ -6,6 +6,6 @@ target_sources(tessera PRIVATE backend.cpp ${cpu_steps} cpu/distance_table.cpp c
 
 if(TESSERA_HAS_CUDA)
   list(TRANSFORM steps REPLACE ".+" "cuda/\\0.cu" OUTPUT_VARIABLE cuda_steps)
-  target_sources(tessera PRIVATE ${cuda_steps} cuda/assign_tiled.cu cuda/pooled.cu cuda/recheck.cu
-                 cuda/screen_mma.cu cuda/screen_wgmma.cu cuda/tuning.cpp)
+  target_sources(tessera PRIVATE ${cuda_steps} cuda/assign_tiled.cu cuda/order.cu cuda/pooled.cu cuda/recheck.cu
+                 cuda/screen_mma.cu cuda/screen_wgmma.cu cuda/skipping.cu cuda/sort.cu cuda/tuning.cpp)
 endif()

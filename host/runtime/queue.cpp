@@ -7,6 +7,7 @@
 #include <omp.h>
 #include <tessera/error.hpp>
 
+#include "host/runtime/gpu_launch.hpp"
 #include "host/runtime/launch_pool.hpp"
 #include "host/runtime/poll.hpp"
 #include "host/runtime/workers.hpp"
@@ -58,6 +59,7 @@ device device_of(const void* data, const execution& how) {
 }
 
 execution resolve(const execution& how, const void* data) {
+  gpu::forget_kernels();
   execution resolved = how;
   resolved.threads = resolve_threads(how.threads);
   if (how.device.type == device::kind::automatic) {

@@ -1,8 +1,7 @@
-#include <cub/device/device_radix_sort.cuh>
-
 #include "kernels/cuda/accumulate.cuh"
 #include "kernels/cuda/launch.cuh"
 #include "kernels/cuda/load.cuh"
+#include "kernels/cuda/sort.cuh"
 
 namespace tessera::kernels::cuda {
 namespace {
@@ -11,6 +10,22 @@ __global__ void number_rows_kernel(int* numbers, int count, std::int64_t* moved)
   lane_team{1}.for_items(count, [&](int row) { numbers[row] = row; });
   if (grid_thread() == 0) atomic_add(moved, count);
 }
+
+/// Reads consecutive entries, from a multiple of four on, with a load for every four.
+class four_ahead {
+ public:
+  __device__ explicit four_ahead(const int* entries) : entries_(entries) {}
+
+  __device__ int at(int entry) {
+    held_ = entry % 4 == 0 ? *reinterpret_cast<const int4*>(entries_ + entry)
+                           : int4{held_.y, held_.z, held_.w, 0};
+    return held_.x;
+  }
+
+ private:
+  const int* entries_;
+  int4 held_ = {};
+};
 
 struct sorted_rows {
   const label_t* labels;
@@ -22,6 +37,7 @@ struct sorted_rows {
 template <class Term, class Limbs>
 __device__ void add_run(sorted_rows sorted, int begin, int end, limb_grid grid, index_t stride, Term term,
                         Limbs limbs_of) {
+  static_assert(tuning::run_length % 4 == 0);
   constexpr int window = 4;  // more limbs than this are rare, and take another walk
   for (int lowest = 0; lowest < grid.count; lowest += window) {
     std::int64_t sums[window] = {};
@@ -31,22 +47,27 @@ __device__ void add_run(sorted_rows sorted, int begin, int end, limb_grid grid, 
       for (int i = window - 1; i >= 0; --i)
         if (lowest + i < grid.count) sums[i] += grid.take_digit(rest, lowest + i);
     };
-    wide_float next = term(sorted.rows[begin]);
-    for (int entry = begin; entry < end; ++entry) {
-      const wide_float value = next;
-      const bool last = entry + 1 == end;
-      if (!last) next = term(sorted.rows[entry + 1]);
-      add(value.high);
-      if (value.low != 0) add(value.low);
-
-      const label_t label = sorted.labels[entry];
-      if (!last && sorted.labels[entry + 1] == label) continue;
+    label_t label = no_label;
+    const auto change_label = [&](label_t next) {
 #pragma unroll
       for (int i = 0; i < window; ++i) {
         if (sums[i] != 0) atomic_add(limbs_of(label) + (lowest + i) * stride, sums[i]);
         sums[i] = 0;
       }
+      label = next;
+    };
+    four_ahead rows(sorted.rows);
+    four_ahead labels(sorted.labels);
+    wide_float next = term(rows.at(begin));
+#pragma unroll 1
+    for (int entry = begin; entry < end; ++entry) {
+      const wide_float value = next;
+      if (entry + 1 < end) next = term(rows.at(entry + 1));
+      if (const label_t own = labels.at(entry); own != label) change_label(own);
+      add(value.high);
+      if (value.low != 0) add(value.low);
     }
+    change_label(no_label);
   }
 }
 
@@ -100,23 +121,11 @@ __global__ void apply_moves_kernel(point_rows rows, lane_team team, labeller cha
 
 void sum_keeper::add_all_rows(const point_rows& rows, const label_t* labels, const cluster_sums& sums) const {
   const buffer numbers = on_.allocate<int>(rows.count);
-  const buffer sorted_numbers = on_.allocate<int>(rows.count);
-  const buffer sorted_labels = on_.allocate<label_t>(rows.count);
   launch(on_, striding(rows.count), number_rows_kernel, numbers.as<int>(), rows.count, sums.moved());
+  const keyed_values by_label =
+      sort_by_key(on_, reinterpret_cast<const unsigned*>(labels), numbers.as<int>(), rows.count, sums.k);
 
-  const auto label_bits = static_cast<int>(std::bit_width<unsigned>(sums.k));
-  std::size_t scratch_bytes = 0;
-  const auto sort = [&](void* scratch) {
-    gpu::check(
-        cub::DeviceRadixSort::SortPairs(scratch, scratch_bytes, reinterpret_cast<const unsigned*>(labels),
-                                        sorted_labels.as<unsigned>(), numbers.as<const int>(),
-                                        sorted_numbers.as<int>(), rows.count, 0, label_bits, on_.stream()),
-        "sorting rows by label");
-  };
-  sort(nullptr);
-  sort(on_.allocate<std::byte>(static_cast<index_t>(scratch_bytes)).data());
-
-  const sorted_rows sorted{sorted_labels.as<label_t>(), sorted_numbers.as<int>()};
+  const sorted_rows sorted{by_label.keys.as<label_t>(), by_label.values.as<int>()};
   const index_t runs = ceil_div(rows.count, tuning::run_length);
   visit_point_type(rows.type, [&]<class T>(T) {
     for (const bool squares : {false, true})

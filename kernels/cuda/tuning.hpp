@@ -2,6 +2,7 @@
 // All are reasoned from the size of registers, shared memory and L2. None is measured on a GPU yet:
 // `gpu_sweep` times every row.
 #pragma once
+#include <algorithm>
 #include <climits>
 #include <cstddef>
 #include <string_view>
@@ -26,6 +27,43 @@ constexpr bool direct_wins(int k, int columns) { return columns <= 4 || (columns
 /// Wide rows are read again for each tile of centers. So that the rows in use fit L2, several blocks share
 /// them, each with a part of the centers. The memory plan counts on no more parts than this gives.
 inline constexpr int columns_per_part = 256;
+
+/// Rows that are certified together. Their undecided ones stay together, and so want the same tiles of
+/// centers.
+inline constexpr int certify_threads = 1024;
+
+// ---- Skipping
+
+enum class skipping {
+  automatic,
+  eager,  ///< as if reordering and listing cost nothing, so that small problems skip too
+  never,
+};
+
+/// Skipping is tried if most of this many rows have a squared distance to their center below that share of
+/// the one to the middle.
+inline constexpr int probe_rows = 64;
+inline constexpr double clustered_below = 0.6;
+
+/// Reordering costs as much as this many passes. In the time of a multiply-add: the rounding of each row and
+/// its sort, and about 40 small launches. Below 96 columns, a pass takes the time of its comparisons.
+constexpr double passes_to_reorder(double rows, double k, int pitch) {
+  return (rows * (1200.0 * pitch + 30'000) + 6e10) / (rows * k * std::max(pitch, 96));
+}
+inline constexpr double most_passes_to_reorder = 3;
+
+/// Listing a pass's products reads each row once more, which costs as much as this share of a pass.
+constexpr double passes_to_list(double k, int pitch) {
+  return (240.0 * pitch + 5000) / (k * std::max(pitch, 96));
+}
+
+/// The share of the products that skipping must save, to repay the listing and a seventh more on each score.
+constexpr double skipping_pays_from(double listing) { return (0.15 + listing) / 1.15; }
+
+/// In its trial, skipping is judged as if drifts were shorter by this factor.
+inline constexpr float drift_to_come = 0.25F;
+
+// ---- The screen
 
 enum class screen_kernel {
   mma_narrow,  ///< mma.sync, 64 centers at a time
@@ -76,7 +114,9 @@ inline constexpr screen_row screen_rows[] = {
 };
 // clang-format on
 
-/// The row called `name`, or the automatic one if that is empty. Throws `input_error` if the GPU has none.
-const screen_row& choose_screen_row(std::string_view name, int sm, int k);
+// A tuning is written ROW, ROW:eager or ROW:never, where an empty ROW is the automatic one. These throw
+// `input_error` for a part that does not exist, or that the GPU cannot run.
+const screen_row& choose_screen_row(std::string_view tuning, int sm, int k);
+skipping choose_skipping(std::string_view tuning);
 
 }  // namespace tessera::kernels::cuda::tuning
