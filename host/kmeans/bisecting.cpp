@@ -147,7 +147,7 @@ class bisector {
   }
 
   execution how_;
-  queue host_{{.device = device::cpu()}};
+  queue host_{{.device = device::cpu(), .host_data = true}};
   const kmeans_options& options_;
   matrix points_;
   std::vector<double> weights_;
