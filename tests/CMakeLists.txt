@@ -23,3 +23,9 @@ add_subdirectory(cli)
 add_subdirectory(ranks)
 add_subdirectory(mahout)
 add_subdirectory(whole)
+
+# package/check builds this elsewhere. The target only tells the linter how it compiles.
+if(TARGET tessera::mpi)
+  add_library(package_sources OBJECT EXCLUDE_FROM_ALL package/ranks.cpp)
+  target_link_libraries(package_sources PRIVATE tessera::mpi)
+endif()

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/ranges.h>
+
 namespace tessera::detail {
 
 std::string describe(const strided& array) {

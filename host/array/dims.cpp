@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <fmt/ranges.h>
 #include <tessera/array/dims.hpp>
 
 #include "host/array/checks.hpp"

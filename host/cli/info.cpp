@@ -1,6 +1,6 @@
 #include <memory>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "host/cli/commands.hpp"
 #include "host/cli/options.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <tessera/error.hpp>
 
 #include "host/io/bin.hpp"

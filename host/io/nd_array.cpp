@@ -5,7 +5,7 @@
 #include <cstring>
 #include <utility>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <tessera/buffer.hpp>
 
 #include "host/runtime/queue.hpp"

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <tessera/error.hpp>
 #include <tessera/kmeans.hpp>
 

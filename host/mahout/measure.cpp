@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <tessera/error.hpp>
 
 #include "host/kmeans/moments.hpp"

@@ -163,7 +163,7 @@ nb::dict fit_further(const rows& points, const nb::dict& earlier, const nb::dict
   fit_call call(points, given);
   const row_batch batch = resident_rows(points);
   call.options.weights = weights_of(batch);
-  kmeans_model model = earlier.size() > 0 ? from_fields(earlier) : kmeans_model{};
+  kmeans_model model = earlier.empty() ? kmeans_model{} : from_fields(earlier);
   call.run([&] { partial_fit(model, batch.points, call.options, call.how); });
   return to_fields(std::move(model));
 }

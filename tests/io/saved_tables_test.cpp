@@ -1,7 +1,7 @@
 // Tables as people save them: every mix of habits gives the clean table, or a refusal.
 #include <random>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tests/io/scratch.hpp"
 

@@ -4,7 +4,7 @@
 #include <limits>
 #include <numeric>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <tessera/error.hpp>
 
 #include "host/io/columns.hpp"
