@@ -5,6 +5,7 @@
 #include "host/kmeans/download.hpp"
 #include "host/kmeans/fit.hpp"
 #include "host/kmeans/sample_set.hpp"
+#include "host/runtime/trace.hpp"
 #include "host/runtime/workers.hpp"
 
 namespace tessera {
@@ -17,6 +18,13 @@ index_t sample_size(const job_shape& shape, int k) {
   return std::min<index_t>(
       {std::max<index_t>(64 * index_t{k}, std::clamp((1 << 20) / shape.columns, 1024, 1 << 16)), shape.rows,
        1 << 30});
+}
+
+/// What a split takes beyond its rows: their 16-bit copy, and a sample for seeding.
+index_t working_bytes(index_t rows, index_t columns) {
+  return (rows + 12 * std::min<index_t>(rows, std::max<index_t>((1 << 18) / columns, 1024))) *
+             (2 * columns + 128) +
+         4096 * columns + (1 << 20);
 }
 
 /// A cluster. Its rows lie side by side in the sample.
@@ -42,9 +50,7 @@ class bisector {
       : how_(data.work().on.how()),
         options_(options),
         points_(host_copy_of_rows(data, chosen)),
-        weights_(unequal_weights(chosen)) {
-    how_.memory = 0;  // the whole job's plan has set it aside
-  }
+        weights_(unequal_weights(chosen)) {}
 
   std::vector<double> grow(int k, kernels::random_stream random,
                            const std::function<void(int)>& after_splits) {
@@ -73,6 +79,7 @@ class bisector {
 
  private:
   int pitch() const { return kernels::pitch_of(static_cast<int>(points_.columns())); }
+  index_t row_bytes() const { return points_.columns() * static_cast<index_t>(size_of(points_.type())); }
   bool is_large(const node& cluster) const { return cluster.count * points_.columns() >= large_values; }
   execution how_for(const node& cluster, int threads) const {
     return is_large(cluster)
@@ -101,7 +108,10 @@ class bisector {
                        weights_.empty() ? std::span<const double>()
                                         : std::span(weights_).subspan(cluster.first, cluster.count));
     alone ranks;
-    return fit(job(how, ranks), rows,
+    job work(how, ranks);
+    work.granted_bytes = working_bytes(cluster.count, points_.columns()) +
+                         (how.device.is_cuda() ? cluster.count * row_bytes() : 0);
+    return fit(work, rows,
                {.k = k,
                 .init = options_.init,
                 .refine = false,
@@ -130,7 +140,7 @@ class bisector {
   }
 
   void swap_rows(int a, int b) {
-    const index_t bytes = points_.columns() * static_cast<index_t>(size_of(points_.type()));
+    const index_t bytes = row_bytes();
     auto* rows = static_cast<std::byte*>(points_.data());
     std::swap_ranges(rows + a * bytes, rows + (a + 1) * bytes, rows + b * bytes);
     if (!weights_.empty()) std::swap(weights_[a], weights_[b]);
@@ -146,13 +156,13 @@ class bisector {
 }  // namespace
 
 index_t bisecting_bytes(const job_shape& shape, int k) {
-  return std::min(sample_size(shape, k) / 4 * 5, shape.rows) *
-             (shape.row_bytes() + 2 * index_t{shape.columns} + 128) +
-         kernels::priority_bins * 8;
+  const index_t rows = std::min(sample_size(shape, k) / 4 * 5, shape.rows);
+  return rows * shape.row_bytes() + working_bytes(rows, shape.columns);
 }
 
 std::vector<double> bisect(dataset& data, int k, const kmeans_options& options, int restart,
                            progress_reporter& progress) {
+  const traced phase("bisect");
   const kernels::random_stream random = stream_for(options.seed, draws::bisecting).branch(restart);
   const index_t size = sample_size(data.shape(), k);
   return bisector(data, sample_by_weight(data, random, size == data.shape().rows ? size + 1 : size), options)

@@ -1,18 +1,18 @@
 // Bad arguments are refused with their place and cause.
 #include <cmath>
 
-#include "tests/kmeans/rows.hpp"
+#include "tests/whole/route.hpp"
 
 namespace tessera::testing {
 namespace {
 
-class Refusals : public on_each_device {
+class Refusals : public on_each_route {
  protected:
   static void expect_refused(matrix_view points, const kmeans_options& options, const std::string& words) {
-    expect_refusal([&] { kmeans(points, options, how()); }, words);
+    expect_refusal([&] { run(points, options); }, words);
   }
 };
-TESSERA_ON_EACH_DEVICE(Refusals);
+TESSERA_ON_EACH_ROUTE(Refusals);
 
 TEST_P(Refusals, ValuesThatAreNotFiniteEvenInTheLastBatch) {
   const matrix good = make_blobs({4, 3});
@@ -24,8 +24,8 @@ TEST_P(Refusals, ValuesThatAreNotFiniteEvenInTheLastBatch) {
       callback_source batches(rows.shape(), [&](auto... wanted) { rows.read(wanted...); });
       expect_refusal(
           [&] {
-            kmeans(batches, {.k = 2, .init = seeding::random, .metric = measure},
-                   {.device = GetParam(), .memory = 200'000});
+            kmeans(batches, {.k = 2, .init = seeding::random, .refine = false, .metric = measure},
+                   {.device = how().device, .memory = 200'000});
           },
           "points: row 9999, column 2");
       expect_refusal([&] { labels_of(points, good, how(), measure); }, "points: row 9999, column 2");
@@ -39,7 +39,8 @@ TEST_P(Refusals, TheFirstBadValueIsTheOneNamed) {
   for (const dtype type : {dtype::float64, dtype::float16, dtype::bfloat16})
     expect_refused(
         make_rows(type, 20'000, 9, [](index_t i, index_t j) { return i >= 777 && j >= 5 ? NAN : 1; }),
-        {.k = 2}, "row 777, column 5: nan");
+        {.k = 2},
+        GetParam().ranks.size() == 1 ? "row 777, column 5: nan" : "column 5: nan");  // any rank may be first
 }
 
 TEST_P(Refusals, ValuesWhoseSquaresCouldOverflow) {
@@ -85,7 +86,7 @@ TEST_P(Refusals, ShapesAndOptionsThatDoNotFit) {
   expect_refused(points, {.k = 2, .max_iterations = -1}, "max_iterations is -1");
   expect_refused(points, {.k = 2, .tolerance = NAN}, "tolerance is nan");
   expect_refused(points, {.k = 2, .restarts = 0}, "restarts is 0");
-  expect_refused(points, {.k = 2, .labels_out = too_few}, "4 values for 5 rows");
+  expect_refusal([&] { kmeans(points, {.k = 2, .labels_out = too_few}, how()); }, "4 values for 5 rows");
   expect_refused(matrix(dtype::int32, 5, 2), {.k = 2}, "the element type is int32");
   expect_refused(matrix(dtype::float32, 5, 0), {.k = 2}, "there are 0 columns");
   expect_refusal([&] { predict(points, points, too_few, {}, how()); }, "4 values for 5 rows");
