@@ -13,6 +13,7 @@ namespace {
 
 std::vector<std::string> names_of_used(const column_choice& columns) {
   std::vector<std::string> names;
+  names.reserve(columns.used.size());
   for (const index_t column : columns.used)
     names.push_back(columns.names.empty() || columns.names[column].empty() ? fmt::format("column {}", column)
                                                                            : columns.names[column]);

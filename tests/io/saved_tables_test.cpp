@@ -115,7 +115,7 @@ TEST_F(SavedTables, AreNeverMisreadInSilence) {
 TEST_F(SavedTables, ACellThatBeginsWithAHashIsNoComment) {
   for (const std::string cell : {"#DIV/0!", "#NAME?", "#N/A", "#\u00a1VALOR!"}) {
     for (const char* top : {"x\n", ""}) {
-      const auto file = save("table.csv", top + cell + "\n1\n" + cell + "\n2\n");
+      const auto file = save("table.csv", fmt::format("{0}{1}\n1\n{1}\n2\n", top, cell));
       EXPECT_THAT(refusal([&] { read_table(file); }), HasSubstr("the cell is missing")) << cell;
       EXPECT_THAT(read_table(file, {.drop_missing = true}).dropped_rows, ElementsAre(0, 2)) << cell;
     }
