@@ -1,7 +1,7 @@
 set(steps accumulate assign_direct assign_screened measure merge move_centers round sample seed survey)
 
 list(TRANSFORM steps REPLACE ".+" "cpu/\\0.cpp" OUTPUT_VARIABLE cpu_steps)
-target_sources(tessera PRIVATE backend.cpp ${cpu_steps} cpu/distance_table.cpp cpu/row_order.cpp cpu/skipping.cpp
+target_sources(tessera PRIVATE backend.cpp common/label_sort.cpp ${cpu_steps} cpu/distance_table.cpp cpu/row_order.cpp cpu/skipping.cpp
                cpu/twins.cpp)
 
 if(TESSERA_HAS_CUDA)

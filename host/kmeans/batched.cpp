@@ -40,8 +40,8 @@ index_t slice_size(index_t whole, index_t count, std::string_view what) {
 double ample_bytes(const kmeans_problem& problem, const kmeans_options& options) {
   const auto k = static_cast<double>(std::max({options.k, options.last_k, problem.initial_centers.rows()}));
   const auto rows = static_cast<double>(problem.points.rows());
-  const auto width = static_cast<double>(problem.points.columns() + 16);
-  return (32 * rows + 512 * k) * width + (1 << 20);
+  const auto width = static_cast<double>(problem.points.columns() + 64);
+  return (48 * rows + 512 * k + 4096) * width + (2 << 20);
 }
 
 class batch {

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "host/kmeans/frame.hpp"
-#include "kernels/cpu/row_order.hpp"
+#include "kernels/common/label_sort.hpp"
 
 namespace tessera {
 namespace {
@@ -136,7 +136,7 @@ class local_frames::grouping_assigner final : public kernels::assigner {
     std::vector<int> sequence(owner_.groups_);
     std::iota(sequence.begin(), sequence.end(), 0);
     const auto [order, sizes] =
-        kernels::cpu::sort_by_label(on_.threads(), nearest_landmarks(rows, rounded), sequence);
+        kernels::sort_by_label(on_.threads(), nearest_landmarks(rows, rounded), sequence);
 
     auto batch = std::make_unique<grouped_batch>();
     batch->order = on_.allocate<int>(rows.count);

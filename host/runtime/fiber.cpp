@@ -17,11 +17,13 @@ constexpr std::size_t guard_bytes = 64 << 10;
 std::shared_ptr<void> allocate_stack() {
   void* stack =
       mmap(nullptr, stack_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
-  if (stack == MAP_FAILED)
+  std::shared_ptr<void> owned(stack, [](void* mapped) {
+    if (mapped != MAP_FAILED) munmap(mapped, stack_bytes);
+  });
+  if (stack == MAP_FAILED || mprotect(stack, guard_bytes, PROT_NONE) != 0)
     throw memory_error(fmt::format("host memory: {} more bytes are needed", stack_bytes));
   madvise(stack, stack_bytes, MADV_NOHUGEPAGE);
-  mprotect(stack, guard_bytes, PROT_NONE);
-  return {stack, [](void* owned) { munmap(owned, stack_bytes); }};
+  return owned;
 }
 
 }  // namespace

@@ -81,6 +81,7 @@ scope::~scope() {
 }
 
 void* allocate(std::size_t bytes, int ordinal, CUstream_st* stream) {
+  if (destination(stream) != stream) throw device_error("work that allocates cannot be replayed");
   const scope on(device::cuda(ordinal));
   void* memory = nullptr;
   const cudaError_t status = cudaMallocAsync(&memory, bytes, stream);

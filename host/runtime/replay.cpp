@@ -19,6 +19,7 @@ std::vector<std::int64_t> replay::run(const queue& on, const std::function<bool(
   if (!graph_ && repeats_ >= record_after_) {
     record_after_ = 2 * repeats_ + 1;
     graph_ = gpu::record(on.stream(), queue_all);
+    if (repeats_ == 0) graph_ = nullptr;
   }
   if (graph_)
     gpu::launch(graph_, on.stream());

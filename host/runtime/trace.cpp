@@ -3,6 +3,8 @@
 #ifdef TESSERA_HAS_CUDA
 #include <nvtx3/nvToolsExt.h>
 
+#include "host/runtime/launch_pool.hpp"
+
 namespace tessera {
 namespace {
 
@@ -13,14 +15,18 @@ nvtxDomainHandle_t domain() {
 
 }  // namespace
 
+// Pooled jobs take turns on one thread, and would close each other's ranges.
 traced::traced(const char* phase) {
+  if (launch_pool::current() != nullptr) return;
   nvtxEventAttributes_t range{.version = NVTX_VERSION, .size = NVTX_EVENT_ATTRIB_STRUCT_SIZE};
   range.messageType = NVTX_MESSAGE_TYPE_ASCII;
   range.message.ascii = phase;
   nvtxDomainRangePushEx(domain(), &range);
 }
 
-traced::~traced() { nvtxDomainRangePop(domain()); }
+traced::~traced() {
+  if (launch_pool::current() == nullptr) nvtxDomainRangePop(domain());
+}
 
 }  // namespace tessera
 #else

@@ -40,12 +40,6 @@ HWY_INLINE f64_vector fused(f64_vector a, f64_vector b, f64_vector c) {
 #endif
 }
 
-HWY_INLINE double sum_of_lanes(f64_vector values) {
-  double lanes[f64_lanes];
-  hn::StoreU(values, f64, lanes);
-  return fold<f64_lanes>(lanes);
-}
-
 /// Bit i is lane i.
 HWY_INLINE unsigned lane_bits(hn::Mask<decltype(i32)> mask) {
   std::uint8_t bytes[8] = {};

@@ -1,0 +1,19 @@
+// Sorts rows by their labels, on the host.
+#pragma once
+#include <span>
+#include <vector>
+
+#include <tessera/buffer.hpp>
+#include <tessera/kmeans.hpp>
+
+namespace tessera::kernels {
+
+struct sorted_rows {
+  buffer order;            ///< the rows' numbers, as ints
+  std::vector<int> sizes;  ///< the rows that have each label
+};
+
+/// A stable sort. `sequence` holds every label once, in the order that is wanted.
+sorted_rows sort_by_label(int threads, std::span<const label_t> labels, std::span<const int> sequence);
+
+}  // namespace tessera::kernels
