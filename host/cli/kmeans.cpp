@@ -115,10 +115,10 @@ void report_outcome(const kmeans_model& model, const file_source& points, double
   if (const index_t empty = std::ranges::count(model.sizes, 0); empty > 0)
     report(fmt::format("only {} of the {} clusters have rows", k - empty, k));
   if (!model.tried.empty()) print_scores(model);
-  fmt::print("{} x {} in {} clusters: inertia {:.10g}, {} after {} iterations, {:.3f} s on {}\n",
+  fmt::print("{} x {} in {} clusters: inertia {:.10g}, {} after {} iteration{}, {:.3f} s on {}\n",
              std::reduce(model.sizes.begin(), model.sizes.end()), points.shape().columns, k, model.inertia,
-             model.converged ? "converged" : "not converged", model.iterations, seconds,
-             to_string(model.device));
+             model.converged ? "converged" : "not converged", model.iterations,
+             model.iterations == 1 ? "" : "s", seconds, to_string(model.device));
 }
 
 void run(settings given) {

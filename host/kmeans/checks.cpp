@@ -8,6 +8,8 @@
 
 namespace tessera {
 namespace {
+constexpr index_t max_rows = index_t{1} << 40;
+
 template <class... Arguments>
 [[noreturn]] void refuse(fmt::format_string<Arguments...> message, Arguments&&... arguments) {
   throw input_error(fmt::format(message, std::forward<Arguments>(arguments)...));
@@ -15,7 +17,8 @@ template <class... Arguments>
 }  // namespace
 
 void check_points(const source_shape& points) {
-  if (points.rows < 0) refuse("points: there are {} rows", points.rows);
+  if (points.rows < 0 || points.rows > max_rows)
+    refuse("points: there are {} rows, but must be from 0 to {}", points.rows, max_rows);
   if (!kernels::is_point_type(points.type))
     refuse("points: the element type is {}, but must be float64, float32, float16, bfloat16, uint8 or int8",
            to_string(points.type));

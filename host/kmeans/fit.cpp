@@ -1,5 +1,8 @@
 #include "host/kmeans/fit.hpp"
 
+#include <fmt/core.h>
+#include <tessera/error.hpp>
+
 #include "host/kmeans/checks.hpp"
 #include "host/kmeans/outcome.hpp"
 #include "host/kmeans/scaling.hpp"
@@ -18,6 +21,15 @@ std::vector<double> given_centers(const queue& on, const kmeans_options& options
       on, "initial centers",
       scales ? scaled(on, options.initial_centers, scaling, dtype::float64) : options.initial_centers, type,
       options.metric);
+}
+
+void refuse_vanishing_distances(const dataset& data) {
+  const kernels::formula formula = kernels::formula_of(data.measure());
+  if (formula == kernels::formula::absolutes || formula == kernels::formula::largest) return;
+  const double least = formula == kernels::formula::cubes ? 1e-100 : 1e-150;
+  if (kernels::power_of_two(data.point_range().high) < least)
+    throw input_error(fmt::format(
+        "points: no value reaches {}, so distances would underflow; scale or standardize them", least));
 }
 
 kmeans_model finish(dataset& data, const kmeans_options& options, start_runner::outcome& found) {
@@ -81,6 +93,8 @@ kmeans_model fit(const job& work, row_source& raw, const kmeans_options& options
   dataset data(work, source, shape, load);
   data.between_batches = remind;
   data.survey_all(!options.checkpoint.path.empty() && !chooses_k);
+  // A part of a larger job, as in bisecting, may well hold only the tiny values.
+  if (k + options.last_k > 1 && work.granted_bytes == 0) refuse_vanishing_distances(data);
 
   kmeans_model model;
   if (chooses_k)

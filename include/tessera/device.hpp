@@ -15,7 +15,7 @@ struct device {
 
   kind type = kind::automatic;
   int ordinal = 0;  ///< CUDA's number for the GPU
-  /// A bit for each GPU, if there are several. `kmeans` spreads the rows over them; other work takes one.
+  /// A bit for each GPU, if there are several. `kmeans` and `predict` on a matrix use all; other work one.
   std::uint64_t several = 0;
 
   static constexpr device cpu() { return {kind::cpu, 0}; }

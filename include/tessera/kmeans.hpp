@@ -32,15 +32,15 @@ std::string_view to_string(metric measure);
 metric parse_metric(std::string_view name);
 
 enum class seeding {
-  greedy,    ///< greedy k-means++
-  parallel,  ///< k-means||: a few rounds of sampling by distance, then greedy k-means++ on the samples
+  greedy,    ///< greedy k-means++ on a sample, or `parallel` on it if it is large
+  parallel,  ///< k-means||: a few rounds of sampling by distance, then merging the cheapest pairs
   random,    ///< k different rows, heavier ones more often
 };
 
 enum class method {
   lloyd,      ///< every iteration labels all rows
   minibatch,  ///< each update sees a random batch of the rows
-  bisecting,  ///< the heaviest cluster is split in two until there are k, and one iteration follows
+  bisecting,  ///< the heaviest cluster is split in two until there are k, and an iteration follows
 };
 
 /// "lloyd", "minibatch" or "bisecting".

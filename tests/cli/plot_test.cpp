@@ -160,7 +160,7 @@ TEST_F(Plot, AnyShapeAndScaleGivesASmallFileOfFinitePlaces) {
   for (const auto& [count, columns, k, scale, offset] : std::vector<shape>{{1, 1, 1, 1, 0},
                                                                            {50, 1, 3, 1e120, 0},
                                                                            {50, 2, 3, 1e-120, 0},
-                                                                           {50, 2, 2, 1e-320, 0},
+                                                                           {50, 2, 1, 1e-320, 0},
                                                                            {50, 2, 3, 1e-6, -1e9},
                                                                            {50, 3, 2, 0, 1e120},
                                                                            {50, 5, 1, 1e-120, 0},

@@ -95,8 +95,8 @@ class Combinations : public with_scratch, public ::testing::WithParamInterface<r
       return interrupted(way, files, options, stop_after);
     };
     if (expected.centers.rows() == 0) {
-      EXPECT_THAT(refused,
-                  ::testing::ContainsRegex("initial centers|last_k|every weight is 0|is zero|is beyond"));
+      EXPECT_THAT(refused, ::testing::ContainsRegex(
+                               "initial centers|last_k|every weight is 0|is zero|is beyond|underflow"));
       EXPECT_THROW(run(), input_error);
       return;
     }

@@ -49,6 +49,12 @@ TEST_P(Refusals, ValuesWhoseSquaresCouldOverflow) {
                  "does not fit the float32");
 }
 
+TEST_P(Refusals, ValuesWhoseSquaresAllUnderflow) {
+  const matrix tiny = column_of({0, 1e-170, 9e-170, 1e-169});
+  expect_refused(tiny, {.k = 2}, "no value reaches 1e-150");
+  EXPECT_THAT(run(tiny, {.k = 2, .standardize = true}).sizes, ::testing::Each(2));
+}
+
 TEST_P(Refusals, KOutsideTheRowCount) {
   expect_refused(column_of({1, 2}), {.k = 8}, "k is 8, but must be from 1 to the number of rows, which is 2");
   expect_refused(column_of({1, 2}), {.k = 0}, "k is 0");

@@ -103,6 +103,8 @@ action mahout_kmeans_command(arguments& args) {
   args.option({"--method", "NAME", "(-xm) Whose results to give: mapreduce (default) or sequential"},
               [&layout](const std::string& name) {
                 layout.sequential = strcasecmp(name.c_str(), "sequential") == 0;
+                if (!layout.sequential && strcasecmp(name.c_str(), "mapreduce") != 0)
+                  throw usage_error(fmt::format("'{}' is not mapreduce or sequential", name));
               });
   args.number({"--outlierThreshold", "T", "With -cl, leave out rows whose share in their cluster is lower"},
               given->outlier_threshold, std::numeric_limits<double>::lowest());
