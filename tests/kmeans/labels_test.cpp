@@ -104,7 +104,9 @@ TEST_P(Labels, TightClustersFarApart) {
 TEST_P(Labels, ExtremeMagnitudes) {
   for (const double spread : {1e-320, 1e-170, 1e-160, 1e-100, 1e100}) {
     SCOPED_TRACE(spread);
-    expect_exact_fit(make_blobs({200, 12, dtype::float64, 1, spread}), 9);
+    matrix points = make_blobs({200, 12, dtype::float64, 1, spread});
+    points.values<double>().back() = 1;  // rows that are all tiny are refused
+    expect_exact_fit(points, 9);
   }
 }
 

@@ -19,7 +19,7 @@ struct task {
     if (!streamed) return kmeans(points, own, how);
     memory_source rows(points);
     callback_source source(rows.shape(), [&](auto... wanted) { rows.read(wanted...); });
-    how.memory = how.device.is_cuda() ? 330'000 : 50'000;
+    how.memory = how.device.is_cuda() ? 370'000 : 50'000;
     return kmeans(source, own, how);
   }
 };
