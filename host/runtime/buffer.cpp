@@ -16,14 +16,25 @@ constexpr std::size_t cache_line = 64;
 constexpr std::size_t gpu_alignment = 256;
 constexpr std::size_t huge_page = std::size_t{2} << 20;
 
+/// Faulting in small pages costs more than a pass over them.
+bool takes_huge_pages(std::size_t bytes) { return bytes >= 2 * huge_page; }
+
 void* allocate_on_host(std::size_t bytes) {
-  // Faulting in small pages costs more than a pass over them.
-  const bool huge = bytes >= 2 * huge_page;
-  void* memory = nullptr;
-  if (posix_memalign(&memory, huge ? huge_page : cache_line, bytes) != 0)
+  // Asked for a huge page's alignment, glibc maps fresh pages on every call. So align within a larger block,
+  // which it can reuse, and note the block's address before the memory.
+  const std::size_t slack = takes_huge_pages(bytes) ? huge_page : 0;
+  void* block = nullptr;
+  if (bytes + slack < bytes || posix_memalign(&block, slack > 0 ? sizeof block : cache_line, bytes + slack) != 0)
     throw memory_error(fmt::format("host memory: {} more bytes are needed", bytes));
-  if (huge) madvise(memory, bytes, MADV_HUGEPAGE);
+  if (slack == 0) return block;
+  void* const memory = static_cast<std::byte*>(block) + (slack - reinterpret_cast<std::uintptr_t>(block) % slack);
+  static_cast<void**>(memory)[-1] = block;
+  madvise(memory, bytes, MADV_HUGEPAGE);
   return memory;
+}
+
+void free_on_host(void* memory, std::size_t bytes) {
+  std::free(takes_huge_pages(bytes) ? static_cast<void**>(memory)[-1] : memory);
 }
 
 void* allocate_from_caller(std::size_t bytes, const execution& how) {
@@ -60,7 +71,7 @@ buffer::buffer(std::size_t bytes, const execution& how) {
 }
 
 void buffer::release::operator()(void* bytes) const noexcept {
-  if (!where.is_cuda()) return std::free(bytes);
+  if (!where.is_cuda()) return free_on_host(bytes, size);
   try {
     const gpu::scope on(where);
     if (allocator != nullptr)
