@@ -11,6 +11,7 @@
 #include "host/array/pass_program.hpp"
 #include "host/runtime/queue.hpp"
 #include "kernels/common/arithmetic.hpp"
+#include "kernels/common/array/staging.hpp"
 #include "kernels/common/array/steps.hpp"
 #include "kernels/common/array/tuning.hpp"
 
@@ -28,18 +29,23 @@ int gaussian_reach(double sigma) {
   return std::floor(sigmas * sigma + 0.5);
 }
 
-/// e^x for x from 0 to 32. A maths library's last bit would depend on the machine.
-double exponential(double x) {
-  double sum = 1;
-  for (int term = 128; term > 0; --term) sum = 1 + sum * x / term;
-  return sum;
+/// e^x for each x, from 0 to 32. A maths library's last bit would depend on the machine.
+std::vector<double> exponentials(const std::vector<double>& xs) {
+  std::vector<double> sums(xs.size(), 1);
+  // Side by side, since one series alone waits for each of its divisions.
+  for (int term = 128; term > 0; --term)
+    for (std::size_t i = 0; i < xs.size(); ++i) sums[i] = 1 + sums[i] * xs[i] / term;
+  return sums;
 }
 
 std::vector<double> gaussian_weights(double sigma, int size) {
   if (size == 1) return {1};
+  const int reach = size / 2;
+  std::vector<double> exponents(reach + 1);
+  for (int offset = 0; offset <= reach; ++offset) exponents[offset] = offset * offset / (2 * sigma * sigma);
+  const std::vector<double> powers = exponentials(exponents);
   std::vector<double> weights(size);
-  for (int i = 0, offset = -(size / 2); i < size; ++i, ++offset)
-    weights[i] = 1 / exponential(offset * offset / (2 * sigma * sigma));
+  for (int i = 0; i < size; ++i) weights[i] = 1 / powers[std::abs(i - reach)];
   const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
   for (double& weight : weights) weight /= total;
   return weights;
@@ -80,8 +86,10 @@ class filter_run {
   strided operator()(const gaussian_blur& blur) {
     place(footprint::box(2 * gaussian_reach(blur.sigma) + 1), max_filter_window, default_axis_count());
     const tiled::pass_job job = lay_out(tiled::fold_op::weighted_sum, /*is_average=*/true);
-    return run_passes(job, by_rows_then_columns(job, gaussian_weights(blur.sigma, window_.height),
-                                                gaussian_weights(blur.sigma, window_.width)));
+    const std::vector<double> down = gaussian_weights(blur.sigma, window_.height);
+    const bool is_square = window_.width == window_.height;
+    return run_passes(
+        job, by_rows_then_columns(job, down, is_square ? down : gaussian_weights(blur.sigma, window_.width)));
   }
 
   strided operator()(const convolution& filter) {
@@ -149,24 +157,32 @@ class filter_run {
     tiled::pass_job job = {.window = window_, .op = op, .mode = options_.border, .fill = options_.fill};
     job.divides_by_coverage = is_average && options_.border == border::crop;
     const index_t total_size = tiled::total_size(type_, op);
-    piece_ = fit_piece(planes_, tiled::pass_piece(result_.how, window_, total_size), window_.margin());
-    job.pitch = kernels::round_up(piece_[1] + window_.width - 1, 64 / total_size);
+    piece_ = fit_piece(planes_, tiled::pass_piece(result_.how, window_, planes_.plan[1], total_size),
+                       window_.margin());
+    job.pitch = kernels::round_up(piece_[1] + window_.width - 1, tiled::line_bytes / total_size);
     const index_t short_plane = (piece_[0] + tiled::slack_rows) * job.pitch;
     const index_t tall_plane = short_plane + (window_.height - 1) * job.pitch;
-    job.row_folds = tall_plane;
-    job.totals = job.row_folds + tall_plane;
-    job.coverage = job.totals + short_plane;
+    // The CPU's passes may overwrite their source, which only a disk reads again.
+    const bool in_place = !result_.how.device.is_cuda() && !window_.is_disk;
+    job.row_folds = in_place ? 0 : tall_plane;
+    job.totals = in_place ? 0 : 2 * tall_plane;
+    job.coverage = in_place ? tall_plane : job.totals + short_plane;
     job.scratch_elements = job.coverage + (job.divides_by_coverage ? short_plane : 0);
     return job;
   }
 
   strided run_passes(tiled::pass_job job, const pass_program& program) const {
-    const queue work(result_.how);
-    const buffer passes = work.upload(program.passes);
-    const buffer taps = work.upload(program.taps);
-    job.passes = passes.as<tiled::pass>();
+    job.passes = program.passes.data();
     job.pass_count = std::ssize(program.passes);
-    job.taps = taps.as<tiled::tap>();
+    job.taps = program.taps.data();
+    const queue work(result_.how);
+    buffer passes, taps;
+    if (work.where().is_cuda()) {
+      passes = work.upload(program.passes);
+      taps = work.upload(program.taps);
+      job.passes = passes.as<tiled::pass>();
+      job.taps = taps.as<tiled::tap>();
+    }
     tile_job tiles = plan_tiles(planes_, out_planes_, piece_);
     tiles.scratch_bytes = scratch_size<std::byte>(job.scratch_elements * tiled::total_size(type_, job.op));
     tiled::on_device_of(tiles, tiled::cpu::run_passes, tiled::cuda::run_passes)(tiles, type_, job);

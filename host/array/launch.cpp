@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cstring>
 
 #include <tessera/array/launch.hpp>
 #include <tessera/buffer.hpp>
@@ -18,8 +17,6 @@ void share_among_threads(const execution& how, index_t count, std::size_t scratc
   const index_t run = std::max<index_t>(count / (threads * 8), 1);
   run_workers(threads, count, run, [&](work_share& share) {
     const buffer scratch(scratch_bytes);
-    // SIMD kernels compute on the padding between rows, where stale bits could be slow subnormals.
-    if (scratch_bytes > 0) std::memset(scratch.data(), 0, scratch_bytes);
     while (const work_share::chunk next = share.claim()) work(next.begin, next.end, scratch.as<std::byte>());
   });
 }

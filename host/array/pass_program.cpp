@@ -1,8 +1,6 @@
 #include "host/array/pass_program.hpp"
 
 #include <cmath>
-#include <functional>
-#include <map>
 
 namespace tessera::detail {
 namespace {
@@ -29,13 +27,14 @@ int inset_of(const tiled::window_shape& window, int row) {
 pass_program by_rows_then_columns(const tiled::pass_job& job, std::span<const double> row_weights,
                                   std::span<const double> column_weights) {
   const tiled::window_shape& window = job.window;
-  std::map<int, std::vector<int>, std::greater<>> rows_by_inset;
-  for (int row = 0; row < window.height; ++row) rows_by_inset[inset_of(window, row)].push_back(row);
+  pass_program program;
+  program.taps.reserve(window.height + window.width);
 
   // From the narrowest rows to the widest: widen the row folds, then add those rows to the totals.
-  pass_program program;
+  // Rows of one width lie at both ends of the rows that are left, from `top` to before `bottom`.
   int covered_inset = window.width;
-  for (const auto& [inset, rows] : rows_by_inset) {
+  for (int top = 0, bottom = window.height; top < bottom;) {
+    const int inset = inset_of(window, top);
     const bool continues = !program.passes.empty();
     begin_pass(program, job.row_folds, window.height - 1);
     if (continues) add_tap(program, job.row_folds, 1);
@@ -46,13 +45,21 @@ pass_program by_rows_then_columns(const tiled::pass_job& job, std::span<const do
 
     begin_pass(program, job.totals, 0);
     if (continues) add_tap(program, job.totals, 1);
-    for (const int row : rows) add_tap(program, job.row_folds + row * job.pitch, row_weights[row]);
+    const auto add_row = [&](int row) {
+      add_tap(program, job.row_folds + row * job.pitch, row_weights[row]);
+    };
+    const int first = top;
+    while (top < bottom && inset_of(window, top) == inset) add_row(top++);
+    const int mirrored = top < bottom ? top - first : 0;
+    for (int row = bottom - mirrored; row < bottom; ++row) add_row(row);
+    bottom -= mirrored;
   }
   return program;
 }
 
 pass_program by_cells(const tiled::pass_job& job, std::span<const double> weights) {
   pass_program program;
+  program.taps.reserve(weights.size());
   begin_pass(program, job.totals, 0);
   for (int row = 0; row < job.window.height; ++row)
     for (int column = 0; column < job.window.width; ++column)

@@ -129,18 +129,61 @@ TEST(FiltersOnEachInstructionSet, GiveTheSameBits) {
       for (const any_array& result :
            {median_filter(image, footprint::disk(3)), median_filter(image, footprint::box(4)),
             median_filter(image, footprint::box(5)), minimum_filter(image, footprint::disk(2)),
+            median_filter(image, footprint::box(3)), mean_filter(image, footprint::box(7)),
             gaussian_filter(image, 1), image.transpose().contiguous()})
         all_results.push_back(as_reals(result));
     }
     return all_results;
   };
   const std::vector<reals> best = results();
-  EXPECT_EQ(best[12], naive_filter(dense, footprint::disk(3), {}, median_of));
+  EXPECT_EQ(best[16], naive_filter(dense, footprint::disk(3), {}, median_of));
   for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
     EXPECT_TRUE(results() == best) << hwy::TargetName(target);
   }
   hwy::SetSupportedTargetsForTest(0);
+}
+
+TEST(FiltersOnEachInstructionSet, SkipNanAndKeepTheFirstOfTwoZeros) {
+  constexpr int side = 21;
+  constexpr float choices[] = {0.0F, -0.0F, NAN};
+  dice roll(5);
+  std::vector<float> values(side * side);
+  for (float& value : values) value = choices[roll.between(0, 2)];
+  const array<float> image = array<float>::from(values, {side, side}, {.device = device::cpu()});
+  const filter_options crop = {.border = border::crop};
+  const auto first_number_or = [&](double none) {
+    const reals firsts =
+        naive_filter(naive<float>{{side, side}, values}, footprint::box(3), crop, [=](auto& cells) {
+          const auto first = std::ranges::find(cells, 0.0, &cell::value);
+          return first == cells.end() ? none : first->value;
+        });
+    return std::vector<float>(firsts.begin(), firsts.end());
+  };
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    SCOPED_TRACE(hwy::TargetName(target));
+    hwy::SetSupportedTargetsForTest(target);
+    EXPECT_TRUE(
+        same_bits(minimum_filter(image, footprint::box(3), crop).to_vector(), first_number_or(INFINITY)));
+    EXPECT_TRUE(
+        same_bits(maximum_filter(image, footprint::box(3), crop).to_vector(), first_number_or(-INFINITY)));
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+TEST(FiltersOnTheCpu, SmallWindowsCrossPiecesBothWays) {
+  const naive<float> dense = dice(6).values<float>({35, 4101});
+  const array<float> image = array<float>::from(dense.values, dense.shape, {.device = device::cpu()});
+  for (const border mode : all_borders) {
+    const footprint box = footprint::box(mode == border::wrap ? 5 : 3);
+    const filter_options options = {.border = mode, .fill = 7};
+    EXPECT_EQ(largest_error(median_filter(image, box, options), naive_filter(dense, box, options, median_of)),
+              0);
+    EXPECT_LE(largest_error(mean_filter(image, box, options),
+                            naive_filter(dense, box, options,
+                                         [](auto& cells) { return weighted_mean(cells, INFINITY); })),
+              1e-4);
+  }
 }
 
 TEST_P(Filters, WindowsTooLargeForSharedMemory) {

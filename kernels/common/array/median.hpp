@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "kernels/common/array/filter_jobs.hpp"
+#include "kernels/common/array/staging.hpp"
 
 namespace tessera::kernels::tiled {
 
@@ -29,16 +30,23 @@ struct ordered {
   }
 };
 
-/// Takes scratch for the keys of a piece and its surroundings, and loads them. Call `sync` before reading.
+/// Loads the keys of a piece and its surroundings. Call `sync` before reading.
 /// Cropped cells get the highest key: they sort last, so lowering the rank is all it takes to leave them out.
+template <class T>
+TESSERA_DEVICE_INLINE void load_keys(const team& group, const tile<const T, 2>& in, const median_job& job,
+                                     const tile<ordered<T>, 2>& keys) {
+  ordered<T> fill(static_cast<T>(job.fill));
+  if (job.mode == border::crop) fill.bits = std::numeric_limits<decltype(fill.bits)>::max();
+  stage(group, in, keys, job.window.corner(), job.mode, fill);
+}
+
+/// The same into scratch that it takes, with no gaps between the rows.
 template <class T>
 TESSERA_DEVICE_INLINE tile<ordered<T>, 2> load_keys(team& group, const tile<const T, 2>& in,
                                                     const median_job& job) {
   const per_axis<int, 2> shape = job.window.around(in.shape);
   const auto keys = tile<ordered<T>, 2>::dense(group.scratch<ordered<T>>(shape.product()), shape);
-  ordered<T> fill(static_cast<T>(job.fill));
-  if (job.mode == border::crop) fill.bits = std::numeric_limits<decltype(fill.bits)>::max();
-  load_padded(group, in, keys, job.window.corner(), job.mode, fill);
+  load_keys(group, in, job, keys);
   return keys;
 }
 

@@ -1,10 +1,12 @@
 // Every filter but the median: a short program of passes over planes in a team's scratch.
-// A back end supplies `Passes::run`, which must fold each cell's taps in their order.
+// A back end supplies `Passes`, which is made for each piece. Its `run` must fold a cell's taps in their
+// order.
 #pragma once
 #include <cmath>
 #include <limits>
 
 #include "kernels/common/array/filter_jobs.hpp"
+#include "kernels/common/array/staging.hpp"
 
 namespace tessera::kernels::tiled {
 
@@ -40,33 +42,35 @@ struct pass_filter {
     const auto padded = tile<total, 2>::dense(planes, job.window.around(in.shape), job.pitch);
     const auto totals = tile<total, 2>::dense(planes + job.totals, in.shape, job.pitch);
     const auto coverage = tile<total, 2>::dense(planes + job.coverage, in.shape, job.pitch);
+    Passes passes(in, out, padded, job);
 
     if (Op == fold_op::weighted_sum && job.divides_by_coverage) {
       group.for_each(padded.shape, [in, padded, corner = job.window.corner()](int y, int x) {
         padded(y, x) = in.contains(y - corner[0], x - corner[1]);
       });
-      run_program(group, planes, in.shape);
+      run_program(group, passes, planes, in.shape);
       group.for_each(in.shape, [coverage, totals](int y, int x) { coverage(y, x) = totals(y, x); });
     }
-    load_padded(group, in, padded, job.window.corner(), job.mode,
-                job.mode == border::crop ? identity<total, Op>() : static_cast<total>(job.fill));
-    run_program(group, planes, in.shape);
+    stage(group, in, padded, job.window.corner(), job.mode,
+          job.mode == border::crop ? identity<total, Op>() : static_cast<total>(job.fill));
+    run_program(group, passes, planes, in.shape);
 
     if constexpr (Op == fold_op::weighted_sum) {
       if (job.divides_by_coverage)
         return group.fill(out, [=](int y, int x) { return round_to<T>(totals(y, x) / coverage(y, x)); });
       if (const total divisor = job.divisor; divisor != 1)
-        return group.fill(out, [=](int y, int x) { return round_to<T>(totals(y, x) / divisor); });
+        return map_cells(group, totals, out, [=](total sum) { return round_to<T>(sum / divisor); });
     }
-    group.fill(out, [=](int y, int x) { return round_to<T>(totals(y, x)); });
+    map_cells(group, totals, out, [](total sum) { return round_to<T>(sum); });
   }
 
-  TESSERA_DEVICE_INLINE void run_program(const team& group, total* planes, per_axis<int, 2> shape) const {
+  TESSERA_DEVICE_INLINE void run_program(const team& group, Passes& passes, total* planes,
+                                         per_axis<int, 2> shape) const {
     group.sync();
     for (int i = 0; i < job.pass_count; ++i) {
       const pass step = job.passes[i];
-      Passes::template run<Op>(planes, job.pitch, {{shape[0] + step.extra_rows, shape[1]}}, step,
-                               job.taps + step.first_tap);
+      passes.template run<Op>(planes, job.pitch, {{shape[0] + step.extra_rows, shape[1]}}, step,
+                              job.taps + step.first_tap);
       group.sync();
     }
   }

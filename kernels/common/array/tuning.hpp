@@ -33,13 +33,25 @@ inline dims stencil_piece(int rank, index_t element_size) {
   return join(dims::filled(rank - 3, 2), {8, 8, columns / 4});
 }
 
+/// Under a small window the CPU waits for memory, which streams best in whole rows.
+inline dims strip_piece(index_t rows, index_t image_width, index_t element_size) {
+  return {rows, std::clamp(image_width, 6144 / element_size, 16384 / element_size)};
+}
+
 /// A piece grows with the window, so that its halo stays a bounded share of the work.
-inline dims pass_piece(const execution& how, const window_shape& window, index_t total_size) {
+inline dims pass_piece(const execution& how, const window_shape& window, index_t image_width,
+                       index_t total_size) {
   const bool on_gpu = how.device.is_cuda();
+  if (!on_gpu && !window.is_disk && window.height <= 9)
+    return strip_piece(33 - window.height, image_width, total_size);
   const index_t rows = on_gpu ? 32 : 96;
   const index_t columns = on_gpu ? 64 : 2048 / total_size;
   return {std::clamp<index_t>(window.height, rows, 512),
           std::max<index_t>(columns, std::min(window.width / 32 * 32, 512))};
+}
+
+inline dims network_median_piece(const execution& how, index_t image_width, index_t element_size) {
+  return how.device.is_cuda() ? dims{32, 64} : strip_piece(16, image_width, element_size);
 }
 
 /// Sorting favours large pieces, and walking the sorted list small ones.

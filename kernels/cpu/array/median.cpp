@@ -1,8 +1,10 @@
 #include <bit>
+#include <functional>
 
 #include "kernels/common/array/network_median.hpp"
 #include "kernels/common/array/ranked_median.hpp"
 #include "kernels/common/array/steps.hpp"
+#include "kernels/cpu/array/lookahead.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/array/median.cpp"
@@ -85,11 +87,44 @@ struct ranked_steps {
   }
 };
 
+/// See network_median.hpp. The compiler turns the loop over a line's lanes into vectors.
+struct network_steps {
+  static constexpr int windows(int size) { return size == 3 ? 8 : 4; }
+
+  template <int Rows, class T, class Medians>
+  static void fill(const tile<const T, 2>& in, tile<T, 2> out, const window_shape& window, Medians medians) {
+    constexpr int lanes = line_bytes / sizeof(T);
+    const auto fill_lines = [medians](int y, int x, T* to, index_t stride) TESSERA_INLINE_LAMBDA {
+      const auto fill_lane = [=](int lane) TESSERA_INLINE_LAMBDA {
+        const std::array<T, Rows> column = medians(y, x + lane);
+        for (int i = 0; i < Rows; ++i) to[i * stride + lane] = column[i];
+      };
+#pragma omp simd
+      for (int lane = 0; lane < lanes; ++lane) fill_lane(lane);
+    };
+    const int width = std::min(out.shape[1], lanes);
+    prefetcher input = next_input(in, window);
+    for (int y = 0; y < out.shape[0]; y += Rows) {
+      const int height = std::min(out.shape[0] - y, Rows);
+      const bool fits = height == Rows && width == lanes && out.strides[1] == 1;
+      for (int next = 0; next < out.shape[1]; next += lanes) {
+        const int x = std::min(next, out.shape[1] - width);  // the last lines overlap those before
+        input.advance<Rows>();
+        T spare[Rows * lanes];
+        fill_lines(y, x, fits ? &out(y, x) : spare, fits ? out.strides[0] : lanes);
+        if (!fits)
+          map_cells(team(nullptr, 0), tile<T, 2>::dense(spare, {{height, width}}, lanes),
+                    out.part({{y, x}}, {{height, width}}), std::identity{});
+      }
+    }
+  }
+};
+
 template <class T>
 using general_median = ranked_median<T, ranked_steps>;
 
 void median(const chunking& in, const strided& out, dtype type, const median_job& job) {
-  visit_median<general_median>(type, job, [&]<class T>(T, const auto& filter) {
+  visit_median<general_median, network_steps>(type, job, [&]<class T>(T, const auto& filter) {
     run_on_target<T>(filter.plan(in, out, job), filter);
   });
 }

@@ -43,13 +43,29 @@ struct ranked_steps {
   }
 };
 
+/// See network_median.hpp.
+struct network_steps {
+  static constexpr int windows(int) { return 2; }
+
+  template <int Rows, class T, class Medians>
+  TESSERA_DEVICE_INLINE static void fill(const tile<const T, 2>&, const tile<T, 2>& out, const window_shape&,
+                                         Medians medians) {
+    team::for_each(per_axis<int, 2>{{ceil_div(out.shape[0], Rows), out.shape[1]}}, [&](int band, int x) {
+      const int y = band * Rows;
+      const std::array<T, Rows> column = medians(y, x);
+      for (int i = 0; i < Rows; ++i)
+        if (y + i < out.shape[0]) out(y + i, x) = column[i];
+    });
+  }
+};
+
 template <class T>
 using general_median = std::conditional_t<sizeof(T) == 1, histogram_median, ranked_median<T, ranked_steps>>;
 
 }  // namespace
 
 void median(const chunking& in, const strided& out, dtype type, const median_job& job) {
-  visit_median<general_median>(type, job, [&]<class T>(T, const auto& filter) {
+  visit_median<general_median, network_steps>(type, job, [&]<class T>(T, const auto& filter) {
     detail::run_tiles_on_gpu<T, 2, T, 2>(filter.plan(in, out, job), filter);
   });
 }

@@ -10,6 +10,10 @@ namespace {
 struct passes {
   static constexpr int rows = slack_rows;
 
+  template <class T, class Total>
+  TESSERA_DEVICE_INLINE passes(const tile<const T, 2>&, const tile<T, 2>&, const tile<Total, 2>&,
+                               const pass_job&) {}
+
   template <fold_op Op, class Total>
   TESSERA_DEVICE_INLINE static void run(Total* planes, int pitch, per_axis<int, 2> shape, pass step,
                                         const tap* taps) {
