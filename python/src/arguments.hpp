@@ -21,13 +21,17 @@ constexpr const char* kind_of() {
 }
 
 template <class T>
-T option(const nb::dict& options, const char* name) {
-  const nb::object given = options[name];
+T argument(nb::handle given, const char* name) {
   T value{};
   if (!nb::try_cast(given, value))
     throw nb::type_error(
         (std::string(name) + " is " + nb::repr(given).c_str() + ", but must be " + kind_of<T>()).c_str());
   return value;
+}
+
+template <class T>
+T option(const nb::dict& options, const char* name) {
+  return argument<T>(nb::object(options[name]), name);
 }
 
 inline execution execution_of(const nb::dict& options) {

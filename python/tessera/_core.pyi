@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 _Fields: TypeAlias = dict[str, Any]
 _Columns: TypeAlias = tuple[int, list[bytes], list[int]]
+_WindowFilter: TypeAlias = Callable[[Any, FilterSettings, Any, Any], Any]
 
 version: str
 
@@ -28,6 +29,9 @@ class Rows:
     @property
     def notes(self) -> list[bytes]: ...
 
+class FilterSettings:
+    def __init__(self, options: _Fields, /) -> None: ...
+
 def gpus() -> list[str]: ...
 def kmeans(rows: Rows, options: _Fields, /) -> _Fields: ...
 def kmeans_batched(rows: list[Rows], options: list[_Fields], /) -> list[_Fields]: ...
@@ -36,10 +40,10 @@ def predict(
     rows: Rows, model: _Fields, distances: bool, options: _Fields, /
 ) -> tuple[NDArray[np.int32], NDArray[np.float64]]: ...
 def all_distances(rows: Rows, model: _Fields, options: _Fields, /) -> NDArray[np.floating[Any]]: ...
-def convolve(image: Any, weights: Any, options: _Fields, /) -> Any: ...
+def gaussian_filter(image: Any, settings: FilterSettings, sigma: float, /) -> Any: ...
+def convolve(image: Any, settings: FilterSettings, weights: Any, /) -> Any: ...
 
-median_filter: Callable[[Any, _Fields], Any]
-mean_filter: Callable[[Any, _Fields], Any]
-minimum_filter: Callable[[Any, _Fields], Any]
-maximum_filter: Callable[[Any, _Fields], Any]
-gaussian_filter: Callable[[Any, _Fields], Any]
+median_filter: _WindowFilter
+mean_filter: _WindowFilter
+minimum_filter: _WindowFilter
+maximum_filter: _WindowFilter

@@ -20,17 +20,23 @@ class FilterOptions(Execution, total=False):
 
 
 _OPTIONS: dict[str, Any] = {"mode": "reflect", "cval": 0, "axes": (), **EXECUTION}
+_DEFAULTS = _core.FilterSettings(_OPTIONS)
 _Size = int | tuple[int, int] | None
 
 
-def _apply(step: Callable[[Any, dict[str, Any]], Any], image: Any, given: FilterOptions, **own: Any) -> Any:
+def _settings(given: FilterOptions, rank: int) -> _core.FilterSettings:
+    options = with_defaults(_OPTIONS, given)
+    options["axes"] = [axis + rank if -rank <= axis < 0 else axis for axis in options["axes"]]
+    return _core.FilterSettings(options)
+
+
+def _apply(step: Callable[..., Any], image: Any, given: FilterOptions, *own: Any) -> Any:
     """Returns an array of the image's own library, on the image's device."""
-    settings = with_defaults(_OPTIONS, given)
     tensor = as_tensor(image)
-    rank = image.ndim if is_foreign(image) else tensor.ndim
-    settings["axes"] = [axis + rank if -rank <= axis < 0 else axis for axis in settings["axes"]]
-    result = step(tensor, {**settings, **own})
-    if not is_foreign(image):
+    foreign = is_foreign(image)
+    settings = _settings(given, (image if foreign else tensor).ndim) if given else _DEFAULTS
+    result = step(tensor, settings, *own)
+    if not foreign:
         return np.asarray(result)
     if hasattr(image, "__array_namespace__"):
         return image.__array_namespace__().from_dlpack(result)
@@ -40,50 +46,39 @@ def _apply(step: Callable[[Any, dict[str, Any]], Any], image: Any, given: Filter
     return result
 
 
-def _window(size: _Size, disk: int | None) -> dict[str, Any]:
-    if (size is None) == (disk is None):
-        raise TypeError("give either size, for a box, or disk, a radius")
-    if disk is not None:
-        return {"disk": disk}
-    height, width = size if isinstance(size, Sequence) else (size, size)
-    return {"height": height, "width": width}
-
-
 def median_filter(
     image: Any, size: _Size = None, *, disk: int | None = None, **options: "Unpack[FilterOptions]"
 ) -> Any:
     """Element N / 2 of the N sorted values in a box of `size`, or in a disk of radius `disk`."""
-    return _apply(_core.median_filter, image, options, **_window(size, disk))
+    return _apply(_core.median_filter, image, options, size, disk)
 
 
 def mean_filter(
     image: Any, size: _Size = None, *, disk: int | None = None, **options: "Unpack[FilterOptions]"
 ) -> Any:
     """The window's mean. Integers are rounded to the nearest, ties to even."""
-    return _apply(_core.mean_filter, image, options, **_window(size, disk))
+    return _apply(_core.mean_filter, image, options, size, disk)
 
 
 def minimum_filter(
     image: Any, size: _Size = None, *, disk: int | None = None, **options: "Unpack[FilterOptions]"
 ) -> Any:
     """The window's least value, skipping NaN."""
-    return _apply(_core.minimum_filter, image, options, **_window(size, disk))
+    return _apply(_core.minimum_filter, image, options, size, disk)
 
 
 def maximum_filter(
     image: Any, size: _Size = None, *, disk: int | None = None, **options: "Unpack[FilterOptions]"
 ) -> Any:
     """The window's greatest value, skipping NaN."""
-    return _apply(_core.maximum_filter, image, options, **_window(size, disk))
+    return _apply(_core.maximum_filter, image, options, size, disk)
 
 
 def gaussian_filter(image: Any, sigma: float, **options: "Unpack[FilterOptions]") -> Any:
     """A blur whose weights end at 4 sigma."""
-    return _apply(_core.gaussian_filter, image, options, sigma=sigma)
+    return _apply(_core.gaussian_filter, image, options, sigma)
 
 
 def convolve(image: Any, weights: Any, **options: "Unpack[FilterOptions]") -> Any:
     """As SciPy's, with 1-D or 2-D weights. The result is float64 for float64, and otherwise float32."""
-    return _apply(
-        lambda tensor, settings: _core.convolve(tensor, as_tensor(weights), settings), image, options
-    )
+    return _apply(_core.convolve, image, options, as_tensor(weights))

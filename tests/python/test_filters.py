@@ -30,6 +30,10 @@ def test_linear_filters_are_scipys():
 def test_bad_windows_are_refused():
     with pytest.raises(TypeError, match="either size"):
         tessera.median_filter(IMAGE)
+    with pytest.raises(TypeError, match=r"size is 2\.5"):
+        tessera.median_filter(IMAGE, 2.5)
+    with pytest.raises(ValueError, match="a height and a width"):
+        tessera.median_filter(IMAGE, (3, 3, 3))
     with pytest.raises(ValueError, match="255"):
         tessera.median_filter(IMAGE, 1001)
     with pytest.raises(ValueError, match="int64"):
