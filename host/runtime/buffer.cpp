@@ -24,10 +24,12 @@ void* allocate_on_host(std::size_t bytes) {
   // which it can reuse, and note the block's address before the memory.
   const std::size_t slack = takes_huge_pages(bytes) ? huge_page : 0;
   void* block = nullptr;
-  if (bytes + slack < bytes || posix_memalign(&block, slack > 0 ? sizeof block : cache_line, bytes + slack) != 0)
+  if (bytes + slack < bytes ||
+      posix_memalign(&block, slack > 0 ? sizeof block : cache_line, bytes + slack) != 0)
     throw memory_error(fmt::format("host memory: {} more bytes are needed", bytes));
   if (slack == 0) return block;
-  void* const memory = static_cast<std::byte*>(block) + (slack - reinterpret_cast<std::uintptr_t>(block) % slack);
+  void* const memory =
+      static_cast<std::byte*>(block) + (slack - reinterpret_cast<std::uintptr_t>(block) % slack);
   static_cast<void**>(memory)[-1] = block;
   madvise(memory, bytes, MADV_HUGEPAGE);
   return memory;
