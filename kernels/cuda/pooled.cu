@@ -17,6 +17,13 @@ constexpr double most_pooled_products = 0x1p28;
 /// A block of the labelling kernel takes this many rows, to repay clearing and adding its sums.
 constexpr int block_rows = 512;
 
+// Its blocks on a multiprocessor. Before Hopper, two would spill registers.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 900
+constexpr int pooled_blocks = 1;
+#else
+constexpr int pooled_blocks = 2;
+#endif
+
 template <class Call>
 std::vector<Call> table_of(std::span<void* const> calls) {
   std::vector<Call> table;
@@ -121,7 +128,7 @@ __device__ void find_nearest(const point_rows& rows, int begin, int end, const c
 //
 //   shared   first a panel of 32 rows, then the block's sums
 //            nearest[block_rows]
-__global__ void __launch_bounds__(tuning::block_threads, 2)
+__global__ void __launch_bounds__(tuning::block_threads, pooled_blocks)
     assign_pooled_kernel(const assign_call* table, int blocks_each) {
   extern __shared__ std::int64_t shared[];
   __shared__ label_t nearest[block_rows];
