@@ -6,6 +6,9 @@ target_link_libraries(kmeans_benchmark PRIVATE
   tessera tessera_internal benchmark::benchmark nlohmann_json::nlohmann_json)
 target_compile_definitions(kmeans_benchmark PRIVATE TESSERA_SHAPES="${CMAKE_CURRENT_SOURCE_DIR}/shapes.json")
 
+add_executable(feature_benchmark feature_benchmark.cpp)
+target_link_libraries(feature_benchmark PRIVATE tessera tessera_internal benchmark::benchmark)
+
 add_subdirectory(array)
 add_subdirectory(scaling)
 if(TESSERA_HAS_CUDA)

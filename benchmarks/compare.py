@@ -1,12 +1,9 @@
 #!/usr/bin/env python3
 """Times tessera beside every installed peer, on the same rows and starting centers, and prints the ratios."""
 
-import os
+import fair_blas  # noqa: F401
 
-# Set, these pin OpenBLAS to a slower kernel. They must go before NumPy loads.
-for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
-    os.environ.pop(variable, None)
-
+# isort: split
 import argparse
 import json
 import re

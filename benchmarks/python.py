@@ -1,12 +1,9 @@
 #!/usr/bin/env python3
 """What the Python module adds to the library's time, and its small calls beside scikit-learn's."""
 
-import os
+import fair_blas  # noqa: F401
 
-# Set, these pin OpenBLAS to a slower kernel. They must go before NumPy loads.
-for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
-    os.environ.pop(variable, None)
-
+# isort: split
 import statistics
 import subprocess
 import sys

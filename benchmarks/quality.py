@@ -1,14 +1,12 @@
 #!/usr/bin/env python3
 """Compares the clusters that tessera finds, and how soon, with its peers'. Needs tessera's Python module."""
 
-import os
+import fair_blas  # noqa: F401
 
-# Set, these pin OpenBLAS to a slower kernel. They must go before NumPy loads.
-for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
-    os.environ.pop(variable, None)
-
+# isort: split
 import argparse
 import csv
+import os
 import re
 import statistics
 import time
