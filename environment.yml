@@ -11,7 +11,7 @@ dependencies:
   - libhwy
   - fmt
   - xxhash
-  - zlib
+  - isa-l
   - hdf5
   - cli11
   - nlohmann_json

@@ -23,10 +23,12 @@ using words = std::vector<std::string>;
 using call = std::function<void()>;
 using calls = std::map<std::string, call>;
 
-double median_ms(const call& timed) {
+double median_ms(
+    const call& timed, const call& between = [] {}) {
   timed();
   std::vector<double> times;
   for (const stopwatch all; times.size() < 3 || (all.seconds() < 0.2 && times.size() < 200);) {
+    between();
     const stopwatch one;
     timed();
     times.push_back(1e3 * one.seconds());
@@ -44,13 +46,14 @@ void read_and_touch(const std::string& name) {
 
 double time_table(const words& given) {
   const matrix x = read_table("x.npy").values;
+  if (given[0] == "write")
+    return median_ms([&] { write_table(given.at(1), x); }, [&] { std::filesystem::remove(given[1]); });
   const matrix centers = read_table("c.npy").values;
   const execution how = {.device = device::cpu()};
   std::vector<label_t> labels(x.rows());
   const calls all = {
       {"predict", [&] { predict(x, centers, labels, {.metric = parse_metric(given.at(1))}, how); }},
-      {"distances", [&] { all_distances(x, centers); }},
-      {"write", [&] { write_table(given.at(1), x); }}};
+      {"distances", [&] { all_distances(x, centers); }}};
   return median_ms(all.at(given[0]));
 }
 

@@ -36,9 +36,11 @@ TENFOLD = LARGE._replace(rows=10 * LARGE.rows, image=(21_000, 3300))
 
 
 def median_ms(call: Callable[[], object]) -> float:
-    """Of warm calls, but a call of seconds is timed once."""
+    """Of warm calls, but a call of seconds is timed once. No call finds an earlier output to replace."""
     times: list[float] = []
     while not times or (sum(times) < 0.2 and len(times) < 200) or (len(times) < 4 and times[0] < 1):
+        for output in Path().glob("y.*"):
+            output.unlink()
         start = time.perf_counter()
         call()
         times.append(time.perf_counter() - start)

@@ -34,7 +34,7 @@ def read_hdf5(x: Rows) -> object:
 
 
 def write_hdf5(x: Rows) -> None:
-    with h5py.File("out.h5", "w") as file:
+    with h5py.File("y.h5", "w") as file:
         file["data"] = x
 
 
@@ -44,12 +44,12 @@ def read_packed(x: Rows) -> object:
 
 
 def write_packed(x: Rows) -> None:
-    with gzip.open("out.npy.gz", "wb", compresslevel=1) as file:
+    with gzip.open("y.npy.gz", "wb", compresslevel=1) as file:
         np.save(file, x)
 
 
 def write_vectors(x: Rows) -> None:
-    np.hstack([np.full((len(x), 1), x.shape[1], np.int32).view(np.float32), x]).tofile("out.fvecs")
+    np.hstack([np.full((len(x), 1), x.shape[1], np.int32).view(np.float32), x]).tofile("y.fvecs")
 
 
 def features(whole: Rows, program: Path) -> Iterator[Feature]:
@@ -57,13 +57,13 @@ def features(whole: Rows, program: Path) -> Iterator[Feature]:
     x = (whole / np.float32(127)).astype(np.float32)
     width = x.shape[1]
     formats: list[tuple[str, str, Rows, str, Call, Call | None]] = [
-        ("CSV", "csv", x, "pyarrow", read_csv("in.csv"), write_csv("out.csv", x)),
+        ("CSV", "csv", x, "pyarrow", read_csv("in.csv"), write_csv("y.csv", x)),
         ("integer CSV", "csv", whole.astype(np.uint8), "pyarrow", read_csv("in.csv"), None),
-        ("gzipped CSV", "csv.gz", x, "pyarrow", read_csv("in.csv.gz"), write_csv("out.csv.gz", x)),
-        ("NPY", "npy", x, "NumPy", lambda x: np.load("in.npy"), lambda x: np.save("out.npy", x)),
+        ("gzipped CSV", "csv.gz", x, "pyarrow", read_csv("in.csv.gz"), write_csv("y.csv.gz", x)),
+        ("NPY", "npy", x, "NumPy", lambda x: np.load("in.npy"), lambda x: np.save("y.npy", x)),
         ("Fortran NPY", "npy", np.asfortranarray(x), "NumPy", lambda x: np.load("in.npy").copy("C"), None),
         ("gzipped NPY", "npy.gz", x, "NumPy", read_packed, write_packed),
-        ("fbin", "fbin", x, "NumPy", lambda x: np.fromfile("in.fbin", "f4"), lambda x: x.tofile("out.fbin")),
+        ("fbin", "fbin", x, "NumPy", lambda x: np.fromfile("in.fbin", "f4"), lambda x: x.tofile("y.fbin")),
         (
             "fvecs",
             "fvecs",
@@ -78,7 +78,7 @@ def features(whole: Rows, program: Path) -> Iterator[Feature]:
             x,
             "NumPy",
             lambda x: np.fromfile("in.idx", ">f4").astype("f4"),
-            lambda x: x.astype(">f4").tofile("out.idx"),
+            lambda x: x.astype(">f4").tofile("y.idx"),
         ),
         ("HDF5", "h5", x, "h5py", read_hdf5, write_hdf5),
         (
@@ -87,7 +87,7 @@ def features(whole: Rows, program: Path) -> Iterator[Feature]:
             x.astype(np.float64),
             "floor",
             lambda x: np.fromfile("in.seq", "u1"),
-            lambda x: x.tofile("out.seq"),
+            lambda x: x.tofile("y.seq"),
         ),
     ]
     for name, ending, data, peer, read, write in formats:

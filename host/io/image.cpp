@@ -6,10 +6,12 @@
 #include <vector>
 
 #include <fmt/core.h>
-#include <zlib.h>
+#include <isa-l/crc.h>
 #ifdef TESSERA_HAS_STB
 #include <stb_image.h>
 #endif
+
+#include "host/io/deflate.hpp"
 
 namespace tessera::io {
 namespace {
@@ -27,16 +29,18 @@ void write_chunk(output_file& file, std::string_view name, std::string_view cont
   const std::string named = std::string(name).append(content);
   file.write(big_endian(content.size()));
   file.write(named);
-  file.write(big_endian(crc32_z(0, reinterpret_cast<const Bytef*>(named.data()), named.size())));
+  file.write(
+      big_endian(crc32_gzip_refl(0, reinterpret_cast<const std::uint8_t*>(named.data()), named.size())));
 }
 
 /// Each row as PNG's filter 2, "up": big-endian samples minus the bytes above them.
-std::vector<Bytef> filter_rows(const void* elements, index_t rows, index_t row_bytes, index_t sample_size) {
-  constexpr Bytef up = 2;
-  std::vector<Bytef> filtered(rows * (row_bytes + 1));
+std::vector<std::uint8_t> filter_rows(const void* elements, index_t rows, index_t row_bytes,
+                                      index_t sample_size) {
+  constexpr std::uint8_t up = 2;
+  std::vector<std::uint8_t> filtered(rows * (row_bytes + 1));
   for (index_t row = 0; row < rows; ++row) {
-    const Bytef* from = static_cast<const Bytef*>(elements) + row * row_bytes;
-    Bytef* to = &filtered[row * (row_bytes + 1)];
+    const std::uint8_t* from = static_cast<const std::uint8_t*>(elements) + row * row_bytes;
+    std::uint8_t* to = &filtered[row * (row_bytes + 1)];
     *to++ = up;
     for (index_t i = 0; i < row_bytes; ++i)
       to[i ^ (sample_size - 1)] = from[i] - (row > 0 ? from[i - row_bytes] : 0);
@@ -88,14 +92,9 @@ void write_png(output_file& file, dtype type, std::span<const index_t> shape, co
                     describe_shape(shape), to_string(type)));
 
   const index_t sample_size = size_of(type);
-  const std::vector<Bytef> rows =
+  const std::vector<std::uint8_t> rows =
       filter_rows(elements, shape[0], shape[1] * channels * sample_size, sample_size);
-  uLongf size = compressBound(rows.size());
-  std::string packed(size, 0);
-  if (compress2(reinterpret_cast<Bytef*>(packed.data()), &size, rows.data(), rows.size(), Z_BEST_SPEED) !=
-      Z_OK)
-    file.refuse("there is no memory to compress the image");
-  packed.resize(size);
+  const std::string packed = deflate({reinterpret_cast<const char*>(rows.data()), rows.size()});
 
   constexpr char colour_types[] = {0, 4, 2, 6};  // gray, gray and alpha, RGB, RGBA
   constexpr std::size_t chunk_size = std::size_t{1} << 20;
@@ -103,7 +102,7 @@ void write_png(output_file& file, dtype type, std::span<const index_t> shape, co
   write_chunk(file, "IHDR",
               big_endian(shape[1]) + big_endian(shape[0]) +
                   std::string{static_cast<char>(8 * sample_size), colour_types[channels - 1], 0, 0, 0});
-  for (std::size_t first = 0; first < size; first += chunk_size)
+  for (std::size_t first = 0; first < packed.size(); first += chunk_size)
     write_chunk(file, "IDAT", std::string_view(packed).substr(first, chunk_size));
   write_chunk(file, "IEND", {});
 }

@@ -9,64 +9,52 @@
 #include <utility>
 
 #include <fmt/core.h>
-#include <zlib.h>
 #include <tessera/error.hpp>
 
 #include "host/io/columns.hpp"
+#include "host/io/deflate.hpp"
 #include "host/io/file_name.hpp"
 #include "host/runtime/workers.hpp"
 
 namespace tessera::io {
 namespace {
 
-constexpr std::string_view gzip_signature = "\x1f\x8b\x08";
 constexpr index_t step = 1 << 20;
 
 }  // namespace
 
-class input_stream::inflater {
+class input_stream::gzip_reader {
  public:
   /// `start` has been read from `file` already.
-  inflater(input_stream& file, std::string start) : file_(file), packed_(std::move(start)) {
-    if (inflateInit2(&stream_, 16 + MAX_WBITS) != Z_OK) file.refuse("zlib cannot start");
-    offer(std::ssize(packed_));
-  }
-  ~inflater() { inflateEnd(&stream_); }
-  inflater(const inflater&) = delete;
-  inflater& operator=(const inflater&) = delete;
+  gzip_reader(input_stream& file, std::string start)
+      : file_(file), piece_(std::move(start)), packed_(piece_), taken_(std::ssize(piece_)) {}
 
-  index_t read(char* to, index_t size) {
+  index_t read(char* to, index_t size) try {
     index_t done = 0;
     while (done < size) {
-      if (stream_.avail_in == 0) {
-        packed_.resize(1 << 16);
-        offer(file_.read_stored(packed_.data(), std::ssize(packed_)));
-      }
-      if (status_ == Z_STREAM_END && stream_.avail_in == 0) break;
-      if (status_ == Z_STREAM_END) inflateReset(&stream_);  // another member follows, as after `cat`
-      stream_.next_out = reinterpret_cast<Bytef*>(to + done);
-      stream_.avail_out = std::min(size - done, step);
-      status_ = inflate(&stream_, Z_NO_FLUSH);
-      if (status_ != Z_OK && status_ != Z_STREAM_END)
-        file_.refuse(fmt::format("byte {}: the gzip data is damaged: {}", offered_ - stream_.avail_in,
-                                 stream_.msg != nullptr ? stream_.msg : "it ends too early"));
-      done = reinterpret_cast<char*>(stream_.next_out) - to;
+      if (packed_.empty()) take_piece();
+      if (stream_.ended() && packed_.empty()) break;
+      if (stream_.ended()) stream_.begin(wrapper::gzip);  // another member follows, as after `cat`
+      done += static_cast<index_t>(stream_.inflate(packed_, {to + done, to + size}));
     }
     return done;
+  } catch (const damaged_stream& damage) {
+    file_.refuse(
+        fmt::format("byte {}: the gzip data is damaged: {}", taken_ - std::ssize(packed_), damage.what()));
   }
 
  private:
-  void offer(index_t size) {
-    stream_.next_in = reinterpret_cast<Bytef*>(packed_.data());
-    stream_.avail_in = size;
-    offered_ += size;
+  void take_piece() {
+    piece_.resize(1 << 16);
+    packed_ = std::string_view(piece_).substr(0, file_.read_stored(piece_.data(), std::ssize(piece_)));
+    taken_ += std::ssize(packed_);
   }
 
   input_stream& file_;
-  std::string packed_;
-  index_t offered_ = 0;
-  z_stream stream_{};
-  int status_ = Z_OK;
+  inflater stream_;
+  std::string piece_;
+  std::string_view packed_;  // what is left of it
+  index_t taken_;
 };
 
 input_stream::input_stream(const std::filesystem::path& path)
@@ -75,7 +63,7 @@ input_stream::input_stream(const std::filesystem::path& path)
   if (!file_ || fstat(fileno(file_.get()), &status) != 0) refuse(std::strerror(errno));
   // A row count can look like the signature, so a name that promises something else is believed.
   if (head(gzip_signature.size()) == gzip_signature && (is_gzip_name(path) || !path.has_extension())) {
-    gzip_ = std::make_unique<inflater>(*this, std::exchange(head_, {}));
+    gzip_ = std::make_unique<gzip_reader>(*this, std::exchange(head_, {}));
     if (S_ISREG(status.st_mode)) gzip_size_ = status.st_size;
   } else if (S_ISREG(status.st_mode) && status.st_size > 0) {
     seekable_ = true;
@@ -137,18 +125,23 @@ index_t input_stream::read(char* to, index_t size, int threads) {
 }
 
 void input_stream::spool(const std::shared_ptr<spill_space>& space, const inspector& inspect) {
-  if (seekable_) return;
-  spooled_ = std::make_shared<spill_store>(space);
-  while (true) {
-    char* const room = spooled_->room(step);
-    const index_t count = read(room, step);
-    if (count == 0) break;
-    if (inspect) inspect({room, room + count}, spooled_->size());
-    spooled_->commit(count);
-  }
+  while (spool_more(space, inspect)) continue;
+}
+
+bool input_stream::spool_more(const std::shared_ptr<spill_space>& space, const inspector& inspect) {
+  if (seekable_) return false;
+  if (!spooled_) spooled_ = std::make_shared<spill_store>(space);
+  char* const room = spooled_->room(step);
+  const index_t count = read(room, step);
+  if (inspect) inspect({room, room + count}, size_);
+  spooled_->commit(count);
+  size_ += count;
+  if (count == step) return true;
+
   spooled_->trim();
   seekable_ = true;
-  size_ = std::exchange(position_, 0);
+  position_ = 0;
+  return false;
 }
 
 void input_stream::read_at(index_t offset, void* to, index_t size, int threads) const {

@@ -11,9 +11,6 @@
 
 namespace tessera::io {
 
-/// Deflate packs at most this many bytes into one.
-inline constexpr index_t best_deflate_ratio = 1032;
-
 /// The content of a file or a pipe, inflated if it is gzipped. Every failure is a `file_error` that names it.
 class input_stream {
  public:
@@ -46,6 +43,9 @@ class input_stream {
   /// Makes it seekable, by keeping all that a pipe or gzip delivers. Not for use after `read`.
   void spool(const std::shared_ptr<spill_space>& space, const inspector& inspect = {});
 
+  /// One step of that. Returns false at the end; before, `size` and `read_at` cover what has arrived.
+  bool spool_more(const std::shared_ptr<spill_space>& space, const inspector& inspect = {});
+
   index_t size() const { return size_; }
   /// Safe on several threads at once. Refuses a file that has shrunk.
   void read_at(index_t offset, void* to, index_t size, int threads = 1) const;
@@ -53,14 +53,14 @@ class input_stream {
   std::shared_ptr<char> in_place(bool may_map) const;
 
  private:
-  class inflater;
+  class gzip_reader;
 
   index_t read_stored(char* to, index_t size);
   index_t read_content(char* to, index_t size);
 
   std::string name_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
-  std::unique_ptr<inflater> gzip_;
+  std::unique_ptr<gzip_reader> gzip_;
   std::shared_ptr<spill_store> spooled_;
   std::string head_;
   bool seekable_ = false;

@@ -14,9 +14,6 @@
 namespace tessera::io {
 namespace {
 
-/// Below this, a read is one of a pass's batches, and the other threads are computing.
-constexpr index_t parallel_bytes = 32 << 20;
-
 class element_reader final : public row_reader {
  public:
   element_reader(std::shared_ptr<input_stream> file, const array_layout& layout, int threads)
@@ -29,14 +26,15 @@ class element_reader final : public row_reader {
         transposes_(layout.fortran_order && layout.shape.size() > 1) {}
 
   void read(index_t first, index_t count, void* to) override {
-    const index_t bytes = count * shape().row_bytes();
-    const int threads = bytes > parallel_bytes ? threads_ : 1;
+    const int threads = threads_for(count, threads_);
     if (transposes_)
-      visit_word(size_,
-                 [&]<class Word>(Word) { read_columns(first, count, static_cast<Word*>(to), threads); });
-    else
-      file_->read_at(offset_ + first * shape().row_bytes(), to, bytes, threads);
-    if (swaps_) copy_swapped(to, to, bytes / size_, size_);
+      return visit_word(
+          size_, [&]<class Word>(Word) { read_columns(first, count, static_cast<Word*>(to), threads); });
+    const index_t start = offset_ + first * shape().row_bytes();
+    run_workers(threads, count * shape().row_bytes(), swaps_ ? 256 << 10 : 2 << 20, [&](work_share& work) {
+      while (const auto part = work.claim())
+        read_native(start + part.begin, static_cast<char*>(to) + part.begin, part.end - part.begin);
+    });
   }
 
   std::shared_ptr<void> in_place(bool may_map) override {
@@ -48,6 +46,11 @@ class element_reader final : public row_reader {
  private:
   static constexpr index_t tile_columns = 32;
   static constexpr index_t tile_rows = 4096;
+
+  void read_native(index_t offset, void* to, index_t bytes) const {
+    file_->read_at(offset, to, bytes);
+    if (swaps_) copy_swapped(to, to, bytes / size_, size_);
+  }
 
   /// In Fortran order a column is contiguous, so a tile of a few is read and transposed within the cache.
   template <class Word>
@@ -73,8 +76,8 @@ class element_reader final : public row_reader {
     const index_t joined = count == shape().rows() ? columns : 1;  // whole columns follow each other
     const index_t pitch = joined > 1 ? count : count + 16;         // a power of two would share cache sets
     for (index_t i = 0; i < columns; i += joined)
-      file_->read_at(offset_ + ((left + i) * shape().rows() + first) * size_, tile + i * pitch,
-                     joined * count * size_);
+      read_native(offset_ + ((left + i) * shape().rows() + first) * size_, tile + i * pitch,
+                  joined * count * size_);
     std::array<index_t, tile_columns> targets{};
     for (index_t i = 0; i < columns; ++i) targets[i] = column_in_c_order(left + i);
     for (index_t row = 0; row < count; ++row)

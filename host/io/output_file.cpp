@@ -6,14 +6,15 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <charconv>
 #include <cstring>
 #include <random>
 #include <utility>
 
 #include <fmt/core.h>
-#include <zlib.h>
 #include <tessera/error.hpp>
 
+#include "host/io/deflate.hpp"
 #include "host/io/file_name.hpp"
 
 namespace tessera::io {
@@ -24,6 +25,13 @@ namespace {
 
 constexpr std::string_view temporary_prefix = ".tessera-";
 constexpr std::string_view temporary_suffix = ".partial";
+constexpr std::size_t large_write = 1 << 20;
+
+int open_stream(const fs::path& path) {
+  // Opened anew, a redirected file would have a second offset, and the shell would write over the output.
+  if (const auto inherited = inherited_descriptor(path)) return fcntl(*inherited, F_DUPFD_CLOEXEC, 0);
+  return open(path.c_str(), O_WRONLY | O_CLOEXEC);
+}
 
 }  // namespace
 
@@ -39,27 +47,39 @@ void remove_abandoned(const fs::path& folder) {
   }
 }
 
+std::optional<int> inherited_descriptor(const fs::path& path) {
+  if (path == "/dev/stdout") return STDOUT_FILENO;
+  if (path == "/dev/stderr") return STDERR_FILENO;
+  if (path.parent_path() != "/dev/fd" && path.parent_path() != "/proc/self/fd") return {};
+  const std::string name = path.filename();
+  int descriptor = -1;
+  std::from_chars(name.data(), name.data() + name.size(), descriptor);
+  return descriptor;
+}
+
 bool is_stream(const fs::path& path) {
   std::error_code absent;
-  return path == "/dev/stdout" || path.parent_path() == "/dev/fd" || fs::is_other(path, absent);
+  return inherited_descriptor(path) || fs::is_other(path, absent);
 }
 
 output_file::output_file(fs::path path) : path_(std::move(path)) {
-  const int descriptor =
-      is_stream(path_) ? open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC) : open_temporary();
+  if (is_gzip_name(path_))
+    gzip_ = std::make_unique<deflater>(wrapper::gzip, [this](std::string_view packed) { store(packed); });
+  const int descriptor = is_stream(path_) ? open_stream(path_) : open_temporary();
   if (descriptor < 0) fail();
-  // Level 1, because numbers gain little from a longer search; "T" passes the bytes through.
-  stream_ = gzdopen(descriptor, is_gzip_name(path_) ? "wb1" : "wbT");
-  if (stream_ == nullptr) {
-    close(descriptor);
-    if (lock_ >= 0) close(lock_);
-    unlink(temporary_.c_str());
-    refuse("zlib cannot start");
-  }
+  stream_ = fdopen(descriptor, "w");
+  if (stream_ != nullptr) return;
+
+  const int cause = errno;
+  close(descriptor);
+  if (lock_ >= 0) close(lock_);
+  unlink(temporary_.c_str());
+  errno = cause;
+  fail();
 }
 
 output_file::~output_file() {
-  if (stream_ != nullptr) gzclose(stream_);
+  if (stream_ != nullptr) std::fclose(stream_);
   if (!committed_ && !temporary_.empty()) unlink(temporary_.c_str());
   if (lock_ >= 0) close(lock_);
 }
@@ -73,6 +93,8 @@ int output_file::open_temporary() {
   if (!target_.has_filename() || S_ISDIR(earlier.st_mode)) refuse("this is a folder, but a file is needed");
   if (replaces && access(target_.c_str(), W_OK) != 0) fail();
 
+  // Reserved blocks are written sooner. But ext4 then no longer saves them before a rename replaces a file.
+  reserves_ = !replaces;
   lock_ = create_locked(replaces ? earlier.st_mode & ACCESSPERMS : DEFFILEMODE);
   return fcntl(lock_, F_DUPFD_CLOEXEC, 0);
 }
@@ -89,12 +111,18 @@ int output_file::create_locked(unsigned mode) {
   }
 }
 
-void output_file::write(std::string_view bytes) {
-  if (!bytes.empty() && gzfwrite(bytes.data(), 1, bytes.size(), stream_) != bytes.size()) fail();
+void output_file::write(std::string_view bytes) { gzip_ ? gzip_->write(bytes) : store(bytes); }
+
+void output_file::store(std::string_view bytes) {
+  if (reserves_ && bytes.size() >= large_write)
+    fallocate(fileno(stream_), FALLOC_FL_KEEP_SIZE, ftello(stream_), std::ssize(bytes));
+  if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), stream_) != bytes.size()) fail();
 }
 
 void output_file::finish() {
-  if (stream_ != nullptr && gzclose(std::exchange(stream_, nullptr)) != Z_OK) fail();
+  if (stream_ == nullptr) return;
+  if (gzip_) gzip_->finish();
+  if (std::fclose(std::exchange(stream_, nullptr)) != 0) fail();
 }
 
 void output_file::commit() {

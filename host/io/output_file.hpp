@@ -1,10 +1,13 @@
 #pragma once
+#include <cstdio>
 #include <filesystem>
+#include <memory>
+#include <optional>
 #include <string_view>
 
-struct gzFile_s;  // NOLINT: zlib's stream
-
 namespace tessera::io {
+
+class deflater;
 
 /// A file that appears whole or not at all. Bytes go to a temporary name beside it, gzipped if its name ends
 /// in ".gz"; without `commit` they are removed, and an earlier file stays. A pipe or device is written
@@ -36,18 +39,24 @@ class output_file {
  private:
   int open_temporary();
   int create_locked(unsigned mode);
+  void store(std::string_view bytes);
   [[noreturn]] void fail() const;
 
   std::filesystem::path path_;
   std::filesystem::path target_;
   std::filesystem::path temporary_;
-  gzFile_s* stream_ = nullptr;
+  std::FILE* stream_ = nullptr;
+  std::unique_ptr<deflater> gzip_;
+  bool reserves_ = false;
   int lock_ = -1;  // tells `remove_abandoned` that the temporary file is in use
   bool committed_ = false;
 };
 
 /// Removes the temporary files in `folder` that a killed process left behind.
 void remove_abandoned(const std::filesystem::path& folder);
+
+/// The descriptor that a name such as /dev/stdout or /dev/fd/3 stands for.
+std::optional<int> inherited_descriptor(const std::filesystem::path& path);
 
 /// Whether `path` is a pipe, a device or an inherited descriptor, which a rename cannot replace.
 bool is_stream(const std::filesystem::path& path);

@@ -39,6 +39,13 @@ class row_reader {
   /// All rows, if they lie in memory as `read` would give them, or if `may_map` and the file holds them so.
   virtual std::shared_ptr<void> in_place(bool /*may_map*/) { return nullptr; }
 
+ protected:
+  /// Of `threads`, those that suit a read. A small part of the rows is one of a pass's batches, and the other
+  /// threads are then computing.
+  int threads_for(index_t count, int threads) const {
+    return count == shape_.rows() || count * shape_.row_bytes() > 32 << 20 ? threads : 1;
+  }
+
  private:
   array_shape shape_;
 };

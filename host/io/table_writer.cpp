@@ -18,14 +18,19 @@ table_writer::table_writer(output_file& file, const source_shape& shape, const w
 }
 
 void table_writer::write(matrix_view rows) {
-  matrix dense;
-  if (type_ != rows.type() || rows.stride() != rows.columns()) {
-    dense = matrix(type_, rows.rows(), rows.columns());
-    if (const auto bad = copy_converted(rows, dense.data(), type_, threads_))
+  if (type_ == rows.type() && rows.stride() == rows.columns()) return write_dense(rows);
+  const index_t step = std::min(rows_per_piece(rows.columns()), rows.rows());
+  matrix dense(type_, step, rows.columns());
+  for (index_t first = 0; first < rows.rows(); first += step) {
+    const index_t count = std::min(step, rows.rows() - first);
+    if (const auto bad = copy_converted(rows.slice(first, count), dense.data(), type_, threads_))
       throw input_error(fmt::format("{}: row {}, column {}: {}", file_.path().string(), written_ + bad->row,
                                     bad->column, bad->cause));
-    rows = dense;
+    write_dense(dense.view().slice(0, count));
   }
+}
+
+void table_writer::write_dense(matrix_view rows) {
   writer_->write(rows);
   written_ += rows.rows();
 }

@@ -17,6 +17,7 @@ class table_writer {
   void finish() { writer_->finish(); }
 
  private:
+  void write_dense(matrix_view rows);
   output_file& file_;
   dtype type_;
   int threads_;

@@ -7,6 +7,9 @@
 #include <fmt/core.h>
 #include <tessera/buffer.hpp>
 
+#include "host/runtime/queue.hpp"
+#include "host/runtime/workers.hpp"
+
 namespace tessera::io {
 namespace {
 
@@ -27,12 +30,19 @@ void check_dimension(const input_stream& file, index_t row, index_t record, cons
 
 class vecs_reader final : public row_reader {
  public:
-  vecs_reader(std::shared_ptr<input_stream> file, array_shape shape)
-      : row_reader(std::move(shape)), file_(std::move(file)), record_(prefix + this->shape().row_bytes()) {}
+  vecs_reader(std::shared_ptr<input_stream> file, array_shape shape, int threads)
+      : row_reader(std::move(shape)),
+        file_(std::move(file)),
+        record_(prefix + this->shape().row_bytes()),
+        threads_(threads) {}
 
   void read(index_t first, index_t count, void* to) override {
-    for_each_row(first, count, [&](index_t row, const char* elements) {
-      std::memcpy(static_cast<char*>(to) + (row - first) * (record_ - prefix), elements, record_ - prefix);
+    run_workers(threads_for(count, threads_), count, 4 * rows_per_piece(record_), [&](work_share& work) {
+      while (const auto part = work.claim())
+        for_each_row(first + part.begin, part.end - part.begin, [&](index_t row, const char* elements) {
+          std::memcpy(static_cast<char*>(to) + (row - first) * (record_ - prefix), elements,
+                      record_ - prefix);
+        });
     });
   }
 
@@ -70,12 +80,13 @@ class vecs_reader final : public row_reader {
 
   std::shared_ptr<input_stream> file_;
   index_t record_;
+  int threads_;
 };
 
 }  // namespace
 
 std::unique_ptr<row_reader> read_vecs(const std::shared_ptr<input_stream>& file, dtype type,
-                                      const std::shared_ptr<spill_space>& space, int /*threads*/) {
+                                      const std::shared_ptr<spill_space>& space, int threads) {
   const index_t columns = dimension_at(file->header(prefix).data());
   if (columns <= 0) file->refuse(fmt::format("row 0: the dimension is {}", columns));
   const index_t record = prefix + columns * static_cast<index_t>(size_of(type));
@@ -86,7 +97,8 @@ std::unique_ptr<row_reader> read_vecs(const std::shared_ptr<input_stream>& file,
       check_dimension(*file, row, record, &next[row * record - offset], columns);
   });
   const index_t rows = file->size() / record;
-  auto reader = std::make_unique<vecs_reader>(file, array_shape{type, {rows, columns}});
+  auto reader =
+      std::make_unique<vecs_reader>(file, array_shape{type, {rows, columns}}, resolve_threads(threads));
   reader->check_length();
   return reader;
 }

@@ -85,23 +85,9 @@ class batch {
       how_ = whole;
     }
 
-    // Problems start in order, so the first of those that fail is the same for any number of threads.
-    std::vector<std::exception_ptr> failures(problems_.size());
-    std::atomic<bool> failed = false;
     run_workers(at_once, std::ssize(problems_), 1, [&](work_share& work) {
-      while (!failed) {
-        const auto chunk = work.claim();
-        if (!chunk) return;
-        try {
-          solve(chunk.begin);
-        } catch (...) {
-          failures[chunk.begin] = std::current_exception();
-          failed = true;
-        }
-      }
+      while (const auto chunk = work.claim()) solve(chunk.begin);
     });
-    for (const std::exception_ptr& failure : failures)
-      if (failure) std::rethrow_exception(failure);
   }
 
   void run_on_gpu() {

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "host/io/sequence/open.hpp"
 #include "host/io/sequence/reader.hpp"
 #include "host/mahout/reservoir.hpp"
 #include "host/mahout/text.hpp"

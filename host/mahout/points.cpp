@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "host/io/parts.hpp"
+#include "host/io/sequence/open.hpp"
 
 namespace tessera::mahout {
 

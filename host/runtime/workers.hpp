@@ -8,7 +8,7 @@
 
 namespace tessera {
 
-/// Hands out consecutive chunks of [0, count) to whoever asks next.
+/// One thread's access to consecutive chunks of [0, count), which go to whoever asks next.
 class work_share {
  public:
   struct chunk {
@@ -18,24 +18,27 @@ class work_share {
     explicit operator bool() const { return begin < end; }
   };
 
-  work_share(index_t count, index_t chunk_size)
-      : count_(count), chunk_size_(std::max<index_t>(chunk_size, 1)) {}
-
-  index_t chunks() const { return (count_ + chunk_size_ - 1) / chunk_size_; }
+  work_share(std::atomic<index_t>& next, index_t count, index_t chunk_size)
+      : next_(next), count_(count), chunk_size_(chunk_size) {}
 
   /// An empty chunk once all are taken.
   chunk claim() {
-    const index_t begin = next_.fetch_add(chunk_size_, std::memory_order_relaxed);
-    return {begin, std::min(begin + chunk_size_, count_)};
+    latest_ = next_.fetch_add(chunk_size_, std::memory_order_relaxed);
+    return {latest_, std::min(latest_ + chunk_size_, count_)};
   }
 
+  /// Where this thread's last chunk begins.
+  index_t latest() const { return latest_; }
+
  private:
+  std::atomic<index_t>& next_;
   index_t count_;
   index_t chunk_size_;
-  alignas(64) std::atomic<index_t> next_ = 0;
+  index_t latest_ = 0;
 };
 
-/// Runs `worker` once on each of up to `threads` threads, and rethrows the first exception of any.
+/// Runs `worker` once on each of up to `threads` threads. After an exception no chunk is begun, and that of
+/// the earliest chunk is rethrown, as on one thread.
 void run_workers(int threads, index_t count, index_t chunk_size,
                  const std::function<void(work_share&)>& worker);
 

@@ -22,7 +22,7 @@ class Bombs : public with_program {
 
   /// With little memory, and no room to spill.
   void refused_within(int megabytes, const std::string& arguments, const std::string& message) const {
-    refused(fmt::format("{}ulimit -f 1000; tessera {} --threads 2",
+    refused(fmt::format("{}ulimit -f 8000; tessera {} --threads 2",
                         full_size ? fmt::format("ulimit -d {}; ", 1024 * megabytes) : "", arguments),
             message);
   }
@@ -62,6 +62,8 @@ TEST_F(Bombs, InflatingStopsWhereTheHeaderIsContradicted) {
   check("a.fbin.gz", "\3\0\0\0\2\0\0\0"s, "takes 32 bytes, but the file has more");
   check("a.idx.gz", "\0\0\x08\1\0\0\0\5"s, "takes 13 bytes, but the file has more");
   check("a.fvecs.gz", "\2\0\0\0"s, "row 1 (byte 12): the dimension is 0");
+  check("a.seq.gz", hadoop::vectors({{1, 2}}).bytes, "a record of 0 bytes has a key of 0");
+  check("b.seq.gz", "SEQ\6\0\0\0\0\xff\xff\xff\xff"s, "4294967295 pairs of metadata");
 }
 
 TEST_F(Bombs, AShapeThatGzipCannotHoldIsRefusedUnread) {

@@ -1,5 +1,6 @@
 #include <tessera/error.hpp>
 
+#include "host/io/sequence/open.hpp"
 #include "host/io/sequence/reader.hpp"
 #include "host/io/sequence/vector_file.hpp"
 #include "host/mahout/writables.hpp"

@@ -1,4 +1,5 @@
 // Against what Mahout 0.13.0 itself wrote and printed.
+#include "host/io/sequence/open.hpp"
 #include "host/mahout/text.hpp"
 #include "tests/mahout/results.hpp"
 

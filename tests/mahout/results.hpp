@@ -1,6 +1,7 @@
 // Reads back what a run wrote.
 #pragma once
 #include "host/io/parts.hpp"
+#include "host/io/sequence/open.hpp"
 #include "host/io/sequence/reader.hpp"
 #include "host/mahout/clusters.hpp"
 #include "tests/cli/program.hpp"

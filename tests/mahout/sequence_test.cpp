@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "host/io/sequence/open.hpp"
 #include "host/io/sequence/vector_file.hpp"
 #include "tests/mahout/hadoop.hpp"
 #include "tests/support/environment.hpp"

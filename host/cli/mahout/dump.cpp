@@ -7,6 +7,7 @@
 #include "host/cli/mahout/commands.hpp"
 #include "host/cli/outputs.hpp"
 #include "host/io/parts.hpp"
+#include "host/io/sequence/open.hpp"
 #include "host/io/sequence/reader.hpp"
 #include "host/mahout/clusters.hpp"
 #include "host/mahout/text.hpp"

@@ -10,13 +10,14 @@ namespace {
 constexpr index_t sync_bytes = sizeof sync_escape + marker_bytes;
 constexpr index_t longest_vint = 9;
 constexpr index_t longest_class_name = 1024;
+constexpr index_t most_metadata = 1 << 16;
 
 }  // namespace
 
-record_reader::record_reader(shared_file file) : file_(std::move(file)) {
+record_reader::record_reader(shared_file file, fetcher fetch) : file_(std::move(file), std::move(fetch)) {
   file_.read_ahead_to(1024);
   placed([&] { read_header(); });
-  seek(head_.size, file_size());
+  seek(head_.size, std::numeric_limits<index_t>::max());
 }
 
 void record_reader::read_header() {
@@ -40,6 +41,7 @@ void record_reader::read_header() {
       throw malformed(fmt::format("the codec is {}, but must be DefaultCodec or GzipCodec", codec));
   }
   const index_t metadata = decoder(take(4)).number<std::uint32_t>();
+  if (metadata > most_metadata) throw malformed(fmt::format("the header has {} pairs of metadata", metadata));
   for (index_t text = 0; text < 2 * metadata; ++text) pass(take_vint());
   encoder entry(head_.sync_entry);
   entry.number(sync_escape);
@@ -107,7 +109,7 @@ record_reader::unit record_reader::step() {
   }
   if (head_.packing == compression::block) throw malformed("a block does not begin with a sync marker");
   const auto key_length = decoder(take(4)).number<std::int32_t>();
-  if (key_length < 0 || key_length > length)
+  if (key_length < 0 || key_length >= length)  // no class that tessera reads has empty values
     throw malformed(fmt::format("a record of {} bytes has a key of {}", length, key_length));
   const extent whole = pass(length);
   return {1, {extent{whole.offset, key_length}, extent{whole.offset + key_length, length - key_length}}};
@@ -134,7 +136,7 @@ std::optional<record> record_reader::advance(index_t skipped) {
 }
 
 std::string_view record_reader::inflate(std::string_view packed, int part) {
-  return (inflater_ ? *inflater_ : inflater_.emplace()).inflate(packed, inflated_[part]);
+  return decompress(inflater_ ? *inflater_ : inflater_.emplace(), packed, inflated_[part]);
 }
 
 record record_reader::next_in_block() {

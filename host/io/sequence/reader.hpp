@@ -20,7 +20,7 @@ struct record {
 class record_reader {
  public:
   /// Reads the header, and stands before the first record.
-  explicit record_reader(shared_file file);
+  explicit record_reader(shared_file file, fetcher fetch = {});
 
   const header& head() const { return head_; }
   index_t file_size() const { return file_.file_size(); }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "host/io/sequence/open.hpp"
 #include "host/io/sequence/vector_file.hpp"
 #include "host/io/sequence/writer.hpp"
 

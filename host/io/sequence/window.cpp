@@ -4,7 +4,6 @@
 
 #include <fmt/core.h>
 
-#include "host/io/sequence/header.hpp"
 #include "host/io/sequence/java_data.hpp"
 
 namespace tessera::io::sequence {
@@ -12,21 +11,13 @@ namespace {
 
 /// Stays in a core's cache from the read to the decoding.
 constexpr index_t read_bytes = 256 << 10;
+/// More than a reader peeks at, so it never takes the end of what has arrived for the end of the file.
+constexpr index_t fetched_ahead = 64;
 
 }  // namespace
 
-shared_file share(std::shared_ptr<input_stream> file, const std::shared_ptr<spill_space>& space) {
-  if (!signature.starts_with(file->head(std::ssize(signature))))
-    file->refuse("byte 0: this is not a SequenceFile");
-  file->spool(space);
-  return file;
-}
-
-shared_file open_shared(const std::filesystem::path& path, const std::shared_ptr<spill_space>& space) {
-  return share(std::make_shared<input_stream>(path), space);
-}
-
 void window::require(index_t end) const {
+  if (fetch_) fetch_(end + fetched_ahead);
   if (end > file_size())
     throw malformed(
         fmt::format("the file is cut short: it has {} bytes, but {} are needed", file_size(), end));

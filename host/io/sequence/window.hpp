@@ -8,15 +8,13 @@ namespace tessera::io::sequence {
 /// A file that can be read at any offset, by several threads.
 using shared_file = std::shared_ptr<const input_stream>;
 
-/// Checks the signature, and then keeps a pipe or a gzipped file in `space`. Throws `file_error`.
-shared_file share(std::shared_ptr<input_stream> file, const std::shared_ptr<spill_space>& space);
-shared_file open_shared(const std::filesystem::path& path,
-                        const std::shared_ptr<spill_space>& space = make_spill_space(0, {}));
+/// Lets a file that is still arriving grow to at least so many bytes, unless it ends first.
+using fetcher = std::function<void(index_t size)>;
 
 /// A buffer that moves over a file. It reads and never maps, so a file that shrinks is only an error.
 class window {
  public:
-  explicit window(shared_file file) : file_(std::move(file)) {}
+  window(shared_file file, fetcher fetch) : file_(std::move(file)), fetch_(std::move(fetch)) {}
 
   index_t file_size() const { return file_->size(); }
   /// Nothing from `offset` on is read before it is asked for.
@@ -37,6 +35,7 @@ class window {
   void move_to(index_t offset, index_t count);
 
   shared_file file_;
+  fetcher fetch_;
   index_t horizon_ = std::numeric_limits<index_t>::max();
   std::string bytes_;
   index_t begin_ = 0;

@@ -87,7 +87,7 @@ text_sample split_best(std::string_view text, const read_options& options) {
   if (options.delimiter) return try_delimiter(text, *options.delimiter, options.decimal).sample;
   trial best;
   for (const char delimiter : {'\t', ';', '|', ',', ' '}) {
-    if (delimiter == options.decimal) continue;
+    if (delimiter == options.decimal || (delimiter != ' ' && text.find(delimiter) == text.npos)) continue;
     trial next = try_delimiter(text, delimiter, options.decimal);
     if ((next.sample.width > 1 || delimiter == ' ') && next.score > best.score) best = std::move(next);
   }
@@ -100,10 +100,12 @@ struct evidence {
   const cell* doubtful = nullptr;  // the first that may hold a separator of thousands
 };
 
-evidence evidence_for(char mark, const text_sample& sample) {
+/// Stops counting above `enough`.
+evidence evidence_for(char mark, const text_sample& sample, index_t enough) {
   evidence found;
   for (const record& row : sample.records)
     for (const cell& c : row.cells) {
+      if (found.certain > enough) return found;
       if (c.text.find(mark) == std::string_view::npos || !parse_number(c.text, mark)) continue;
       if (!may_be_thousands(c.text))
         ++found.certain;
@@ -114,8 +116,8 @@ evidence evidence_for(char mark, const text_sample& sample) {
 }
 
 char infer_decimal(const text_head& file, const text_sample& sample, std::vector<std::string>& notes) {
-  const evidence point = evidence_for('.', sample);
-  const evidence comma = evidence_for(',', sample);
+  const evidence comma = evidence_for(',', sample, std::numeric_limits<index_t>::max());
+  const evidence point = evidence_for('.', sample, comma.certain);
   if (point.certain + comma.certain > 0) return comma.certain > point.certain ? ',' : '.';
 
   const auto doubt = [&](const cell& c) {

@@ -99,6 +99,11 @@ class layout_finder {
     return numbers;
   }
 
+  bool has_number(const record& row) const {
+    return std::ranges::any_of(
+        row.cells, [&](const cell& c) { return parse_number(c.text, layout_.dialect.decimal).has_value(); });
+  }
+
   static index_t filled_cells(const record& row) {
     return std::ranges::count_if(row.cells, [](const cell& c) { return !c.text.empty(); });
   }
@@ -134,7 +139,7 @@ class layout_finder {
     };
     std::vector<tally> tallies(sample_.width);
     for (const record& row : sample_.records) {
-      if (!has_full_width(row) || numbers_in(row).empty()) continue;
+      if (!has_full_width(row) || !has_number(row)) continue;
       for (auto seen = tallies.begin(); const cell& c : row.cells) {
         if (const auto value = parse_number(c.text, layout_.dialect.decimal))
           ++(std::isnan(*value) ? seen->nans : seen->numbers);
@@ -155,7 +160,7 @@ class layout_finder {
     for (const record& row : sample_.records) {
       if (has_full_width(row) && mostly(cell_kind::number, row)) break;
       const bool fits = has_full_width(row) || lacks_only_row_name(row);
-      if (fits && mostly(cell_kind::word, row) && (numbers_in(row).empty() || numbers_are_names(row)) &&
+      if (fits && mostly(cell_kind::word, row) && (!has_number(row) || numbers_are_names(row)) &&
           (best == nullptr || is_better_header(row, *best)))
         best = &row;
     }
@@ -227,7 +232,7 @@ class layout_finder {
     if (kind_of(first) != cell_kind::word || !(has_letter || first.text.starts_with('#'))) return false;
     if (has_full_width(row) && layout_.kinds[0] != column_kind::numbers) return false;
     if (first.text.starts_with('#')) return !has_full_width(row);
-    return layout_.dialect.delimiter == ' ' ? numbers_in(row).empty() : filled_cells(row) == 1;
+    return layout_.dialect.delimiter == ' ' ? !has_number(row) : filled_cells(row) == 1;
   }
 
   const record* first_after_titles() const {
@@ -251,7 +256,7 @@ class layout_finder {
     const record comment = {.start = &above[line_start],
                             .end = first.start,
                             .cells = scanner::split(above.substr(line_start + 1), layout_.dialect.delimiter)};
-    if (has_full_width(comment) && numbers_in(comment).empty()) take_names(comment);
+    if (has_full_width(comment) && !has_number(comment)) take_names(comment);
   }
 
   std::span<const record> rows_from(const record& first) const {

@@ -1,0 +1,23 @@
+#include "host/io/sequence/open.hpp"
+
+#include "host/io/sequence/reader.hpp"
+
+namespace tessera::io::sequence {
+
+shared_file share(const std::shared_ptr<input_stream>& file, const std::shared_ptr<spill_space>& space) {
+  if (!signature.starts_with(file->head(std::ssize(signature))))
+    file->refuse("byte 0: this is not a SequenceFile");
+  if (file->is_seekable()) return file;
+
+  record_reader reader(file, [&](index_t end) {
+    while (file->size() < end && file->spool_more(space)) continue;
+  });
+  while (reader.offset() < reader.file_size()) reader.skip_unit();
+  return file;
+}
+
+shared_file open_shared(const std::filesystem::path& path, const std::shared_ptr<spill_space>& space) {
+  return share(std::make_shared<input_stream>(path), space);
+}
+
+}  // namespace tessera::io::sequence

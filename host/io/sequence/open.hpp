@@ -1,0 +1,13 @@
+// Makes a SequenceFile ready to be read at any offset.
+#pragma once
+#include "host/io/sequence/window.hpp"
+
+namespace tessera::io::sequence {
+
+/// Checks the signature, and keeps a pipe or a gzipped file in `space` for as long as its structure is sound.
+/// Throws `file_error`.
+shared_file share(const std::shared_ptr<input_stream>& file, const std::shared_ptr<spill_space>& space);
+shared_file open_shared(const std::filesystem::path& path,
+                        const std::shared_ptr<spill_space>& space = make_spill_space(0, {}));
+
+}  // namespace tessera::io::sequence
