@@ -30,6 +30,7 @@ class Size(NamedTuple):
     image: tuple[int, int]
 
 
+ROUNDS = 3
 SMALL = Size(1300, 11, 7, (96, 131))
 LARGE = Size(170_000, 43, 90, (2100, 3300))
 TENFOLD = LARGE._replace(rows=10 * LARGE.rows, image=(21_000, 3300))
@@ -38,7 +39,7 @@ TENFOLD = LARGE._replace(rows=10 * LARGE.rows, image=(21_000, 3300))
 def median_ms(call: Callable[[], object]) -> float:
     """Of warm calls, but a call of seconds is timed once. No call finds an earlier output to replace."""
     times: list[float] = []
-    while not times or (sum(times) < 0.2 and len(times) < 200) or (len(times) < 4 and times[0] < 1):
+    while not times or (sum(times) < 0.06 and len(times) < 1000) or (len(times) < 2 and times[0] < 1):
         for output in Path().glob("y.*"):
             output.unlink()
         start = time.perf_counter()
@@ -90,9 +91,14 @@ def print_head(*names: str) -> None:
 
 def beside_peers(programs: Path, pattern: str) -> None:
     def measure(feature: Feature) -> tuple[list[float], float]:
-        library, python, command = time_ours(feature, programs)
-        peer = median_ms(partial(feature.peer, feature.data))
-        return [library, python, command, peer], peer / (python or library)
+        """The two sides take turns, since a shared machine's speed drifts."""
+        rounds: list[list[float]] = []
+        while len(rounds) < (ROUNDS if not rounds or rounds[0][3] < 1000 else 1):
+            library, python, command = time_ours(feature, programs)
+            peer = median_ms(partial(feature.peer, feature.data))
+            rounds.append([library, python, command, peer, peer / (python or library)])
+        *times, ratio = (statistics.median(column) for column in zip(*rounds, strict=True))
+        return times, ratio
 
     small = {feature.name: measure(feature) for feature in each_feature(SMALL, programs, pattern)}
     print_head("feature", "peer", "small: ms", "ratio", "large: C++", "Python", "command", "peer", "ratio")

@@ -12,7 +12,7 @@ namespace {
 /// For checks that look only at the shape.
 strided outline(const dims& shape) { return {.shape = shape, .strides = shape, .split = 0}; }
 
-box with_halo(box part, const dims& shape, const block_halo& halo) {
+box with_halo(box part, const dims& shape, const halo_plan& halo) {
   for (int i = 0; i < halo.axes.size(); ++i) {
     const index_t axis = halo.axes[i];
     const share wide = widen({part.first[axis], part.shape[axis]}, shape[axis], halo.reach[i], halo.mode);
@@ -40,15 +40,7 @@ pending_block fetch_wrapped(const blocks& values, box part, int axis = 0) {
 
 }  // namespace
 
-block_halo halo_of(std::string_view call, const blocks& values, int rank, const dims& radius,
-                   const dims& axes, border mode) {
-  if (std::ranges::any_of(radius, [](index_t reach) { return reach < 0; }))
-    refuse("{}: the radius is {}, but cannot be negative", call, radius);
-  return {window_axes(call, outline(values.shape), axes, rank), one_for_each(call, "radius", radius, rank),
-          mode};
-}
-
-blocks map_blocks(const blocks& values, dtype out, const block_halo& halo, block_work work) {
+blocks map_blocks(const blocks& values, dtype out, const halo_plan& halo, block_work work) {
   const auto shared_work = std::make_shared<block_work>(std::move(work));
   const auto fetch = [=](const box& part) -> pending_block {
     const box wide = with_halo(part, values.shape, halo);
@@ -80,11 +72,8 @@ blocks convert(const blocks& values, dtype to) {
 
 blocks apply_filter(const blocks& image, dtype type, const filter_kind& kind, const filter_options& options) {
   const auto work = [=](const any_array& block, const dims&) { return apply_filter(block, kind, options); };
-  const auto* weighted = std::get_if<convolution>(&kind);
-  const bool is_line = weighted != nullptr ? weighted->weights.rank() == 1
-                                           : options.axes.size() == 1 || image.shape.size() == 1;
-  const block_halo halo = halo_of("filter", image, is_line ? 1 : 2, {std::max<index_t>(reach_of(kind), 0)},
-                                  options.axes, options.border);
+  const halo_plan halo = halo_of(image.shape, kind, options);
+
   // Filtering no elements checks the other arguments now.
   const dims nothing = dims::filled(image.shape.size(), 0);
   work({allocate(size_of(type), nothing, 1, {.device = device::cpu()}), type}, nothing);

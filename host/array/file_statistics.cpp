@@ -9,14 +9,13 @@
 #include "host/array/checks.hpp"
 #include "host/array/file_blocks.hpp"
 #include "host/array/layout.hpp"
+#include "host/array/statistics.hpp"
 #include "kernels/common/array/steps.hpp"
 
 namespace tessera::detail {
 namespace {
 
 namespace tiled = kernels::tiled;
-
-using fold_kernel = std::function<any_array(const fold_plan&, dtype)>;
 
 /// The steps that an `array` of `shape` takes along the rising `folded` axes.
 std::vector<fold_step> steps_of(const dims& shape, const dims& folded) {
@@ -164,34 +163,16 @@ any_array fold_blocks(const blocks& values, const dims& folded, const fold_kerne
   return result.value();
 }
 
-any_array summarize_along(const blocks& values, statistic kind, const dims& folded, dtype out) {
-  if (kind == statistic::minimum || kind == statistic::maximum)
-    return fold_blocks(values, folded, [&](const fold_plan& plan, dtype type) {
-      return tiled::extremes(plan, type, kind == statistic::maximum);
-    });
-  if (out == dtype::int64 || out == dtype::uint64)
-    return fold_blocks(values, folded, [&](const fold_plan& plan, dtype type) {
-      return any_array(tiled::integer_sums(plan, type), out);
-    });
-
-  any_array sums = fold_blocks(values, folded, tiled::float_sums);
-  if (kind == statistic::sum) return sums;
-  const index_t count = values.shape.select(folded).product();
-  any_array means = tiled::divide(sums.as<double>(), count);
-  if (kind == statistic::mean) return means;
-  return tiled::divide(fold_blocks(values, folded, tiled::float_sums, means).as<double>(), count,
-                       kind == statistic::variance ? tiled::then::nothing : tiled::then::square_root);
-}
-
 }  // namespace
 
-strided summarize(const blocks& values, statistic kind, const reduce_options& over, dtype out) {
-  if (values.shape.product() <= 1) return summarize(load_blocks(values), kind, over, out);
-  check_axes("reduce", over.axes, values.shape);
-  const int rank = values.shape.size();
-  const dims folded = over.axes.empty() ? dims::counting(0, rank) : sorted(over.axes, rank);
-  const any_array result = summarize_along(values, kind, folded, out).astype(out);
-  return (over.keep_dims ? result : result.squeeze(folded)).raw();
+strided summarize(const blocks& values, dtype type, statistic kind, const reduce_options& over, dtype out) {
+  if (values.shape.product() <= 1) return summarize(load_blocks(values).raw(), type, kind, over, out);
+  const auto folded = [&] { return folded_axes("reduce", values.shape, over.axes); };
+  const auto fold = [&](const fold_kernel& kernel) { return fold_blocks(values, folded(), kernel); };
+  const auto deviations = [&](const array<double>& means) {
+    return fold_blocks(values, folded(), tiled::float_sums, means).as<double>();
+  };
+  return summarize({values.shape, over, values.how, fold, deviations}, kind, out);
 }
 
 }  // namespace tessera::detail

@@ -1,11 +1,13 @@
 // Checks a filter's arguments, and turns it into a job for the median or the pass kernels.
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
 #include <tessera/array/filters.hpp>
 
 #include "host/array/checks.hpp"
+#include "host/array/filter_window.hpp"
 #include "host/array/layout.hpp"
 #include "host/array/neighbourhood.hpp"
 #include "host/array/pass_program.hpp"
@@ -20,14 +22,6 @@ namespace {
 
 namespace tiled = kernels::tiled;
 using tiled::window_shape;
-
-int gaussian_reach(double sigma) {
-  constexpr double sigmas = 4;
-  constexpr int widest = max_filter_window / 2;
-  if (std::isnan(sigma) || sigma < 0 || sigma > widest / sigmas)
-    refuse("filter: sigma is {}, but must be from 0 to {}", sigma, widest / sigmas);
-  return std::floor(sigmas * sigma + 0.5);
-}
 
 /// e^x for each x, from 0 to 32. A maths library's last bit would depend on the machine.
 std::vector<double> exponentials(const std::vector<double>& xs) {
@@ -63,28 +57,28 @@ void check_elements(dtype type, const filter_options& options) {
 /// One run of a filter: the image as a stack of planes, and the window on them.
 class filter_run {
  public:
-  filter_run(const chunking& image, dtype type, const filter_options& options)
+  filter_run(const chunking& image, dtype type, const placed_window& placed, const filter_options& options)
       : image_(image), type_(type), options_(options) {
     check_elements(type, options);
+    place(placed.window, placed.axes);
   }
 
   strided operator()(const window_filter& filter) {
-    const bool is_median = filter.kind == window_statistic::median;
-    place(filter.window, is_median ? max_median_window : max_filter_window, default_axis_count());
-    if (is_median) return run_median();
+    if (filter.kind == window_statistic::median) return run_median();
 
     const bool is_mean = filter.kind == window_statistic::mean;
     tiled::pass_job job = lay_out(is_mean                                    ? tiled::fold_op::weighted_sum
                                   : filter.kind == window_statistic::minimum ? tiled::fold_op::minimum
                                                                              : tiled::fold_op::maximum,
                                   is_mean);
-    if (is_mean) job.divisor = area();
-    const std::vector<double> ones(std::max(window_.height, window_.width), 1);
-    return run_passes(job, by_rows_then_columns(job, ones, ones));
+    // Scaled by a power of two, the sum has the same digits, and cannot overflow where the mean does not.
+    const double scale = is_mean ? 1.0 / std::bit_ceil<unsigned>(area()) : 1;
+    if (is_mean) job.divisor = area() * scale;
+    return run_passes(job, by_rows_then_columns(job, std::vector<double>(window_.height, 1),
+                                                std::vector<double>(window_.width, scale)));
   }
 
   strided operator()(const gaussian_blur& blur) {
-    place(footprint::box(2 * gaussian_reach(blur.sigma) + 1), max_filter_window, default_axis_count());
     const tiled::pass_job job = lay_out(tiled::fold_op::weighted_sum, /*is_average=*/true);
     const std::vector<double> down = gaussian_weights(blur.sigma, window_.height);
     const bool is_square = window_.width == window_.height;
@@ -93,10 +87,6 @@ class filter_run {
   }
 
   strided operator()(const convolution& filter) {
-    const dims& shape = filter.weights.shape();
-    if (shape.empty() || shape.size() > 2)
-      refuse("convolve: the weights have the shape {}, not one or two axes", shape);
-    place({shape[0], shape[shape.size() - 1]}, max_filter_window, shape.size());
     // A convolution turns its weights half round.
     std::vector<double> weights = filter.weights.to_vector();
     std::ranges::reverse(weights);
@@ -107,21 +97,13 @@ class filter_run {
   }
 
  private:
-  int default_axis_count() const { return options_.axes.size() == 1 || unchunk(image_).rank() == 1 ? 1 : 2; }
-
   /// Chooses the planes and the window, and allocates the result.
-  void place(footprint shape, int widest, int axis_count) {
-    if (std::min(shape.height, shape.width) < 1 || std::max(shape.height, shape.width) > widest)
-      refuse("filter: the window is {} x {}, but its sides must be from 1 to {}", shape.height, shape.width,
-             widest);
-    if (shape.is_disk && (shape.height != shape.width || shape.width % 2 == 0))
-      refuse("filter: a disk cannot be {} x {}; make it with footprint::disk", shape.height, shape.width);
-    dims axes = window_axes("filter", unchunk(image_), options_.axes, axis_count);
+  void place(footprint shape, dims axes) {
     result_ = allocate_like(image_.array, image_.array.element_size);
 
     chunking in = image_;
     strided out = result_;
-    if (axis_count == 1) {
+    if (axes.size() == 1) {
       // The kernels work on planes, so borrow an axis along which the window has one cell.
       if (in.array.rank() == 1) {
         in.array = with_split(insert_axis(in.array, 0), in.array.split + 1);
@@ -203,7 +185,15 @@ class filter_run {
 
 strided apply_filter(const chunking& image, dtype type, const filter_kind& kind,
                      const filter_options& options) {
-  return std::visit(filter_run(image, type, options), kind);
+  const placed_window placed = place_window(unchunk(image).shape, kind, options.axes);
+  const auto* filter = std::get_if<window_filter>(&kind);
+  if (type != dtype::uint8 || filter == nullptr || filter->kind != window_statistic::mean ||
+      placed.window.height * placed.window.width <= tiled::most_averaged_bytes)
+    return std::visit(filter_run(image, type, placed, options), kind);
+
+  check_elements(type, options);
+  const chunking wider = with_elements(image, convert(image.array, type, dtype::uint16, false));
+  return convert(apply_filter(wider, dtype::uint16, kind, options), dtype::uint16, type, false);
 }
 
 }  // namespace tessera::detail

@@ -1,18 +1,23 @@
 #include "host/array/halo.hpp"
 
 #include <algorithm>
-#include <cmath>
+
+#include "host/array/checks.hpp"
+#include "host/array/filter_window.hpp"
+#include "host/array/neighbourhood.hpp"
 
 namespace tessera::detail {
 
-index_t reach_of(const filter_kind& kind) {
-  if (const auto* filter = std::get_if<window_filter>(&kind))
-    return std::max(filter->window.height, filter->window.width) / 2;
-  if (const auto* blur = std::get_if<gaussian_blur>(&kind))
-    return static_cast<index_t>(std::fmin(std::fmax(4 * blur->sigma + 1, 0), max_filter_window));
-  index_t widest = 0;
-  for (const index_t extent : std::get<convolution>(kind).weights.shape()) widest = std::max(widest, extent);
-  return widest / 2;
+halo_plan halo_of(std::string_view call, const dims& shape, int rank, const dims& radius, const dims& axes,
+                  border mode) {
+  if (std::ranges::any_of(radius, [](index_t reach) { return reach < 0; }))
+    refuse("{}: the radius is {}, but cannot be negative", call, radius);
+  return {window_axes(call, shape, axes, rank), one_for_each(call, "radius", radius, rank), mode};
+}
+
+halo_plan halo_of(const dims& shape, const filter_kind& kind, const filter_options& options) {
+  const auto [window, axes] = place_window(shape, kind, options.axes);
+  return {axes, dims{window.height / 2, window.width / 2}.from(2 - axes.size()), options.border};
 }
 
 share widen(share part, index_t length, index_t reach, border mode) {

@@ -3,13 +3,14 @@
 #include <vector>
 
 #include <tessera/array/filters.hpp>
+#include <tessera/array/part.hpp>
 
 #include "host/comm/share.hpp"
 
 namespace tessera::detail {
 
-/// At least as far as the filter looks along any axis.
-index_t reach_of(const filter_kind& kind);
+/// The axes that a filter works on in an array of `shape`, and how far it looks along each.
+halo_plan halo_of(const dims& shape, const filter_kind& kind, const filter_options& options);
 
 /// `part` of an axis of `length`, and `reach` more on each side. Only under `wrap` may it pass the axis's
 /// ends. Under the other modes those are its ends too, so work on it treats them rightly.

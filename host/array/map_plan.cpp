@@ -62,7 +62,9 @@ tile_job plan_job(const chunking& in, const strided& out, const tile_options& op
         (axis >= out.value_shape().size() || out.value_shape()[axis] != in.array.value_shape()[axis]))
       refuse("map: the piece {} cuts axis {} of the tile {}, which the function resizes", piece, axis,
              in.plan);
-  return with_scratch(plan_tiles(in, out, piece), options.scratch_bytes);
+  tile_job job = with_scratch(plan_tiles(in, out, piece), options.scratch_bytes);
+  job.first_record = options.first_record;
+  return job;
 }
 
 strided allocate_result(const strided& in, const dims& value_shape, tile_types types) {

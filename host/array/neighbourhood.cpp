@@ -24,12 +24,11 @@ border parse_border(std::string_view name) {
 
 namespace detail {
 
-dims window_axes(std::string_view call, const strided& array, const dims& axes, int count) {
-  if (array.rank() < count)
-    refuse("{}: the window has {} axes, but the shape is {}", call, count, array.shape);
-  if (axes.empty()) return dims::counting(array.rank() - count, array.rank());
+dims window_axes(std::string_view call, const dims& shape, const dims& axes, int count) {
+  if (shape.size() < count) refuse("{}: the window has {} axes, but the shape is {}", call, count, shape);
+  if (axes.empty()) return dims::counting(shape.size() - count, shape.size());
   if (axes.size() != count) refuse("{}: the window has {} axes, but the axes are {}", call, count, axes);
-  check_axes(call, axes, array.shape);
+  check_axes(call, axes, shape);
   return axes;
 }
 
@@ -50,7 +49,7 @@ chunking over_axes(const chunking& chunks, const dims& axes, const dims& reach) 
 
 stencil_plan plan_stencil(const chunking& in, tile_types types, const dims& radius, const dims& axes) {
   constexpr index_t max_window = index_t{1} << 24;
-  const dims spanned = window_axes("map_stencil", unchunk(in), axes, types.rank);
+  const dims spanned = window_axes("map_stencil", unchunk(in).shape, axes, types.rank);
   const dims radii = one_for_each("map_stencil", "radius", radius, types.rank);
   double window = 1;
   for (const index_t r : radii) window *= 2 * static_cast<double>(r) + 1;

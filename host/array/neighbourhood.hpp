@@ -6,7 +6,7 @@
 namespace tessera::detail {
 
 /// `axes` once checked, or the last `count` axes if it is empty.
-dims window_axes(std::string_view call, const strided& array, const dims& axes, int count);
+dims window_axes(std::string_view call, const dims& shape, const dims& axes, int count);
 
 /// A view whose values are `axes`, in that order; all other axes are keys.
 strided over_axes(const strided& array, const dims& axes);

@@ -1,35 +1,58 @@
+#include "host/array/statistics.hpp"
+
 #include <array>
 
-#include <tessera/array/statistics.hpp>
-
+#include "host/array/checks.hpp"
+#include "host/array/layout.hpp"
 #include "kernels/common/array/steps.hpp"
 
 namespace tessera::detail {
+namespace {
 
-strided summarize(const any_array& values, statistic kind, const reduce_options& over, dtype out) {
-  namespace tiled = kernels::tiled;
+namespace tiled = kernels::tiled;
+
+any_array follow_recipe(const foldable& values, index_t count, statistic kind, dtype out) {
+  if (kind == statistic::minimum || kind == statistic::maximum)
+    return values.fold([&](const fold_plan& plan, dtype type) {
+      return tiled::extremes(plan, type, kind == statistic::maximum);
+    });
+  if (out == dtype::int64 || out == dtype::uint64)
+    return values.fold(
+        [&](const fold_plan& plan, dtype type) { return any_array(tiled::integer_sums(plan, type), out); });
+
+  const array<double> sums = values.fold(tiled::float_sums).as<double>();
+  if (kind == statistic::sum) return sums;
+  const array<double> means = tiled::divide(sums, count);
+  if (kind == statistic::mean) return means;
+  return tiled::divide(values.squared_deviations(means), count,
+                       kind == statistic::variance ? tiled::then::nothing : tiled::then::square_root);
+}
+
+}  // namespace
+
+strided summarize(const foldable& values, statistic kind, dtype out) {
   constexpr std::array names = {"sum", "mean", "variance", "standard_deviation", "minimum", "maximum"};
   const char* const name = names[static_cast<int>(kind)];
-  const dtype type = values.type();
-  const fold_plan plan = plan_fold(values.raw(), over.axes, over.keep_dims, name);
-  const index_t count = plan.first.length;
-
+  const dims folded = folded_axes(name, values.shape, values.over.axes);
+  const dims shape = folded_shape(values.shape, folded, values.over.keep_dims);
+  const index_t count = values.shape.select(folded).product();
   if (kind == statistic::sum && count == 0) {
     constexpr std::uint64_t zero = 0;
-    return with_split(filled(&zero, size_of(out), plan.result_shape, values.how()), 0);
+    return with_split(filled(&zero, size_of(out), shape, values.how), 0);
   }
-  require_elements(plan, name);
-  if (kind == statistic::minimum || kind == statistic::maximum)
-    return tiled::extremes(plan, type, kind == statistic::maximum).astype(out).raw();
-  if (out == dtype::int64 || out == dtype::uint64) return tiled::integer_sums(plan, type);
+  require_elements(count, name);
+  return reinterpret(contiguous(follow_recipe(values, count, kind, out).astype(out).raw()), shape, 0);
+}
 
-  array<double> result = tiled::float_sums(plan, type);
-  if (kind != statistic::sum) result = tiled::divide(result, count);
-  if (kind == statistic::variance || kind == statistic::standard_deviation)
-    result = tiled::divide(
-        tiled::squared_deviations(plan, type, result.data()), count,
-        kind == statistic::standard_deviation ? tiled::then::square_root : tiled::then::nothing);
-  return any_array(result).astype(out).raw();
+strided summarize(const strided& values, dtype type, statistic kind, const reduce_options& over, dtype out) {
+  std::optional<fold_plan> plan;  // may hold a copy, so both folds share it
+  const auto fold = [&](const fold_kernel& kernel) {
+    return kernel(plan.emplace(plan_fold(values, over.axes, over.keep_dims, "reduce")), type);
+  };
+  const auto deviations = [&](const array<double>& means) {
+    return tiled::squared_deviations(plan.value(), type, means.data());
+  };
+  return summarize({values.shape, over, values.how, fold, deviations}, kind, out);
 }
 
 }  // namespace tessera::detail

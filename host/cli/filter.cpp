@@ -6,6 +6,7 @@
 
 #include <tessera/array/filters.hpp>
 
+#include "host/array/halo.hpp"
 #include "host/cli/arrays.hpp"
 #include "host/cli/commands.hpp"
 
@@ -22,6 +23,7 @@ struct settings {
   std::optional<double> sigma;
   filter_options options;
   dims chunks;
+  bool has_fill = false;
   bool has_halo = true;
 };
 
@@ -45,24 +47,27 @@ detail::filter_kind chosen_filter(const settings& given) {
 
 void run(const settings& given) {
   const detail::filter_kind filter = chosen_filter(given);
+  if (given.has_fill && given.options.border != border::constant)
+    throw usage_error("--fill needs --border constant");
   if (!given.has_halo && given.chunks.empty()) throw usage_error("--no-halo needs --chunks");
 
   transform_file(given.files, [&](const detail::blocks& input, bool is_image) {
-    const int rank = input.shape.size();
     filter_options options = given.options;
-    if (options.axes.empty())
-      options.axes = is_image ? dims{0, 1} : dims::counting(std::max(rank - 2, 0), rank);
-    if (given.chunks.empty()) return detail::apply_filter(input, input.type, filter, options);
+    if (options.axes.empty() && is_image) options.axes = {0, 1};
+    detail::halo_plan planes = detail::halo_of(input.shape, filter, options);
+    options.axes = planes.axes;
+    const chunk_options cuts = {options.axes, {0}};
+    if (!given.chunks.empty())  // checks the lengths
+      detail::chunk({.shape = input.shape, .strides = input.shape, .split = 0}, given.chunks, cuts);
+    // With a halo, chunks change nothing.
+    if (given.has_halo) return detail::apply_filter(input, input.type, filter, options);
 
-    // Chunks are cut from whole planes. They see only as far as the window reaches, so any halo will do.
-    const dims endless = {detail::max_tile_extent};
-    const chunk_options cuts = {options.axes, given.has_halo ? endless : dims{0}};
+    // Chunks are cut from whole planes.
+    planes = {planes.axes, input.shape.select(planes.axes)};
     const auto filter_chunks = [&filter, &given, options, cuts](const any_array& planes, const dims&) {
       const detail::chunking chunks = detail::chunk(planes.with_split(0).raw(), given.chunks, cuts);
       return any_array(detail::apply_filter(chunks, planes.type(), filter, options), planes.type());
     };
-    const detail::block_halo planes = detail::halo_of(
-        "filter", input, options.axes.size(), {std::numeric_limits<index_t>::max()}, options.axes, {});
     return detail::map_blocks(input, input.type, planes, filter_chunks);
   });
 }
@@ -81,8 +86,11 @@ action filter_command(arguments& args) {
               [=](const std::string& sigma) { given->sigma = parse_number(sigma, 0.0); });
   args.option({"--border", "MODE", "reflect, mirror, nearest, wrap, constant or crop (default: reflect)"},
               [=](const std::string& name) { given->options.border = parse_border(name); });
-  args.number({"--fill", "X", "What lies outside with --border constant (default: 0)"}, given->options.fill,
-              std::numeric_limits<double>::lowest());
+  args.option({"--fill", "X", "What lies outside with --border constant (default: 0)"},
+              [=](const std::string& value) {
+                given->options.fill = parse_number(value, std::numeric_limits<double>::lowest());
+                given->has_fill = true;
+              });
   declare_dims(args,
                {"--axes", "LIST",
                 "One or two axes to filter (default: an image's rows and columns, else the last two)"},

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include <tessera/buffer.hpp>
+
 namespace tessera::io {
 namespace {
 
@@ -21,12 +23,12 @@ constexpr auto idx_types = std::to_array<idx_type>({{0x08, dtype::uint8},
 constexpr std::size_t field = 4;  // bytes in the signature, and in each extent
 
 void write_big_endian(output_file& file, const void* elements, index_t count, std::size_t size) {
-  constexpr index_t batch = index_t{1} << 16;
-  std::vector<std::byte> swapped(std::min(count, batch) * size);
+  const index_t batch = rows_per_piece(static_cast<index_t>(size));
+  const buffer piece(std::min(count, batch) * size);
   for (index_t first = 0; first < count; first += batch) {
     const index_t length = std::min(batch, count - first);
-    copy_swapped(swapped.data(), static_cast<const std::byte*>(elements) + first * size, length, size);
-    file.write(swapped.data(), length * size);
+    copy_swapped(piece.data(), static_cast<const std::byte*>(elements) + first * size, length, size);
+    file.write(piece.data(), length * size);
   }
 }
 

@@ -21,7 +21,7 @@ constexpr std::string_view jpeg_signature = "\xff\xd8\xff";
 
 std::string big_endian(std::uint32_t value) {
   std::string bytes(sizeof value, 0);
-  copy_swapped(bytes.data(), &value, 1, sizeof value);
+  store_big_endian(bytes.data(), value);
   return bytes;
 }
 

@@ -143,15 +143,6 @@ nd_array load_array(row_reader& reader) {
   return {shape.type, shape.extents, {copy, copy->data()}};
 }
 
-void copy_swapped(void* to, const void* from, index_t count, std::size_t size) {
-  visit_word(size, [&]<class Word>(Word word) {
-    for (index_t i = 0; i < count; ++i) {
-      std::memcpy(&word, static_cast<const char*>(from) + i * sizeof word, sizeof word);
-      static_cast<Word*>(to)[i] = __builtin_bswap64(word) >> (64 - 8 * sizeof word);
-    }
-  });
-}
-
 std::int32_t extent_field(const output_file& file, index_t extent) {
   if (!std::in_range<std::int32_t>(extent))
     file.refuse(fmt::format("this format cannot count {} rows or columns; use .npy", extent));

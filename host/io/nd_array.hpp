@@ -6,13 +6,12 @@
 #include <string>
 #include <vector>
 
+#include "host/io/byte_order.hpp"
 #include "host/io/input_stream.hpp"
 #include "host/io/output_file.hpp"
 #include "host/io/rows.hpp"
 
 namespace tessera::io {
-
-static_assert(std::endian::native == std::endian::little, "little-endian files are read as they are");
 
 /// Host elements in C order and native byte order. Copies share them.
 struct nd_array {
@@ -42,18 +41,6 @@ nd_array load_array(row_reader& reader);
 
 /// The bytes that an array takes; none if that is more than can be counted.
 std::optional<index_t> bytes_of(const array_shape& shape);
-
-/// Calls `f` with an unsigned integer of `size` bytes.
-template <class F>
-void visit_word(std::size_t size, F f) {
-  if (size == 1) return f(std::uint8_t{});
-  if (size == 2) return f(std::uint16_t{});
-  if (size == 4) return f(std::uint32_t{});
-  f(std::uint64_t{});
-}
-
-/// Copies `count` elements of `size` bytes, reversing the bytes of each. `to` may be `from`.
-void copy_swapped(void* to, const void* from, index_t count, std::size_t size);
 
 /// An extent as a 32-bit header field. Refuses one that is too large.
 std::int32_t extent_field(const output_file& file, index_t extent);

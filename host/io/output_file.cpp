@@ -2,13 +2,14 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <charconv>
 #include <cstring>
-#include <random>
+
 #include <utility>
 
 #include <fmt/core.h>
@@ -25,7 +26,7 @@ namespace {
 
 constexpr std::string_view temporary_prefix = ".tessera-";
 constexpr std::string_view temporary_suffix = ".partial";
-constexpr std::size_t large_write = 1 << 20;
+constexpr std::size_t large_write = 1 << 19;
 
 int open_stream(const fs::path& path) {
   // Opened anew, a redirected file would have a second offset, and the shell would write over the output.
@@ -101,8 +102,10 @@ int output_file::open_temporary() {
 
 int output_file::create_locked(unsigned mode) {
   while (true) {
-    temporary_ = target_.parent_path() /
-                 fmt::format("{}{:08x}{}", temporary_prefix, std::random_device{}(), temporary_suffix);
+    std::uint32_t random = 0;
+    if (getrandom(&random, sizeof random, 0) < 0) fail();
+    temporary_ =
+        target_.parent_path() / fmt::format("{}{:08x}{}", temporary_prefix, random, temporary_suffix);
     const int descriptor = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     if (descriptor < 0) fail();
     flock(descriptor, LOCK_EX);  // where there are no locks, nothing is removed either

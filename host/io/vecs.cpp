@@ -106,16 +106,17 @@ std::unique_ptr<row_reader> read_vecs(const std::shared_ptr<input_stream>& file,
 std::unique_ptr<row_writer> create_vecs(output_file& file, const array_shape& shape,
                                         const write_options& /*options*/) {
   return write_each([&file, dimension = extent_field(file, shape.columns()),
-                     batch = std::string()](matrix_view rows) mutable {
-    for (index_t row = 0; row < rows.rows(); ++row) {
-      batch.append(reinterpret_cast<const char*>(&dimension), sizeof dimension);
-      batch.append(static_cast<const char*>(rows.row(row)), dimension * size_of(rows.type()));
-      if (batch.size() < 1 << 20) continue;
-      file.write(batch);
-      batch.clear();
+                     record = prefix + shape.row_bytes()](matrix_view rows) {
+    const index_t step = std::min(rows_per_piece(record) + 1, rows.rows());
+    const buffer piece(step * record);
+    for (index_t top = 0; top < rows.rows(); top += step) {
+      char* next = piece.as<char>();
+      for (index_t row = top; row < std::min(top + step, rows.rows()); ++row, next += record) {
+        std::memcpy(next, &dimension, prefix);
+        std::memcpy(next + prefix, rows.row(row), record - prefix);
+      }
+      file.write(piece.data(), next - piece.as<char>());
     }
-    file.write(batch);
-    batch.clear();
   });
 }
 

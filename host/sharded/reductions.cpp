@@ -2,6 +2,7 @@
 
 #include "host/array/checks.hpp"
 #include "host/array/layout.hpp"
+#include "host/array/statistics.hpp"
 #include "host/comm/agreement.hpp"
 #include "host/comm/membership.hpp"
 #include "host/sharded/moves.hpp"
@@ -29,9 +30,12 @@ strided fold_blocks(const own_blocks& own, const dims& axes, const folder& fold)
   return rest == 0 ? whole : concatenate(whole, fold_equal(own.elements.shape[0] - rest, 1, rest), 0);
 }
 
-folder summarizing(dtype type, statistic kind, dtype out) {
-  return [=](const strided& values, const reduce_options& over) {
-    return summarize({values, type}, kind, over, out);
+/// Reads the type `in` only when it is called, and sets `out` to that of its result.
+folder folding(const fold_kernel& kernel, const dtype& in, dtype& out) {
+  return [kernel, &in, &out](const strided& values, const reduce_options& over) {
+    const any_array result = kernel(plan_fold(values, over.axes, over.keep_dims, "reduce"), in);
+    out = result.type();
+    return result.raw();
   };
 }
 
@@ -60,26 +64,22 @@ strided fold_shards(const shards& parts, const reduce_options& over, const folde
 }
 
 strided summarize(const shards& parts, dtype type, statistic kind, const reduce_options& over, dtype out) {
-  const bool is_extreme = kind == statistic::minimum || kind == statistic::maximum;
-  const bool crosses_ranks = over.axes.empty() || over.axes.contains(0);
-  if (is_extreme || !crosses_ranks || out == dtype::int64 || out == dtype::uint64)
-    return fold_shards(parts, over, summarizing(type, kind, out), summarizing(out, kind, out));
+  const auto summarizing = [&](const strided& values, const reduce_options& axes) {
+    return summarize(values, type, kind, axes, out);
+  };
+  if (!over.axes.empty() && !over.axes.contains(0)) return fold_shards(parts, over, summarizing, {});
 
+  dtype totals = dtype::float64;
+  const auto fold = [&](const fold_kernel& kernel) {
+    strided result = fold_shards(parts, over, folding(kernel, type, totals), folding(kernel, totals, totals));
+    return any_array(std::move(result), totals);
+  };
+  const auto deviations = [&](const array<double>& means) {
+    return array<double>(
+        fold_shards(parts, over, squaring_about(means, type), folding(tiled::float_sums, totals, totals)));
+  };
   return together(parts.ranks, [&] {
-    const folder add_doubles = summarizing(dtype::float64, statistic::sum, dtype::float64);
-    const auto total_of = [&](const folder& fold) {
-      return array<double>(fold_shards(parts, over, fold, add_doubles));
-    };
-    array<double> result = total_of(summarizing(type, statistic::sum, dtype::float64));
-    if (kind == statistic::sum) return any_array(result).astype(out).raw();
-
-    const index_t count = (over.axes.empty() ? parts.shape() : parts.shape().select(over.axes)).product();
-    if (count == 0) refuse("mean: the axes to reduce have no elements");
-    result = tiled::divide(result, count);
-    if (kind != statistic::mean)
-      result = tiled::divide(total_of(squaring_about(result, type)), count,
-                             kind == statistic::variance ? tiled::then::nothing : tiled::then::square_root);
-    return any_array(result).astype(out).raw();
+    return summarize({parts.shape(), over, parts.own.how, fold, deviations}, kind, out);
   });
 }
 

@@ -13,6 +13,11 @@
 namespace tessera::detail {
 namespace {
 
+struct outline {
+  dims shape;
+  int split;
+};
+
 void require_key_axis(const strided& array) {
   if (array.split == 0) refuse("sharded: {} has no key axis to be cut along", describe(array));
 }
@@ -21,8 +26,11 @@ void require_key_axis(const strided& array) {
 
 shards join_shards(const rank_group& ranks, const std::function<strided()>& make_own) {
   return together(ranks, [&] {
-    const strided own = transfer(make_own(), ranks.how());
+    strided own = transfer(make_own(), ranks.how());
     require_key_axis(own);
+    // A filter that keeps no record forgets their shape, which the other ranks then supply.
+    for (const auto& [shape, split] : ranks.member().gather(std::vector{outline{own.shape, own.split}}))
+      if (own.shape == dims{0}) own = allocate(own.element_size, join({0}, shape.from(1)), split, own.how);
     agree(ranks.member(), {{"the extents after the first", to_string(own.shape.from(1))},
                            {"the number of key axes", std::to_string(own.split)},
                            {"the bytes of an element", std::to_string(own.element_size)}});

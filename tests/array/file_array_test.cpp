@@ -1,5 +1,6 @@
 // File-backed arrays give the bits of the operations in memory, which other tests check against oracles.
 #include "tests/array/file_support.hpp"
+#include "tests/array/hard_filters.hpp"
 
 namespace tessera::testing {
 namespace {
@@ -46,6 +47,23 @@ class FileArrays : public file_array_test {
     expect_same(maximum(file, over), maximum(values, over));
   }
 };
+
+TEST_P(FileArrays, HardCasesHoldInSmallBlocks) {
+  const auto values = [&]<class T>(const file_array<T>& result) {
+    save_array(path("out.npy"), result);
+    return load_array(path("out.npy")).template as<T>().to_vector();
+  };
+  check_hard_filters(
+      [&]<class T>(const array<T>& whole) { return stored(whole, whole.rank() == 1 ? 240 : 600); }, values);
+  if (!GetParam().is_cuda())
+    check_tall_filters([&](const auto& whole) { return stored(whole, 1 << 20); }, values);
+}
+
+TEST_P(FileArrays, AFlatWindowNeedsOnlyAFlatHalo) {
+  const array<float> image = random<float>({90, 90});
+  expect_same(maximum_filter(stored(image, 8000), footprint::box(1, 81)),
+              maximum_filter(image, footprint::box(1, 81)));
+}
 
 TEST_P(FileArrays, FiltersMatchUnderEveryBorder) {
   check_filters<std::uint8_t>();

@@ -3,6 +3,7 @@
 
 #include <hwy/targets.h>
 
+#include "tests/array/hard_filters.hpp"
 #include "tests/array/support.hpp"
 
 namespace tessera::testing {
@@ -229,36 +230,35 @@ TEST_P(Filters, BorderModesHaveSciPysMeaning) {
   EXPECT_EQ(median("constant"), (bytes{10, 20, 30, 30, 20}));
 }
 
-TEST_P(Filters, HalosMayBeWiderThanChunks) {
-  const auto powers = vector_of<double>({1, 2, 4, 8, 16, 32, 64}).with_split(0);
-  for (const index_t length : {1, 2, 3, 4, 6}) {
-    const auto sums = [&](border mode) {
-      return convolve(powers.chunk({length}, {.halo = {2}}), array<double>::ones({5}), {mode})
-          .unchunk()
-          .to_vector();
-    };
-    EXPECT_EQ(sums(border::reflect), (reals{10, 16, 31, 62, 124, 184, 208}));
-    EXPECT_EQ(sums(border::mirror), (reals{13, 17, 31, 62, 124, 152, 160}));
-    EXPECT_EQ(sums(border::nearest), (reals{9, 16, 31, 62, 124, 184, 240}));
-    EXPECT_EQ(sums(border::constant), (reals{7, 15, 31, 62, 124, 120, 112}));
-    EXPECT_EQ(sums(border::wrap), (reals{103, 79, 31, 62, 124, 121, 115}));
-  }
+TEST_P(Filters, HardCasesHoldForEveryChunk) {
+  for (const index_t length : {1, 2, 3, 4, 6})
+    check_hard_filters(
+        [&](const auto& whole) {
+          return whole.to(how()).with_split(0).chunk({std::min(length, whole.shape()[0])},
+                                                     {.axes = {0}, .halo = {6}});
+        },
+        [](const auto& chunks) { return chunks.unchunk().to_vector(); });
 }
 
-TEST_P(Filters, AnEvenWindowReachesFurtherBack) {
-  const auto chunks = vector_of<double>({5, 1, 9, 3, 7, 2, 8, 4}).with_split(0).chunk({3}, {.halo = {2}});
-  EXPECT_EQ(mean_filter(chunks, footprint::box(4)).unchunk().to_vector(),
-            (reals{3, 5, 4.5, 5, 5.25, 5, 5.25, 4.5}));
-  EXPECT_EQ(median_filter(chunks, footprint::box(4)).unchunk().to_vector(), (reals{5, 5, 5, 7, 7, 7, 7, 4}));
+TEST_P(Filters, AMeanNeitherOverflowsNorLosesATie) {
+  constexpr float lowest = std::numeric_limits<float>::lowest();
+  EXPECT_EQ(mean_filter(array<float>::full({4, 4}, lowest, how()), footprint::box(2)).to_vector(),
+            std::vector<float>(16, lowest));
+  EXPECT_NEAR(mean_filter(array<double>::full({1, 1}, 1e308, how()), footprint::disk(3)).item(), 1e308,
+              1e294);
+  const auto board = array<std::uint8_t>::from(bytes{253, 254, 254, 253}, {2, 2}, how());
+  EXPECT_EQ(mean_filter(board, footprint::box(on_gpu() ? 190 : 1000), {border::wrap}).to_vector(),
+            bytes(4, 254));
 }
 
-TEST_P(Filters, IntegersNeitherTruncateNorWrap) {
-  bytes plateau(21, 0);
-  std::fill_n(plateau.begin() + 7, 7, 1);
-  EXPECT_EQ(mean_filter(vector_of(plateau), footprint::box(7)).slice(10).item(), 1);
-  EXPECT_EQ(convolve(vector_of(bytes{0, 0, 100, 0, 0}), vector_of<double>({1, -2, 1})).to_vector(),
-            (std::vector<float>{0, 100, -200, 100, 0}));
-  EXPECT_EQ(gaussian_filter(array<std::uint8_t>::full({9, 9}, 255, how()), 1.5).to_vector(), bytes(81, 255));
+TEST(FiltersOnTheCpu, LargeBoxesOfBytesHaveTheMediansOfWords) {
+  const naive<std::uint8_t> dense = dice(8).values<std::uint8_t>({150, 300});
+  const auto image = array<std::uint8_t>::from(dense.values, dense.shape);
+  for (const border mode : all_borders)
+    for (const footprint box :
+         {footprint::box(15, 17), footprint::box(16), footprint::box(255, 7), footprint::box(255)})
+      EXPECT_EQ(as_reals(median_filter(image, box, {mode, 9})),
+                as_reals(median_filter(image.astype<std::uint16_t>(), box, {mode, 9})));
 }
 
 TEST_P(Filters, ConvolutionMatchesItsDefinition) {
@@ -304,9 +304,8 @@ TEST_P(Filters, ChunksWithoutAHaloAreImagesOfTheirOwn) {
 }
 
 TEST_P(Filters, MoreTilesThanAGridHasRows) {
-  for (const dims& shape : {dims{2'100'000, 3}, dims{70'000, 2, 2}})
-    EXPECT_TRUE(mean_filter(array<std::uint8_t>::ones(shape, how()), footprint::box(3)).to_vector() ==
-                bytes(shape.product(), 1));
+  check_tall_filters([&](const auto& whole) { return whole.to(how()); },
+                     [](const auto& result) { return result.to_vector(); });
 }
 
 TEST_P(Filters, NonFiniteFloatsHaveAnOrder) {

@@ -200,5 +200,10 @@ TEST_P(Views, AnyViewOfAnyElementSizeCopiesRight) {
   check_random_copies<std::array<index_t, 2>>(how());
 }
 
+TEST(Masks, CanBeReadBack) {
+  constexpr bool flags[] = {true, false, true};
+  EXPECT_EQ(array<bool>::from(flags, {3}).to_vector(), (std::vector{true, false, true}));
+}
+
 }  // namespace
 }  // namespace tessera::testing

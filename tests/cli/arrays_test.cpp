@@ -48,6 +48,12 @@ TEST_F(ArrayCommand, OnlyChunksWithoutAHaloLeaveSeams) {
                 median_filter(photo.with_split(0).chunk({5, 4}), disk, {.axes = {0, 1}}).unchunk());
 }
 
+TEST_F(ArrayCommand, EveryBorderHoldsAcrossChunksUnderASmallBudget) {
+  for (const char* mode : {"reflect", "mirror", "nearest", "wrap", "constant", "crop"})
+    expect_result(fmt::format("filter mean --box 4 --chunks 1,2 --border {} --memory 400 photo.png", mode),
+                  mean_filter(photo, footprint::box(4), {parse_border(mode), 0, {0, 1}}));
+}
+
 TEST_F(ArrayCommand, Transposes) {
   expect_result("transpose --axes 2,0,1 photo.png", photo.transpose({2, 0, 1}));
   expect_result("transpose photo.npy", photo.transpose());
@@ -82,6 +88,9 @@ TEST_F(ArrayCommand, StreamsByItselfUnderACapOnMemory) {
   run(capped + "transpose" + files);
   save_array(path("expected.npy"), mean_filter(plane, footprint::box(3), {border::wrap}));
   run(capped + "filter mean --box 3 --border wrap" + files);
+  run("sed -i '1s/False, .shape.: (6000, 5003)/True , \"shape\": (5003, 6000)/' large.npy");
+  save_array(path("expected.npy"), plane.transpose());
+  run(capped + "transpose --axes 0,1" + files);
   refused("ulimit -f 40; tessera transpose large.npy out.npy", "out.npy: cannot write: File too large");
 }
 
@@ -91,6 +100,7 @@ TEST_F(ArrayCommand, RefusalsNameTheValues) {
   refused("tessera filter gaussian photo.png out.png --box 3", "--sigma");
   refused("tessera filter mean photo.png out.png --box 3 --border edge", "'edge'");
   refused("tessera filter mean photo.png out.png --box 3 --no-halo", "--chunks");
+  refused("tessera filter mean photo.png out.png --box 3 --fill 7", "--border constant");
   refused("tessera filter mean photo.png out.png --box 3 --chunks 13,5", "(13, 5)");
   refused("tessera filter median photo.png out.png --disk 200", "photo.png: filter: the window is 401 x 401");
   refused("tessera filter mean photo.png out.jpg --box 3", "out.jpg");

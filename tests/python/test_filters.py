@@ -10,13 +10,13 @@ DISK = np.hypot(*np.mgrid[-3:4, -3:4]) <= 3
 
 
 @pytest.mark.parametrize("name", ["median_filter", "minimum_filter", "maximum_filter"])
-@pytest.mark.parametrize("mode", ["reflect", "wrap", "constant"])
+@pytest.mark.parametrize("mode", ["reflect", "mirror", "nearest", "wrap", "constant"])
 def test_rank_filters_are_scipys(name, mode):
     ours, theirs = getattr(tessera, name), getattr(ndimage, name)
     found = ours(IMAGE, disk=3, mode=mode, cval=7, axes=(0, -2))
     assert_array_equal(found, theirs(IMAGE, footprint=DISK[..., None], mode=mode, cval=7), strict=True)
     plane = IMAGE[::-1, :, 0].T
-    assert_array_equal(ours(plane, (3, 5), mode=mode), theirs(plane, (3, 5), mode=mode))
+    assert_array_equal(ours(plane, (4, 5), mode=mode), theirs(plane, (4, 5), mode=mode))
 
 
 def test_linear_filters_are_scipys():
@@ -25,6 +25,12 @@ def test_linear_filters_are_scipys():
     assert_allclose(tessera.mean_filter(plane, 5), ndimage.uniform_filter(plane, 5))
     assert_allclose(tessera.gaussian_filter(plane, 1.5), ndimage.gaussian_filter(plane, 1.5))
     assert_array_equal(tessera.convolve(IMAGE[..., 0], weights), ndimage.convolve(plane, weights))
+
+
+def test_integers_neither_truncate_nor_wrap():
+    assert tessera.mean_filter(np.repeat(np.uint8([0, 1, 0]), 7), 7)[10] == 1
+    assert list(tessera.convolve(np.uint8([0, 0, 100, 0, 0]), [1, -2, 1])) == [0, 100, -200, 100, 0]
+    assert (tessera.gaussian_filter(np.full((9, 9), 255, np.uint8), 1.5) == 255).all()
 
 
 def test_bad_windows_are_refused():

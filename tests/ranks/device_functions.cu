@@ -20,4 +20,30 @@ int add_windows_of_counts(const sharded<tally>& items) {
   return reduce(windows, [] TESSERA_HOST_DEVICE(int a, int b) { return a + b; }).item();
 }
 
+sharded<int> positions_by_stencil(const sharded<int>& line) {
+  return map_stencil(line,
+                     [] TESSERA_HOST_DEVICE(window<int, 1> near) -> int {
+                       return near.contains(-1) ? near.position(0) : -1;
+                     },
+                     {.border = border::wrap});
+}
+
+sharded<int> record_numbers(const sharded<int>& rows) {
+  return map(rows, [] TESSERA_HOST_DEVICE(team group, tile<const int, 1> in, tile<int, 1> out) {
+    group.fill(out, [&](int) { return static_cast<int>(in.record); });
+  });
+}
+
+sharded<int> values_from(const sharded<int>& line, int least) {
+  const auto keep = [least] TESSERA_HOST_DEVICE(int value) { return value >= least; };
+  return map_parts(line, [&](const array<int>& own) { return filter(own, keep); });
+}
+
+sharded<int> rows_with_sums_above(const sharded<int>& rows, int bound) {
+  const auto keep = [bound] TESSERA_HOST_DEVICE(team, tile<const int, 1> row) {
+    return row(0) + row(1) > bound;
+  };
+  return map_parts(rows, [&](const array<int>& own) { return filter(own, keep); });
+}
+
 }  // namespace tessera::testing

@@ -30,4 +30,11 @@ sharded<tally> append_by_key(const sharded<tally>& items);
 /// all.
 int add_windows_of_counts(const sharded<tally>& items);
 
+/// Each element becomes its index, or -1 if no element lies before it.
+sharded<int> positions_by_stencil(const sharded<int>& line);
+/// Each element becomes the number of its record.
+sharded<int> record_numbers(const sharded<int>& rows);
+sharded<int> values_from(const sharded<int>& line, int least);
+sharded<int> rows_with_sums_above(const sharded<int>& rows, int bound);
+
 }  // namespace tessera::testing

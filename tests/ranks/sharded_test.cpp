@@ -1,9 +1,11 @@
 // A sharded array gives what the whole array gives on one CPU, which has oracles of its own.
 #include <map>
+#include <numeric>
 #include <random>
 #include <sstream>
 
 #include "host/sharded/moves.hpp"
+#include "tests/array/hard_filters.hpp"
 #include "tests/ranks/device_functions.hpp"
 #include "tests/ranks/job.hpp"
 
@@ -70,6 +72,44 @@ TEST_P(Job, ShardsAreFilteredWithoutSeams) {
     expect_equal(median_filter(small, footprint::box(3)), median_filter(bytes, footprint::box(3)));
     expect_equal(convolve(small, weights), convolve(bytes, weights));
     expect_equal(gaussian_filter(parts, 0.6), gaussian_filter(whole, 0.6));
+  });
+}
+
+TEST_P(Job, HardFiltersHoldOnShards) {
+  on_every_rank([&](const rank_group& ranks) {
+    const auto place = [&](const auto& whole) { return unevenly(ranks, whole); };
+    const auto values = [](const auto& parts) { return parts.to_vector(); };
+    check_hard_filters(place, values);
+    if (!on_gpu()) check_tall_filters(place, values);
+  });
+}
+
+array<int> counting(const dims& shape) {
+  std::vector<int> values(shape.product());
+  std::iota(values.begin(), values.end(), 0);
+  return array<int>::from(values, shape);
+}
+
+TEST_P(Job, FunctionsSeeTheirPlaceInTheWholeArray) {
+  on_every_rank([&](const rank_group& ranks) {
+    EXPECT_EQ(positions_by_stencil(unevenly(ranks, counting({8}))).to_vector(),
+              (std::vector{-1, 1, 2, 3, 4, 5, 6, 7}));
+    EXPECT_EQ(record_numbers(unevenly(ranks, counting({5, 2, 1}).with_split(2))).to_vector(),
+              counting({10}).to_vector());
+  });
+}
+
+TEST_P(Job, AFilterMayEmptySomeShards) {
+  on_every_rank([&](const rank_group& ranks) {
+    const sharded<int> high = values_from(unevenly(ranks, counting({10})), 7);
+    EXPECT_EQ(minimum(high).item(), 7);
+    EXPECT_EQ(maximum(high).item(), 9);
+    EXPECT_EQ(mean(high).item(), 8);
+    EXPECT_NEAR(standard_deviation(high).item(), 0.816497, 1e-6);
+
+    const sharded<int> rows = rows_with_sums_above(unevenly(ranks, counting({2, 3, 2}).with_split(2)), 8);
+    expect_equal(rows, counting({6, 2}).slice(range{2}));
+    EXPECT_EQ(sum(rows, {{1}}).to_vector(), (std::vector<std::int64_t>{9, 13, 17, 21}));
   });
 }
 

@@ -1,7 +1,7 @@
 // The encodings of Java, Hadoop and Mahout: big-endian numbers, two variable-length integers, and two
 // strings.
 #pragma once
-#include <bit>
+
 #include <cstdint>
 #include <cstring>
 #include <string>
@@ -9,41 +9,14 @@
 
 #include <tessera/error.hpp>
 
+#include "host/io/byte_order.hpp"
+
 namespace tessera::io::sequence {
 
 /// Bytes are not what their format says. Whoever knows the file and the offset catches it and adds them.
 struct malformed : error {
   using error::error;
 };
-
-/// Swaps between the host's byte order and Java's.
-template <class Bits>
-Bits big_endian(Bits bits) {
-  static_assert(std::endian::native == std::endian::little);
-  if constexpr (sizeof bits == 2) return __builtin_bswap16(bits);
-  if constexpr (sizeof bits == 4) return __builtin_bswap32(bits);
-  if constexpr (sizeof bits == 8) return __builtin_bswap64(bits);
-  return bits;
-}
-
-template <class T>
-using bits_of =
-    std::conditional_t<sizeof(T) == 8, std::uint64_t,
-                       std::conditional_t<sizeof(T) == 4, std::uint32_t,
-                                          std::conditional_t<sizeof(T) == 2, std::uint16_t, std::uint8_t>>>;
-
-template <class T>
-T load(const char* bytes) {
-  bits_of<T> bits;
-  std::memcpy(&bits, bytes, sizeof bits);
-  return std::bit_cast<T>(big_endian(bits));
-}
-
-template <class T>
-void store(char* bytes, T value) {
-  const auto bits = big_endian(std::bit_cast<bits_of<T>>(value));
-  std::memcpy(bytes, &bits, sizeof bits);
-}
 
 /// Takes values from the front of some bytes. Every call may throw `malformed`.
 class decoder {
@@ -65,7 +38,7 @@ class decoder {
 
   template <class T>
   T number() {
-    return load<T>(&bytes(sizeof(T)).front());
+    return load_big_endian<T>(&bytes(sizeof(T)).front());
   }
 
   bool flag();
@@ -99,7 +72,7 @@ class encoder {
 
   template <class T>
   void number(T value) {
-    store(extend(sizeof value), value);
+    store_big_endian(extend(sizeof value), value);
   }
 
   void vint(std::uint32_t value);

@@ -31,12 +31,6 @@ class vector_encoder {
   index_t previous_ = 0;
 };
 
-template <class Stored>
-void load_all(std::string_view bytes, double* values) {
-  for (std::size_t i = 0; i < bytes.size() / sizeof(Stored); ++i)
-    values[i] = load<Stored>(bytes.data() + i * sizeof(Stored));
-}
-
 }  // namespace
 
 stored_vector::stored_vector(decoder& in) {
@@ -76,7 +70,12 @@ index_t stored_vector::dense_size() const {
 }
 
 void stored_vector::densify(double* values) const {
-  if (form_ == vector_form::dense) return (lax_ ? load_all<float> : load_all<double>)(elements_, values);
+  if (form_ == vector_form::dense && !lax_)
+    return copy_swapped(values, elements_.data(), count_, sizeof(double));
+  if (form_ == vector_form::dense) {
+    for (index_t i = 0; i < count_; ++i) values[i] = load_big_endian<float>(&elements_[i * sizeof(float)]);
+    return;
+  }
   std::fill_n(values, dimension_, 0);
   for_each([&](index_t index, double value) { values[index] = value; });
 }
@@ -97,8 +96,7 @@ void encode_vector(encoder& out, std::span<const double> values, vector_form for
   vector_encoder fields(out, form, name.has_value(), size,
                         dense ? size : size - std::ranges::count(values, 0));
   if (dense) {
-    char* bytes = out.extend(values.size_bytes());
-    for (index_t i = 0; i < size; ++i) store(bytes + i * sizeof(double), values[i]);
+    copy_swapped(out.extend(values.size_bytes()), values.data(), size, sizeof(double));
   } else {
     for (index_t i = 0; i < size; ++i)
       if (values[i] != 0) fields.add(i, values[i]);

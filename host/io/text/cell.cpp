@@ -80,8 +80,17 @@ std::optional<double> parse_number(std::string_view text, char decimal) {
   return parse_plain(plain);
 }
 
+bool is_plain_number(std::string_view text, char decimal) {
+  if (text.size() > 300) return false;  // it might overflow
+  if (text.starts_with('-')) text.remove_prefix(1);
+  if (strip_digits(text) == 0) return false;
+  if (!text.starts_with(decimal)) return text.empty();
+  text.remove_prefix(1);
+  return strip_digits(text) > 0 && text.empty();
+}
+
 cell_kind classify(std::string_view text, char decimal) {
-  if (parse_number(text, decimal)) return cell_kind::number;
+  if (is_number(text, decimal)) return cell_kind::number;
   if (std::ranges::count(missing_markers, text) > 0 || is_spreadsheet_error(text) ||
       text.find_first_not_of('*') == std::string_view::npos)
     return cell_kind::missing;

@@ -24,6 +24,13 @@ enum class cell_kind {
 /// The value, if all of `text` is one number.
 std::optional<double> parse_number(std::string_view text, char decimal);
 
+/// Digits, perhaps with a sign and a fraction. That is much quicker to tell than the value.
+bool is_plain_number(std::string_view text, char decimal);
+
+inline bool is_number(std::string_view text, char decimal) {
+  return is_plain_number(text, decimal) || parse_number(text, decimal);
+}
+
 cell_kind classify(std::string_view text, char decimal);
 
 /// "#N/A", "#DIV/0!", "#NAME?" and their kin, in any language.

@@ -25,7 +25,7 @@ std::vector<record> first_records(std::string_view text, const text_dialect& dia
          (records.size() < fewest_records || input.position() - text.data() < enough_bytes)) {
     const char* start = input.position();
     if (input.begin_line() != scanner::line::record) continue;
-    std::vector<cell> cells = input.remaining_cells();
+    std::vector<cell> cells = input.remaining_cells(records.empty() ? 0 : records.back().cells.size());
     held_cells += std::ssize(cells);
     records.push_back({start, input.position(), std::move(cells)});
   }
@@ -40,10 +40,10 @@ index_t score(const record& row, char delimiter, std::optional<char> decimal) {
   bool has_words = false;
   bool splits_quotes = false;
   for (const cell& c : row.cells) {
-    const bool is_number =
-        parse_number(c.text, '.') || ((comma_allowed || (c.quoted && !decimal)) && parse_number(c.text, ','));
-    bytes += is_number ? std::ssize(c.text) : 0;
-    has_words |= !is_number;
+    const bool counts =
+        is_number(c.text, '.') || ((comma_allowed || (c.quoted && !decimal)) && is_number(c.text, ','));
+    bytes += counts ? std::ssize(c.text) : 0;
+    has_words |= !counts;
     splits_quotes |= !c.quoted && c.text.starts_with('"');
   }
   if (splits_quotes) return bytes;
@@ -106,7 +106,7 @@ evidence evidence_for(char mark, const text_sample& sample, index_t enough) {
   for (const record& row : sample.records)
     for (const cell& c : row.cells) {
       if (found.certain > enough) return found;
-      if (c.text.find(mark) == std::string_view::npos || !parse_number(c.text, mark)) continue;
+      if (c.text.find(mark) == std::string_view::npos || !is_number(c.text, mark)) continue;
       if (!may_be_thousands(c.text))
         ++found.certain;
       else if (found.doubtful == nullptr)

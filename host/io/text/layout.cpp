@@ -100,8 +100,8 @@ class layout_finder {
   }
 
   bool has_number(const record& row) const {
-    return std::ranges::any_of(
-        row.cells, [&](const cell& c) { return parse_number(c.text, layout_.dialect.decimal).has_value(); });
+    return std::ranges::any_of(row.cells,
+                               [&](const cell& c) { return is_number(c.text, layout_.dialect.decimal); });
   }
 
   static index_t filled_cells(const record& row) {
@@ -141,7 +141,9 @@ class layout_finder {
     for (const record& row : sample_.records) {
       if (!has_full_width(row) || !has_number(row)) continue;
       for (auto seen = tallies.begin(); const cell& c : row.cells) {
-        if (const auto value = parse_number(c.text, layout_.dialect.decimal))
+        if (is_plain_number(c.text, layout_.dialect.decimal))
+          ++seen->numbers;
+        else if (const auto value = parse_number(c.text, layout_.dialect.decimal))
           ++(std::isnan(*value) ? seen->nans : seen->numbers);
         else if (const cell_kind kind = kind_of(c); kind != cell_kind::missing)
           ++(kind == cell_kind::word ? seen->words : seen->numbers);

@@ -101,8 +101,9 @@ class scanner {
   }
 
   /// Passes over all of them, but keeps at most one more than `most_cells`.
-  std::vector<cell> remaining_cells() {
+  std::vector<cell> remaining_cells(std::size_t expected = 0) {
     std::vector<cell> cells;
+    cells.reserve(expected);
     while (in_record_)
       if (const cell next = next_cell(); std::ssize(cells) <= most_cells) cells.push_back(next);
     return cells;

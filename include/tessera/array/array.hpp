@@ -149,9 +149,13 @@ class array : public basic_array<array<T>> {
   void assign(const array& from) const { detail::assign(raw(), from.raw()); }
   /// The row-major elements, on the host.
   std::vector<T> to_vector() const {
-    std::vector<T> values(this->size());
+    using stored = std::conditional_t<std::is_same_v<T, bool>, char, T>;  // vector<bool> holds bits
+    std::vector<stored> values(this->size());
     detail::to_host(raw(), values.data());
-    return values;
+    if constexpr (std::is_same_v<stored, T>)
+      return values;
+    else
+      return {values.begin(), values.end()};
   }
   /// The only element.
   T item() const {

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include <tessera/array/filters.hpp>
+#include <tessera/array/part.hpp>
 #include <tessera/array/statistics.hpp>
 
 namespace tessera::detail {
@@ -24,29 +25,13 @@ blocks open_blocks(const std::filesystem::path& path, const execution& how);
 void save_blocks(const std::filesystem::path& path, const blocks& values);
 any_array load_blocks(const blocks& values);
 
-/// How far work on an element looks. By default nowhere.
-struct block_halo {
-  dims axes = {};
-  dims reach = {};
-  border mode = border::reflect;
-};
-
-/// Checks the `radius` and `axes` of a window that has `rank` axes. `call` names the caller in errors.
-block_halo halo_of(std::string_view call, const blocks& values, int rank, const dims& radius,
-                   const dims& axes, border mode);
-
 /// Takes a block with its halo, and the index of their first element. Returns an array of the same shape.
 using block_work = std::function<any_array(const any_array&, const dims& first)>;
 
-blocks map_blocks(const blocks& values, dtype out, const block_halo& halo, block_work work);
+blocks map_blocks(const blocks& values, dtype out, const halo_plan& halo, block_work work);
 blocks convert(const blocks& values, dtype to);
 blocks transpose(const blocks& values, const dims& order);
-strided summarize(const blocks& values, statistic kind, const reduce_options& over, dtype out);
-
-template <class Out>
-array<Out> summarize(const blocks& values, statistic kind, const reduce_options& over) {
-  return array<Out>(summarize(values, kind, over, dtype_of<Out>));
-}
+strided summarize(const blocks& values, dtype type, statistic kind, const reduce_options& over, dtype out);
 
 // With these three, the functions of filters.hpp take a `file_array`.
 blocks apply_filter(const blocks& image, dtype type, const filter_kind& kind, const filter_options& options);

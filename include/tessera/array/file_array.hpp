@@ -13,7 +13,8 @@ namespace tessera {
 ///
 /// Maps, filters and `transpose` only check their arguments and return another `file_array`. `save_array` and
 /// the statistics then do the work block by block, within `how.memory`, with the bits that an `array` gives.
-/// They throw `file_error` if the file has changed, and `memory_error` if not even one window fits.
+/// A statistic returns an `array`, which that budget does not count. They throw `file_error` if the file has
+/// changed, and `memory_error` if not even one window fits.
 template <class T>
 class file_array {
   static_assert(element<T>, "a file holds only the types of `dtype`");
@@ -52,28 +53,6 @@ void save_array(const std::filesystem::path& path, const file_array<T>& values) 
   detail::save_blocks(path, values.raw());
 }
 
-namespace detail {
-
-/// Calls `f` with a block's windows, their `position` and `contains` being those of the whole array.
-template <class T, int Rank, class F>
-struct placed_stencil {
-  F f;
-  per_axis<index_t, Rank> first;
-  per_axis<index_t, Rank> extents;
-
-  TESSERA_DEVICE_INLINE typename function_form<F>::output operator()(window<T, Rank> in_block) const {
-    tile<const T, Rank> placed = in_block.centered_;
-    for (int axis = 0; axis < Rank; ++axis) {
-      placed.origin[axis] += first[axis];
-      placed.begin[axis] = -placed.origin[axis];
-      placed.end[axis] = extents[axis] - placed.origin[axis];
-    }
-    return f(window<T, Rank>(placed));
-  }
-};
-
-}  // namespace detail
-
 inline namespace TESSERA_COMPILER_NAMESPACE {
 
 /// The element form of `map`. The result keeps a copy of `f`.
@@ -88,21 +67,12 @@ auto map(const file_array<T>& source, const F& f) {
 /// `f` may also be called for elements of a halo, whose results are dropped.
 template <class T, class F>
 auto map_stencil(const file_array<T>& source, const F& f, const stencil_options<T>& options = {}) {
-  static_assert(detail::has_form<F, detail::form::stencil, T>,
-                "map_stencil: F must be callable as f(window<T, Rank>) -> U");
-  using out = typename detail::function_form<F>::output;
-  constexpr int rank = detail::function_form<F>::rank;
-  const detail::block_halo halo =
-      detail::halo_of("map_stencil", source.raw(), rank, options.radius, options.axes, options.border);
-  const auto work = [f, options, halo, shape = source.shape()](const any_array& block, const dims& first) {
-    detail::placed_stencil<T, rank, F> placed = {f, {}, {}};
-    for (int axis = 0; axis < rank; ++axis) {
-      placed.first[axis] = first[halo.axes[axis]];
-      placed.extents[axis] = shape[halo.axes[axis]];
-    }
-    return map_stencil(block.as<T>(), placed, options);
+  const detail::stencil_in_parts stencil(source.shape(), f, options);
+  using out = typename decltype(stencil)::output;
+  const auto work = [stencil](const any_array& block, const dims& first) {
+    return stencil(block.raw(), first);
   };
-  return file_array<out>(detail::map_blocks(source.raw(), dtype_of<out>, halo, work));
+  return file_array<out>(detail::map_blocks(source.raw(), dtype_of<out>, stencil.halo(), work));
 }
 
 }  // namespace TESSERA_COMPILER_NAMESPACE
@@ -111,38 +81,6 @@ template <element T>
 auto convolve(const file_array<T>& image, const array<double>& weights, const filter_options& options = {}) {
   using out = std::conditional_t<std::is_integral_v<T>, float, T>;
   return detail::apply_filter(image.template astype<out>(), detail::convolution{weights}, options);
-}
-
-// The statistics return an `array`, which is not counted against `how().memory`.
-
-template <element T>
-array<sum_t<T>> sum(const file_array<T>& values, const reduce_options& over = {}) {
-  return detail::summarize<sum_t<T>>(values.raw(), detail::statistic::sum, over);
-}
-
-template <element T>
-array<mean_t<T>> mean(const file_array<T>& values, const reduce_options& over = {}) {
-  return detail::summarize<mean_t<T>>(values.raw(), detail::statistic::mean, over);
-}
-
-template <element T>
-array<mean_t<T>> variance(const file_array<T>& values, const reduce_options& over = {}) {
-  return detail::summarize<mean_t<T>>(values.raw(), detail::statistic::variance, over);
-}
-
-template <element T>
-array<mean_t<T>> standard_deviation(const file_array<T>& values, const reduce_options& over = {}) {
-  return detail::summarize<mean_t<T>>(values.raw(), detail::statistic::standard_deviation, over);
-}
-
-template <element T>
-array<T> minimum(const file_array<T>& values, const reduce_options& over = {}) {
-  return detail::summarize<T>(values.raw(), detail::statistic::minimum, over);
-}
-
-template <element T>
-array<T> maximum(const file_array<T>& values, const reduce_options& over = {}) {
-  return detail::summarize<T>(values.raw(), detail::statistic::maximum, over);
 }
 
 }  // namespace tessera

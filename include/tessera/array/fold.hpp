@@ -16,6 +16,7 @@ struct fold_step {
   index_t inner;
   index_t lanes;
   index_t groups;
+  index_t group_rows = depth;
 
   static fold_step of(index_t outer, index_t length, index_t inner);
   /// Entries in each slab after this step.
@@ -28,11 +29,16 @@ struct fold_plan {
   dims result_shape;
 };
 
-/// No `axes` means all. `call` names the caller in errors.
+/// In rising order; no `axes` means all. `call` names the caller in errors.
+dims folded_axes(const char* call, const dims& shape, const dims& axes);
+dims folded_shape(dims shape, const dims& folded, bool keep_dims);
 fold_plan plan_fold(const strided& array, const dims& axes, bool keep_dims, const char* call);
 
 /// Throws `input_error` if a result would have no element to come from.
-void require_elements(const fold_plan& plan, const char* call);
+void require_elements(index_t folded_count, const char* call);
+
+/// The array's `how`, with one thread if waking others would take longer than a pass over it.
+execution threads_for(const strided& array);
 
 /// Index i folds `Run` adjacent columns of one group. `load.bind(r)(x)` prepares an element for result r.
 template <int Run, class In, class Total, class Load, class Combine>
@@ -53,14 +59,22 @@ struct fold_columns {
     const index_t slab = index / runs() / step.groups;
     const index_t slab_size = step.length * step.inner;
     // The last group also takes the row that the slab ends in the middle of.
-    const index_t end = group + 1 == step.groups ? slab_size : (group + 1) * step.depth * width();
+    const index_t end = group + 1 == step.groups ? slab_size : (group + 1) * step.group_rows * width();
     const int columns = Run == 1 ? 1 : least<index_t>(Run, width() - column);
     const In* const values = in + slab * slab_size;
+
+    index_t row = group * step.group_rows * width() + column;
+    if (Run > 1 && width() == 1) {  // a total in a register, and for integers a loop that vectorises
+      const auto prepared = load.bind(slab);
+      Total total = prepared(values[row]);
+      while (++row < end) total = combine(total, prepared(values[row]));
+      out[index] = total;
+      return;
+    }
 
     decltype(load.bind(0)) bound[Run];
     alignas(Total) std::byte memory[Run * sizeof(Total)];
     Total* const totals = reinterpret_cast<Total*>(memory);
-    index_t row = group * step.depth * width() + column;
     for (int i = 0; i < columns; ++i) {
       bound[i] = load.bind(slab * step.inner + (column + i) % step.inner);
       totals[i] = bound[i](values[row + i]);
@@ -95,10 +109,10 @@ strided run_fold_step(const strided& in, const fold_step& step, const Load& load
                                                                combine};
     run_indices_on_gpu(in.how, columns.count(), columns);
   } else {
-    constexpr int run = greatest<int>(8192 / sizeof(Total), 1);
+    constexpr int run = greatest<int>(32768 / greatest(sizeof(Total), 4), 1);
     const fold_columns<run, In, Total, Load, Combine> columns = {step, in.as<In>(), out.as<Total>(), load,
                                                                  combine};
-    run_indices_on_cpu(in.how, columns.count(), columns);
+    run_indices_on_cpu(threads_for(in), columns.count(), columns);
   }
   return out;
 }

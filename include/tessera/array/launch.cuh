@@ -30,8 +30,13 @@ __global__ void __launch_bounds__(max_team_size) indices(index_t count, const __
   if (index < count) f(index);
 }
 
-inline const char* launch_failure() {
-  const cudaError_t status = cudaGetLastError();
+/// Returns null, or CUDA's words for the failure. Unlike `<<<>>>`, it leaves an earlier error to its owner.
+template <class... Parameters, class... Arguments>
+const char* launch_kernel(void (*kernel)(Parameters...), index_t blocks, int threads,
+                          std::size_t shared_bytes, cudaStream_t stream, const Arguments&... arguments) {
+  const cudaLaunchConfig_t config = {dim3(blocks), dim3(threads), shared_bytes, stream, nullptr, 0};
+  const cudaError_t status = cudaLaunchKernelEx(&config, kernel, arguments...);
+  if (status != cudaSuccess) cudaGetLastError();
   return status == cudaSuccess ? nullptr : cudaGetErrorString(status);
 }
 
@@ -53,22 +58,23 @@ inline namespace TESSERA_COMPILER_NAMESPACE {
 template <class In, int Rank, class Out, int OutRank, scratch_use Scratch = scratch_use::any, class F>
 void run_tiles_on_gpu(const tile_job& job, const F& f) {
   with_gpu(job.how, [&] {
+    const char* failure = nullptr;
     const auto kernel = tiles_with_shared_scratch<In, Rank, Out, OutRank, F>;
     if (Scratch == scratch_use::small || grant_shared_memory(reinterpret_cast<const void*>(kernel),
                                                              job.scratch_bytes, job.how.device.ordinal)) {
-      for (index_t first = 0; first < job.count; first += max_blocks)
-        kernel<<<least(job.count - first, max_blocks), job.team_size, job.scratch_bytes, job.how.stream>>>(
-            job, first, f);
+      for (index_t first = 0; first < job.count && failure == nullptr; first += max_blocks)
+        failure = launch_kernel(kernel, least(job.count - first, max_blocks), job.team_size,
+                                job.scratch_bytes, job.how.stream, job, first, f);
     } else if constexpr (Scratch == scratch_use::any) {
       constexpr std::size_t scratch_budget = std::size_t{256} << 20;
       const index_t wave = least(job.count, greatest<index_t>(scratch_budget / job.scratch_bytes, 1));
       const buffer scratch(wave * job.scratch_bytes, job.how);
-      for (index_t first = 0; first < job.count; first += wave)
-        tiles_with_global_scratch<In, Rank, Out, OutRank>
-            <<<least(job.count - first, wave), job.team_size, 0, job.how.stream>>>(
-                job, first, scratch.as<std::byte>(), f);
+      for (index_t first = 0; first < job.count && failure == nullptr; first += wave)
+        failure = launch_kernel(tiles_with_global_scratch<In, Rank, Out, OutRank, F>,
+                                least(job.count - first, wave), job.team_size, 0, job.how.stream, job, first,
+                                scratch.as<std::byte>(), f);
     }
-    return launch_failure();
+    return failure;
   });
 }
 
@@ -76,8 +82,8 @@ template <class F>
 void run_indices_on_gpu(const execution& how, index_t count, const F& f) {
   if (count == 0) return;
   with_gpu(how, [&] {
-    indices<<<(count + max_team_size - 1) / max_team_size, max_team_size, 0, how.stream>>>(count, f);
-    return launch_failure();
+    return launch_kernel(indices<F>, (count + max_team_size - 1) / max_team_size, max_team_size, 0,
+                         how.stream, count, f);
   });
 }
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 
 #include <tessera/array/tile_job.hpp>
+#include <tessera/array/vectorised.hpp>
 
 // Under nvcc these templates can also reach a GPU, so they must not share their symbols with the others.
 #ifdef __CUDACC__
@@ -40,25 +41,6 @@ void with_gpu(const execution& how, callback<const char*> launch);
 
 /// Scratch of up to 48 KiB fits every GPU's shared memory, and needs no second kernel for global memory.
 enum class scratch_use { small, any };
-
-#if defined(__x86_64__) && !defined(__AVX2__)
-template <class F>
-__attribute__((target("avx2"), flatten)) void call_with_avx2(const F& f) {
-  f();
-}
-
-/// Calls a copy of `f` that is compiled for AVX2 if the CPU has it. That adds no fused multiply-add, so it
-/// changes no bit.
-template <class F>
-void call_vectorised(const F& f) {
-  __builtin_cpu_supports("avx2") ? call_with_avx2(f) : f();
-}
-#else
-template <class F>
-void call_vectorised(const F& f) {
-  f();
-}
-#endif
 
 template <class In, int Rank, class Out, int OutRank, class F>
 void run_tiles_on_cpu(const tile_job& job, const F& f) {

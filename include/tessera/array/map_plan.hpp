@@ -18,6 +18,8 @@ struct tile_options {
   /// Cuts each tile into pieces of at most this shape, each with a team of its own, so that a few large tiles
   /// still fill a GPU. A piece sees the rest of its tile as halo. An axis that is cut cannot be resized.
   dims piece = {};
+  /// The `record` of the first tile, for an array that is a part of a larger one.
+  index_t first_record = 0;
 };
 
 template <class T>

@@ -16,7 +16,7 @@ array<T> reduce(const array<T>& source, const F& f, const reduce_options& over =
     if (over.axes.empty() && source.split() == 0) return source;
     const dims axes = over.axes.empty() ? dims::counting(0, source.split()) : over.axes;
     const detail::fold_plan plan = detail::plan_fold(source.raw(), axes, over.keep_dims, "reduce");
-    detail::require_elements(plan, "reduce");
+    detail::require_elements(plan.first.length, "reduce");
     return array<T>(detail::run_fold<T, T>(plan, detail::load_as<T>{}, f));
   } else {
     static_assert(sizeof(F*) == 0,

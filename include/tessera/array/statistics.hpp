@@ -1,6 +1,7 @@
 // Statistics along axes. The values and the shape decide every bit of a result; the device, the threads and
 // the strides do not. Results have no key axes, and stay on the array's device.
-// Only `sum` accepts axes without elements. A NaN makes its result NaN.
+// Each takes an `array`, a `file_array` or a `sharded`. Only `sum` accepts axes without elements. A NaN makes
+// its result NaN.
 #pragma once
 #include <cstdint>
 #include <type_traits>
@@ -29,43 +30,55 @@ using sum_t =
 namespace detail {
 enum class statistic { sum, mean, variance, standard_deviation, minimum, maximum };
 
-/// The result has the type `out`.
-strided summarize(const any_array& values, statistic kind, const reduce_options& over, dtype out);
+/// The result has the type `out`. Arrays in files and across ranks have overloads of their own.
+strided summarize(const strided& values, dtype type, statistic kind, const reduce_options& over, dtype out);
 
-template <class Out>
-array<Out> summarize(const any_array& values, statistic kind, const reduce_options& over) {
-  return array<Out>(summarize(values, kind, over, dtype_of<Out>));
+template <class Source>
+concept summarizable = requires(const Source& values) {
+  summarize(values.raw(), dtype{}, statistic{}, reduce_options{}, dtype{});
+};
+
+template <class Out, template <class> class Source, class T>
+array<Out> summarize(const Source<T>& values, statistic kind, const reduce_options& over) {
+  return array<Out>(summarize(values.raw(), dtype_of<T>, kind, over, dtype_of<Out>));
 }
+
 }  // namespace detail
 
-template <element T>
-array<sum_t<T>> sum(const array<T>& values, const reduce_options& over = {}) {
+template <template <class> class Source, element T>
+requires detail::summarizable<Source<T>> array<sum_t<T>> sum(const Source<T>& values,
+                                                             const reduce_options& over = {}) {
   return detail::summarize<sum_t<T>>(values, detail::statistic::sum, over);
 }
 
-template <element T>
-array<mean_t<T>> mean(const array<T>& values, const reduce_options& over = {}) {
+template <template <class> class Source, element T>
+requires detail::summarizable<Source<T>> array<mean_t<T>> mean(const Source<T>& values,
+                                                               const reduce_options& over = {}) {
   return detail::summarize<mean_t<T>>(values, detail::statistic::mean, over);
 }
 
 /// The mean squared distance from the mean: it divides by n.
-template <element T>
-array<mean_t<T>> variance(const array<T>& values, const reduce_options& over = {}) {
+template <template <class> class Source, element T>
+requires detail::summarizable<Source<T>> array<mean_t<T>> variance(const Source<T>& values,
+                                                                   const reduce_options& over = {}) {
   return detail::summarize<mean_t<T>>(values, detail::statistic::variance, over);
 }
 
-template <element T>
-array<mean_t<T>> standard_deviation(const array<T>& values, const reduce_options& over = {}) {
+template <template <class> class Source, element T>
+requires detail::summarizable<Source<T>> array<mean_t<T>> standard_deviation(
+    const Source<T>& values, const reduce_options& over = {}) {
   return detail::summarize<mean_t<T>>(values, detail::statistic::standard_deviation, over);
 }
 
-template <element T>
-array<T> minimum(const array<T>& values, const reduce_options& over = {}) {
+template <template <class> class Source, element T>
+requires detail::summarizable<Source<T>> array<T> minimum(const Source<T>& values,
+                                                          const reduce_options& over = {}) {
   return detail::summarize<T>(values, detail::statistic::minimum, over);
 }
 
-template <element T>
-array<T> maximum(const array<T>& values, const reduce_options& over = {}) {
+template <template <class> class Source, element T>
+requires detail::summarizable<Source<T>> array<T> maximum(const Source<T>& values,
+                                                          const reduce_options& over = {}) {
   return detail::summarize<T>(values, detail::statistic::maximum, over);
 }
 

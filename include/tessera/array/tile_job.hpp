@@ -37,6 +37,7 @@ struct tile_layout {
   const void* in;
   void* out;
   index_t count;
+  index_t first_record;
   int key_rank;
   key_axis keys[max_rank];
   tiled_axis axes[max_rank];
@@ -82,7 +83,7 @@ TESSERA_DEVICE_INLINE void run_tile(const tile_layout& job, index_t number, std:
     in.origin[axis] = origin;
     out.data += chunk * along.out_chunk_step + piece * along.out_piece_step;
   }
-  in.record = out.record = number;
+  in.record = out.record = job.first_record + number;
   TESSERA_DEVICE_UNROLL(1)
   for (int axis = job.key_rank - 1; axis >= 0; --axis) {
     const key_axis& key = job.keys[axis];

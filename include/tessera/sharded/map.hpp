@@ -1,16 +1,16 @@
 // Maps and filters of sharded arrays. The filters of tessera/array/filters.hpp take one as it is.
 #pragma once
 #include <tessera/array/filters.hpp>
-#include <tessera/array/map.hpp>
+#include <tessera/array/part.hpp>
 #include <tessera/sharded/sharded.hpp>
 
 namespace tessera {
 namespace detail {
 
-/// Gives `work` the rank's part with up to `reach` indices of its neighbours' on either side, and cuts those
-/// from the result.
-shards with_halo(const shards& parts, index_t reach, border mode,
-                 const std::function<strided(const strided&)>& work);
+/// Gives `work` the rank's part with what it must see of its neighbours', and the index at which that begins.
+/// Cuts the neighbours' share from the result.
+shards with_halo(const shards& parts, const halo_plan& halo,
+                 const std::function<strided(const strided&, const dims& first)>& work);
 
 // What the filters ask of their input.
 shards apply_filter(const shards& image, dtype type, const filter_kind& kind, const filter_options& options);
@@ -37,21 +37,20 @@ inline namespace TESSERA_COMPILER_NAMESPACE {
 
 /// Maps elements or values, as `map` does an array's. Nothing moves between ranks.
 template <class T, class F>
-auto map(const sharded<T>& source, const F& f, const tile_options& options = {}) {
+auto map(const sharded<T>& source, const F& f, tile_options options = {}) {
+  options.first_record += source.first() * source.own().key_shape().from(1).product();
   return map_parts(source, [&](const array<T>& own) { return map(own, f, options); });
 }
 
 /// Maps a window over every element, as on the whole array. Ranks first exchange what their windows need.
 template <class T, class F>
 auto map_stencil(const sharded<T>& source, const F& f, const stencil_options<T>& options = {}) {
-  using out = typename decltype(map_stencil(source.own(), f, options))::value_type;
-  index_t widest = 0;
-  for (const index_t radius : options.radius) widest = detail::greatest(widest, radius);
-  const bool crosses_ranks =
-      options.axes.empty() ? detail::function_form<F>::rank == source.own().rank() : options.axes.contains(0);
-  return sharded<out>(detail::with_halo(
-      source.raw(), crosses_ranks ? widest : 0, options.border,
-      [&](const detail::strided& wider) { return map_stencil(array<T>(wider), f, options).raw(); }));
+  using stencil_type = detail::stencil_in_parts<T, F>;
+  std::optional<stencil_type> stencil;
+  source.ranks().together([&] { stencil.emplace(source.shape(), f, options); });
+  return sharded<typename stencil_type::output>(detail::with_halo(
+      source.raw(), stencil->halo(),
+      [&](const detail::strided& wider, const dims& first) { return (*stencil)(wider, first).raw(); }));
 }
 
 }  // namespace TESSERA_COMPILER_NAMESPACE

@@ -16,42 +16,7 @@ strided fold_shards(const shards& parts, const reduce_options& over, const folde
                     const folder& fold_totals);
 strided summarize(const shards& parts, dtype type, statistic kind, const reduce_options& over, dtype out);
 
-template <class Out, class T>
-array<Out> summarize(const sharded<T>& values, statistic kind, const reduce_options& over) {
-  return array<Out>(summarize(values.raw(), dtype_of<T>, kind, over, dtype_of<Out>));
-}
-
 }  // namespace detail
-
-template <element T>
-auto sum(const sharded<T>& values, const reduce_options& over = {}) {
-  return detail::summarize<sum_t<T>>(values, detail::statistic::sum, over);
-}
-
-template <element T>
-auto mean(const sharded<T>& values, const reduce_options& over = {}) {
-  return detail::summarize<mean_t<T>>(values, detail::statistic::mean, over);
-}
-
-template <element T>
-auto variance(const sharded<T>& values, const reduce_options& over = {}) {
-  return detail::summarize<mean_t<T>>(values, detail::statistic::variance, over);
-}
-
-template <element T>
-auto standard_deviation(const sharded<T>& values, const reduce_options& over = {}) {
-  return detail::summarize<mean_t<T>>(values, detail::statistic::standard_deviation, over);
-}
-
-template <element T>
-auto minimum(const sharded<T>& values, const reduce_options& over = {}) {
-  return detail::summarize<T>(values, detail::statistic::minimum, over);
-}
-
-template <element T>
-auto maximum(const sharded<T>& values, const reduce_options& over = {}) {
-  return detail::summarize<T>(values, detail::statistic::maximum, over);
-}
 
 inline namespace TESSERA_COMPILER_NAMESPACE {
 

@@ -62,9 +62,24 @@ struct convert_batches {
       if (i < present) f(i);
   }
 
+  /// Keeps narrow elements many to a vector. The 16-bit floats have no arithmetic of their own.
+  TESSERA_DEVICE_INLINE bool clip_in_own_type(index_t first, int present) const {
+    return visit(from, [&]<class T>(T) {
+      constexpr bool can = std::is_arithmetic_v<T> && std::is_same_v<wide_t<T>, Wide>;
+      if constexpr (can)
+        for_each(present, [source = static_cast<const T*>(in) + first, target = static_cast<T*>(out) + first,
+                           lowest = static_cast<T>(low), highest = static_cast<T>(high)](int i) {
+          target[i * Step] = detail::least(detail::greatest(source[i * Step], lowest), highest);
+        });
+      return can;
+    });
+  }
+
   TESSERA_DEVICE_INLINE void operator()(index_t index) const {
     const index_t first = index / Step * Step * Batch + index % Step;
     const int present = detail::least<index_t>(ceil_div(size - first, Step), Batch);
+    if (clips && clip_in_own_type(first, present)) return;
+
     Wide values[Batch];
     visit(from, [&]<class From>(From) {
       if constexpr (std::is_same_v<wide_t<From>, Wide>)
@@ -87,7 +102,7 @@ struct convert_batches {
 void convert(const strided& in, dtype from, const strided& out, dtype to, const void* low, const void* high) {
   visit(from, [&]<class From>(From) {
     using wide = wide_t<From>;
-    using limits = std::numeric_limits<wide>;
+    using limits = std::numeric_limits<std::conditional_t<std::is_class_v<From>, wide, From>>;
     const auto bound = [](const void* given, wide otherwise) {
       return given != nullptr ? static_cast<wide>(*static_cast<const From*>(given)) : otherwise;
     };
@@ -99,9 +114,9 @@ void convert(const strided& in, dtype from, const strided& out, dtype to, const 
                                                                in.size(), clips,    lowest, highest};
       detail::run_indices_on_gpu(in.how, batches.count(), batches);
     } else {
-      const convert_batches<wide, 512, 1> batches = {in.data,   out.data, from,   to,
-                                                     in.size(), clips,    lowest, highest};
-      detail::run_indices_on_cpu(in.how, batches.count(), batches);
+      const convert_batches<wide, 1024, 1> batches = {in.data,   out.data, from,   to,
+                                                      in.size(), clips,    lowest, highest};
+      detail::run_indices_on_cpu(detail::threads_for(in), batches.count(), batches);
     }
   });
 }

@@ -33,7 +33,10 @@ struct median_job {
 
 enum class fold_op { weighted_sum, minimum, maximum };
 
-/// The type in which a filter on `T` computes. A float holds sums of up to 65,793 bytes exactly.
+/// In a float, the mean of up to so many bytes rounds to the right integer.
+inline constexpr index_t most_averaged_bytes = 1 << 15;
+
+/// The type in which a filter on `T` computes.
 template <class T, fold_op Op>
 using total_t = std::conditional_t<
     Op != fold_op::weighted_sum, T,

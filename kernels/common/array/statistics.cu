@@ -4,6 +4,7 @@
 
 #include <tessera/array/map.hpp>
 
+#include "kernels/common/arithmetic.hpp"
 #include "kernels/common/array/steps.hpp"
 
 namespace tessera::kernels::tiled {
@@ -56,20 +57,34 @@ struct quotient {
   }
 };
 
+/// Integers give the same total in any order, so the CPU goes straight through those that lie side by side.
+template <class T>
+fold_plan quickest(fold_plan plan) {
+  constexpr index_t stretch = 1 << 15;
+  const detail::fold_step& step = plan.first;
+  if (std::is_integral_v<T> && step.inner == 1 && !plan.in.how.device.is_cuda())
+    plan.first = {step.outer, step.length, 1, 1, ceil_div(step.length, stretch), stretch};
+  return plan;
+}
+
 }  // namespace
 
 strided integer_sums(const fold_plan& plan, dtype type) {
   strided sums;
   visit(type, [&]<class T>(T) {
     if constexpr (std::is_integral_v<T>)
-      sums = run_fold<T, std::uint64_t>(plan, load_as<std::uint64_t>{}, plus{});
+      sums = run_fold<T, std::uint64_t>(quickest<T>(plan), load_as<std::uint64_t>{}, plus{});
   });
   return sums;
 }
 
 array<double> float_sums(const fold_plan& plan, dtype type) {
-  return array<double>(
-      visit(type, [&]<class T>(T) { return run_fold<T, double>(plan, load_as<double>{}, plus{}); }));
+  return visit(type, [&]<class T>(T) {
+    if constexpr (std::is_integral_v<T> && sizeof(T) <= 2)  // their sums are exact either way
+      return array<std::int64_t>(integer_sums(plan, type)).astype<double>();
+    else
+      return array<double>(run_fold<T, double>(plan, load_as<double>{}, plus{}));
+  });
 }
 
 array<double> squared_deviations(const fold_plan& plan, dtype type, const double* means) {
@@ -80,8 +95,8 @@ array<double> squared_deviations(const fold_plan& plan, dtype type, const double
 any_array extremes(const fold_plan& plan, dtype type, bool largest) {
   return visit(type, [&]<class T>(T) {
     using total = std::conditional_t<std::is_class_v<T>, float, T>;
-    return any_array(largest ? run_fold<T, total>(plan, load_as<total>{}, extreme<true>{})
-                             : run_fold<T, total>(plan, load_as<total>{}, extreme<false>{}),
+    return any_array(largest ? run_fold<T, total>(quickest<T>(plan), load_as<total>{}, extreme<true>{})
+                             : run_fold<T, total>(quickest<T>(plan), load_as<total>{}, extreme<false>{}),
                      dtype_of<total>);
   });
 }

@@ -17,6 +17,9 @@ inline constexpr index_t smallest_staged_plane = 1024;
 /// On the CPU a smaller result is worth keeping in the cache.
 inline constexpr index_t smallest_streamed_bytes = index_t{16} << 20;
 
+/// A pass over fewer is left to one thread.
+inline constexpr index_t fewest_shared_elements = 1 << 15;
+
 inline dims element_piece(const execution& how) {
   return how.device.is_cuda() ? dims{32, 4, 64} : dims{8, 8, 1024};
 }
@@ -52,6 +55,11 @@ inline dims pass_piece(const execution& how, const window_shape& window, index_t
 
 inline dims network_median_piece(const execution& how, index_t image_width, index_t element_size) {
   return how.device.is_cuda() ? dims{32, 64} : strip_piece(16, image_width, element_size);
+}
+
+/// Each piece and each of its rows begins by adding up a window's worth of histograms.
+inline dims box_median_piece(const window_shape& window) {
+  return {std::max(3 * window.height, 64), std::max(8 * window.width, 256)};
 }
 
 /// Sorting favours large pieces, and walking the sorted list small ones.

@@ -4,12 +4,14 @@
 #include "kernels/common/array/network_median.hpp"
 #include "kernels/common/array/ranked_median.hpp"
 #include "kernels/common/array/steps.hpp"
+
 #include "kernels/cpu/array/lookahead.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/array/median.cpp"
 #include <hwy/foreach_target.h>
 
+#include "kernels/cpu/array/box_median-inl.hpp"
 #include "kernels/cpu/array/target-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -124,9 +126,15 @@ template <class T>
 using general_median = ranked_median<T, ranked_steps>;
 
 void median(const chunking& in, const strided& out, dtype type, const median_job& job) {
-  visit_median<general_median, network_steps>(type, job, [&]<class T>(T, const auto& filter) {
+  const auto run = [&]<class T>(T, const auto& filter) {
     run_on_target<T>(filter.plan(in, out, job), filter);
-  });
+  };
+  // On narrower vectors its 256 bins take longer than the ranked median does.
+  if constexpr (hn::MaxLanes(hn::ScalableTag<std::uint8_t>()) >= 32)
+    if (type == dtype::uint8 && !job.window.is_disk && !suits_network(job, 3) && !suits_network(job, 5))
+      return job.area < 256 ? run(std::uint8_t{}, box_median<std::uint8_t>{job})
+                            : run(std::uint8_t{}, box_median<std::uint16_t>{job});
+  visit_median<general_median, network_steps>(type, job, run);
 }
 
 }  // namespace tessera::kernels::tiled::cpu::HWY_NAMESPACE
