@@ -4,6 +4,7 @@
 #include <tessera/matrix.hpp>
 
 #include "host/runtime/queue.hpp"
+#include "host/runtime/resolve.hpp"
 #include "host/runtime/workers.hpp"
 
 namespace tessera {

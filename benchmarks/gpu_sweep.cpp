@@ -16,6 +16,7 @@
 #include "benchmarks/gaussian_rows.hpp"
 #include "host/kmeans/fit.hpp"
 #include "host/runtime/gpu_launch.hpp"
+#include "host/runtime/resolve.hpp"
 #include "kernels/cuda/tuning.hpp"
 
 namespace {

@@ -17,6 +17,7 @@
 
 #include "benchmarks/gaussian_rows.hpp"
 #include "host/runtime/queue.hpp"
+#include "host/runtime/resolve.hpp"
 
 namespace {
 

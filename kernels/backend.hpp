@@ -125,6 +125,9 @@ struct backend {
 
 const backend& backend_for(device where);
 
+/// Runs `task(i)` for each i below `count`, `at_once` at a time, as jobs that share their launches on a GPU.
+void run_pooled(const queue& on, index_t count, int at_once, const std::function<void(index_t)>& task);
+
 /// Declares the steps in the current namespace, and `steps`, the table of them.
 #define TESSERA_DECLARE_BACKEND                                                                          \
   prefers_direct_step prefers_direct;                                                                    \

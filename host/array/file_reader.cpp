@@ -9,7 +9,7 @@
 #include "host/io/hdf5/hdf5.hpp"
 #include "host/io/npy.hpp"
 #include "host/runtime/free_memory.hpp"
-#include "host/runtime/queue.hpp"
+#include "host/runtime/resolve.hpp"
 
 namespace tessera::detail {
 namespace {

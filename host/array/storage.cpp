@@ -7,6 +7,7 @@
 #include "host/array/layout.hpp"
 #include "host/array/pairing.hpp"
 #include "host/runtime/queue.hpp"
+#include "host/runtime/resolve.hpp"
 
 namespace tessera::detail {
 namespace {

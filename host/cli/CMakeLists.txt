@@ -3,7 +3,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 
 add_executable(tessera_cli
-  main.cpp arguments.cpp checkpoint_file.cpp interrupt.cpp model_folder.cpp options.cpp outputs.cpp
+  main.cpp arguments.cpp blame.cpp checkpoint_file.cpp interrupt.cpp model_folder.cpp options.cpp outputs.cpp
   fit_options.cpp plot_sampler.cpp points.cpp terminal.cpp
   convert.cpp info.cpp kmeans.cpp predict.cpp arrays.cpp filter.cpp transpose.cpp)
 set_target_properties(tessera_cli PROPERTIES OUTPUT_NAME tessera)

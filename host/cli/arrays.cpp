@@ -2,6 +2,7 @@
 
 #include "host/array/file.hpp"
 #include "host/array/file_store.hpp"
+#include "host/cli/launch.hpp"
 #include "host/cli/options.hpp"
 #include "host/cli/outputs.hpp"
 #include "host/io/image.hpp"
@@ -24,10 +25,11 @@ void declare_dims(arguments& args, const option_spec& spec, dims& values) {
 
 void transform_file(const array_files& files,
                     const std::function<detail::blocks(const detail::blocks&, bool)>& change) {
+  const execution how = take_place(files.how);
   array_writer_for(files.output);  // refuses a wrong extension before the work
   outputs results({files.output}, {&files.input, 1});
   const auto file = std::make_shared<io::input_stream>(files.input);
-  const detail::blocks input = detail::open_blocks(file, files.how);
+  const detail::blocks input = detail::open_blocks(file, how);
   try {
     const detail::blocks changed = change(input, io::is_image(file->head(signature_bytes)));
     detail::write_blocks(results.open(files.output), changed);

@@ -60,6 +60,7 @@ void check_fitting(const fit_flags& given) {
     if (wrong) throw usage_error(message);
   };
   refuse_if(!given.k && !from_file, "-k is required, unless --init names a file");
+  refuse_if(from_file && given.k == 0, "-k is 0, but must be the number of rows of --init FILE, or left out");
   refuse_if(from_file && has_range, "-k A:B cannot go with --init FILE, whose rows fix k");
   refuse_if(from_file && options.restarts > 1,
             "--restarts cannot go with --init FILE, as every start would end alike");

@@ -27,6 +27,8 @@ interrupt_state& state() {
   return *shared;
 }
 
+volatile std::sig_atomic_t reader_left = 0;
+
 void watch(sigset_t signals) {
   using clock = std::chrono::steady_clock;
   int number = 0;
@@ -43,6 +45,7 @@ void watch(sigset_t signals) {
 
 void watch_for_interrupts() {
   std::signal(SIGXFSZ, SIG_IGN);  // a file size limit is then a failed write like any other
+  std::signal(SIGPIPE, [](int) { reader_left = 1; });  // and so is a closed pipe, until all is cleaned up
   sigset_t signals;
   sigemptyset(&signals);
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
@@ -55,6 +58,10 @@ void watch_for_interrupts() {
 }
 
 void report_failure(std::string_view cause) {
+  if (reader_left != 0) {  // as under `| head`, which needs no message
+    std::signal(SIGPIPE, SIG_DFL);
+    std::raise(SIGPIPE);
+  }
   const uninterrupted whole_line;
   report(std::string(cause));
   state().failure_reported = true;

@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <algorithm>
 #include <chrono>
 #include <cmath>
@@ -7,6 +9,7 @@
 
 #include <tessera/kmeans.hpp>
 
+#include "host/cli/blame.hpp"
 #include "host/cli/checkpoint_file.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/fit_options.hpp"
@@ -82,7 +85,7 @@ kmeans_model fit(const settings& given, file_source& points, const table& center
   };
 
   try {
-    kmeans_model model = kmeans_of_job(points, options, beside(points, given.how));
+    kmeans_model model = kmeans_of_job(points, options, points.beside(given.how));
     labels.finish();
     return model;
   } catch (const input_error& problem) {
@@ -102,20 +105,20 @@ void write_centers(const model_folder& folder, const kmeans_model& model, output
     results.remove_on_commit(folder.input_centers);
 }
 
-void print_scores(const kmeans_model& model) {
+void print_scores(std::FILE* out, const kmeans_model& model) {
   const auto shown = [](double score) { return std::isnan(score) ? "-" : fmt::format("{:.4f}", score); };
-  fmt::print("{:>6}  {:>16}  {:>10}  {:>14}\n", "k", "inertia", "silhouette", "Davies-Bouldin");
+  fmt::print(out, "{:>6}  {:>16}  {:>10}  {:>14}\n", "k", "inertia", "silhouette", "Davies-Bouldin");
   for (const k_scores& one : model.tried)
-    fmt::print("{:>6}  {:>16.10g}  {:>10}  {:>14}{}\n", one.k, one.inertia, shown(one.silhouette),
+    fmt::print(out, "{:>6}  {:>16.10g}  {:>10}  {:>14}{}\n", one.k, one.inertia, shown(one.silhouette),
                shown(one.davies_bouldin), one.k == model.centers.rows() ? "  <- suggested" : "");
 }
 
-void report_outcome(const kmeans_model& model, const file_source& points, double seconds) {
+void report_outcome(std::FILE* out, const kmeans_model& model, const file_source& points, double seconds) {
   const index_t k = model.centers.rows();
   if (const index_t empty = std::ranges::count(model.sizes, 0); empty > 0)
     report(fmt::format("only {} of the {} clusters have rows", k - empty, k));
-  if (!model.tried.empty()) print_scores(model);
-  fmt::print("{} x {} in {} clusters: inertia {:.10g}, {} after {} iteration{}, {:.3f} s on {}\n",
+  if (!model.tried.empty()) print_scores(out, model);
+  fmt::print(out, "{} x {} in {} clusters: inertia {:.10g}, {} after {} iteration{}, {:.3f} s on {}\n",
              std::reduce(model.sizes.begin(), model.sizes.end()), points.shape().columns, k, model.inertia,
              model.converged ? "converged" : "not converged", model.iterations,
              model.iterations == 1 ? "" : "s", seconds, to_string(model.device));
@@ -130,7 +133,7 @@ void run(settings given) {
   check_fitting(given.fitting);
   given.how = take_place(given.how);  // a missing GPU should not wait for the reading
   const model_folder folder(given.folder);
-  std::vector<std::string> inputs = input_files(given.inputs);
+  std::vector<std::string> inputs = input_files(given.inputs, given.folder);
   inputs.insert(inputs.end(), {centers_path, given.weights_path});
   std::vector targets = {folder.centers, folder.input_centers, folder.labels, folder.summary,
                          folder.checkpoint};
@@ -139,6 +142,7 @@ void run(settings given) {
 
   const double read_start = elapsed();
   file_source points = read_points(given);
+  require_text_for_text_options(points, given.reading);
   const column_choice& columns = points.files().front()->columns;
   const table centers = centers_path.empty() ? table{} : read_centers(centers_path, columns);
   if (!centers_path.empty() && centers.values.rows() == 0)
@@ -171,7 +175,8 @@ void run(settings given) {
   if (launched_ranks() && dropped_rows > 0)
     report(fmt::format("all ranks together left out {} rows; any count above is rank 0's", dropped_rows));
   report_side_notes(centers);
-  report_outcome(model, points, facts.total_seconds);
+  report_outcome(io::inherited_descriptor(given.plot_path) == STDOUT_FILENO ? stderr : stdout, model, points,
+                 facts.total_seconds);
 }
 
 }  // namespace

@@ -12,6 +12,8 @@
 #include "host/comm/agreement.hpp"
 #include "host/comm/membership.hpp"
 #include "host/comm/placement.hpp"
+#include "host/runtime/gpu.hpp"
+#include "host/runtime/resolve.hpp"
 
 namespace tessera::cli {
 namespace {
@@ -78,12 +80,11 @@ const std::optional<rank_group>& launched_ranks() { return ranks_of_program; }
 bool is_first_rank() { return first_rank; }
 
 execution take_place(const execution& wanted) {
-  if (!ranks_of_program) {
-    resolve(wanted, nullptr);
-    return wanted;
-  }
-  place(ranks_of_program->member(), wanted);
-  return ranks_of_program->how();
+  if (ranks_of_program) place(ranks_of_program->member(), wanted);
+  execution how = ranks_of_program ? ranks_of_program->how() : wanted;
+  gpu::settle_on(resolve(how, nullptr).device);
+  how.host_data = true;
+  return how;
 }
 
 process_share share_of_input() {

@@ -5,7 +5,7 @@
 
 #include "host/io/file_name.hpp"
 #include "host/io/text/scanner.hpp"
-#include "host/runtime/queue.hpp"
+#include "host/runtime/resolve.hpp"
 
 namespace tessera::cli {
 namespace {
@@ -13,8 +13,7 @@ namespace {
 char parse_delimiter(std::string_view name) {
   if (name == "tab" || name == "\\t") return '\t';
   if (name == "space") return ' ';
-  if (name.size() == 1 && std::string_view(",;|:^~ \t").find(name) != std::string_view::npos)
-    return name.front();
+  if (name.size() == 1 && io::delimiters.find(name) != std::string_view::npos) return name.front();
   throw usage_error(fmt::format("'{}' is not tab, space or one of , ; | : ^ ~", name));
 }
 
@@ -52,8 +51,14 @@ void declare_reading(arguments& args, read_options& reading) {
               [&](const std::string& name) { reading.delimiter = parse_delimiter(name); });
   args.option({"--decimal", "CHAR", "Text: the decimal mark (default: inferred)"},
               [&](const std::string& mark) { reading.decimal = parse_decimal(mark); });
-  args.flag("--header", "Text: the first line names the columns", [&] { reading.header = true; });
-  args.flag("--no-header", "Text: no line names the columns", [&] { reading.header = false; });
+  const auto set_header = [&reading](bool present) {
+    return [&reading, present] {
+      if (reading.header == !present) throw usage_error("give either --header or --no-header");
+      reading.header = present;
+    };
+  };
+  args.flag("--header", "Text: the first line names the columns", set_header(true));
+  args.flag("--no-header", "Text: no line names the columns", set_header(false));
   args.number({"--skip-lines", "N", "Text: ignore the first N lines"}, reading.skip_lines, 0);
 }
 

@@ -54,12 +54,16 @@ outputs::outputs(const std::vector<fs::path>& targets, std::span<const std::stri
     for (const std::string& input : inputs)
       if (fs::equivalent(io::file_of(target), io::file_of(input), absent))
         throw input_error(fmt::format("{}: this is also an input; choose another output", target.string()));
-    if (io::is_stream(target)) continue;
     const uninterrupted step;
-    const io::output_file trial(target);
-    if (!seen.insert(trial.destination()).second)
+    fs::path place = target;
+    if (const auto descriptor = io::inherited_descriptor(target))
+      place = fmt::format("/dev/fd/{}", *descriptor);
+    if (!io::is_stream(target)) {
+      place = io::output_file(target).destination();  // a trial
+      io::remove_abandoned(place.parent_path());
+    }
+    if (!seen.insert(place).second && place != "/dev/null")
       throw input_error(fmt::format("{}: two outputs have this name", target.string()));
-    io::remove_abandoned(trial.destination().parent_path());
   }
 }
 

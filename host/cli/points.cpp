@@ -3,35 +3,15 @@
 #include <sys/resource.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include <fmt/core.h>
 
+#include "host/cli/arguments.hpp"
 #include "host/cli/launch.hpp"
 #include "host/cli/terminal.hpp"
 #include "host/io/parts.hpp"
-#include "host/io/table_reader.hpp"
-#include "host/runtime/queue.hpp"
 
 namespace tessera::cli {
-namespace {
-
-std::string name_of(const file_source& points) {
-  const std::vector<const table*> files = points.files();
-  const std::string first = files.front()->path;
-  return files.size() == 1 ? first : fmt::format("{} and {} more", first, files.size() - 1);
-}
-
-}  // namespace
-
-std::optional<index_t> take_number(std::string_view& text, std::string_view label) {
-  index_t number = 0;
-  if (!text.starts_with(label)) return std::nullopt;
-  const auto [end, problem] = std::from_chars(text.data() + label.size(), text.data() + text.size(), number);
-  if (problem != std::errc{}) return std::nullopt;
-  text.remove_prefix(end - text.data());
-  return number;
-}
 
 void allow_many_files() {
   rlimit limit{};
@@ -40,7 +20,15 @@ void allow_many_files() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-std::vector<std::string> input_files(std::span<const std::string> arguments) {
+std::vector<std::string> input_files(std::span<const std::string> arguments, const std::string& output) {
+  std::filesystem::path whole = std::filesystem::absolute(output).lexically_normal();
+  if (!whole.has_filename()) whole = whole.parent_path();
+  std::error_code absent;
+  for (const std::string& argument : arguments)
+    if (std::filesystem::equivalent(argument, whole.parent_path(), absent) &&
+        io::is_part_name(whole.filename()))
+      throw input_error(fmt::format("{}: this would become a part of the input {}; choose another output",
+                                    output, argument));
   const std::vector<std::filesystem::path> files = io::list_parts({arguments.begin(), arguments.end()});
   return {files.begin(), files.end()};
 }
@@ -55,10 +43,13 @@ file_source open_points(std::span<const std::string> paths, file_source_options 
   return file_source({paths.begin(), paths.end()}, options);
 }
 
-execution beside(std::size_t resident_bytes, const execution& how) {
-  execution left = how;
-  if (left.memory > 0 && !resolve(how, nullptr).device.is_cuda()) left.memory -= resident_bytes;
-  return left;
+void require_text_for_text_options(const file_source& points, const read_options& reading) {
+  const std::vector<const table*> files = points.files();
+  if ((reading.delimiter || reading.decimal || reading.header || reading.skip_lines > 0) &&
+      std::ranges::none_of(files, [](const table* file) { return file->dialect.has_value(); }))
+    throw usage_error(
+        fmt::format("{}: --delimiter, --decimal, --header and --skip-lines are for text, but this is {}",
+                    files.front()->path.string(), files.front()->format));
 }
 
 std::string about_side_file(std::string message) {
@@ -86,25 +77,6 @@ void report_side_notes(const table& contents) {
 void report_notes(const file_source& points) {
   for (const table* file : points.files()) report_notes(*file);
   if (points.weights_file() != nullptr) report_side_notes(*points.weights_file());
-}
-
-input_error blame_file(const input_error& problem, const file_source& points, index_t first_row,
-                       std::string_view centers_name, const table& centers) {
-  std::string_view rest = problem.what();
-  const std::string_view subject = rest.substr(0, rest.find(": "));
-  if (subject != "points" && subject != "weights" && subject != centers_name) return problem;
-  rest.remove_prefix(subject.size() + 2);
-
-  const auto row = take_number(rest, "row ");
-  const auto column = take_number(rest, ", column ");
-  std::string place;
-  if (subject == "points")
-    place = row ? points.describe_place(*row - first_row, column) : name_of(points);
-  else if (subject == "weights")
-    place = row ? points.describe_weight(*row - first_row) : points.weights_file()->path.string();
-  else
-    place = row ? io::describe_place(centers, *row, column) : centers.path.string();
-  return input_error(fmt::format("{}{}{}", place, row ? "" : ": ", rest));
 }
 
 }  // namespace tessera::cli

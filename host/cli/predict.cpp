@@ -3,6 +3,7 @@
 
 #include <tessera/kmeans.hpp>
 
+#include "host/cli/blame.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/launch.hpp"
 #include "host/cli/model_folder.hpp"
@@ -56,7 +57,7 @@ void label(const settings& given, file_source& points, const table& centers, out
   try {
     predict_of_job(points, centers.values, take,
                    {given.measure.value_or(metric::euclidean), distances.has_value(), given.scaling},
-                   beside(points, given.how));
+                   points.beside(given.how));
   } catch (const input_error& problem) {
     if (is_from_another_rank()) throw;
     throw blame_file(problem, points, first_row, "centers", centers);
@@ -71,12 +72,13 @@ void run(settings given) {
   if (!given.distances_path.empty()) targets.emplace_back(given.distances_path);
   for (const auto& target : targets) io::format_to_write(target);
   const model_folder folder(given.model_path);
-  std::vector<std::string> inputs = input_files(given.inputs);
+  std::vector<std::string> inputs = input_files(given.inputs, given.labels_path);
   inputs.insert(inputs.end(), {given.model_path, folder.centers, folder.input_centers, folder.summary});
   outputs results(targets, inputs);
 
   const table centers = load_model(given);
   file_source points = open_points(given.inputs, {.reading = given.reading}, given.how);
+  require_text_for_text_options(points, given.reading);
   label(given, points, centers, results);
   results.commit();
   report_side_notes(centers);

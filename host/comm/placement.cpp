@@ -12,6 +12,7 @@
 #include "host/comm/process.hpp"
 #include "host/runtime/checksum.hpp"
 #include "host/runtime/free_memory.hpp"
+#include "host/runtime/resolve.hpp"
 
 namespace tessera {
 namespace {

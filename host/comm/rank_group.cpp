@@ -9,6 +9,7 @@
 #include "host/comm/nccl.hpp"
 #include "host/comm/thread_channel.hpp"
 #include "host/runtime/free_memory.hpp"
+#include "host/runtime/resolve.hpp"
 
 namespace tessera {
 namespace {
@@ -75,6 +76,7 @@ void run_on_each(const std::vector<device>& devices, const std::function<void(co
         std::move(members[rank]));  // each thread ends its own, since NCCL's may wait for all
     try {
       group.together([&] {
+        if (rank > 0) gpu::settle_on(places[rank]);  // rank 0 is the caller's thread
         const gpu::scope on(places[rank]);
         work(group);
       });

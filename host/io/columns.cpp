@@ -76,11 +76,29 @@ std::vector<index_t> matching_columns(const table& file, const column_choice& li
   return own.used;
 }
 
+/// Other names may stand for the same things, but the same names in another order cannot.
+void refuse_other_order(const table& file, const std::vector<index_t>& used, const column_choice& like) {
+  if (file.columns.names.empty() || like.names.empty() || used.size() != like.used.size()) return;
+  std::vector<std::string> own;
+  std::vector<std::string> wanted;
+  for (std::size_t i = 0; i < used.size(); ++i) {
+    own.push_back(file.columns.names[used[i]]);
+    wanted.push_back(like.names.at(like.used[i]));
+  }
+  if (const auto [found, due] = std::ranges::mismatch(own, wanted);
+      found != own.end() && std::ranges::is_permutation(own, wanted))
+    refuse(file, fmt::format("the columns are the model's in another order: {} stands in place of {}",
+                             quote(*found), quote(*due)));
+}
+
 }  // namespace
 
 std::vector<index_t> requested_columns(const table& file, const read_options& options) {
-  if (!options.columns.empty()) return listed_columns(file, options.columns);
-  return options.like ? matching_columns(file, *options.like) : std::vector<index_t>{};
+  if (options.columns.empty())
+    return options.like ? matching_columns(file, *options.like) : std::vector<index_t>{};
+  std::vector<index_t> used = listed_columns(file, options.columns);
+  if (options.like) refuse_other_order(file, used, *options.like);
+  return used;
 }
 
 std::string describe_column(const column_choice& columns, index_t column) {

@@ -8,7 +8,7 @@
 
 #include <fmt/core.h>
 
-#include "host/runtime/queue.hpp"
+#include "host/runtime/resolve.hpp"
 
 namespace tessera::io {
 namespace {

@@ -8,6 +8,7 @@
 
 #include "host/io/parts.hpp"
 #include "host/io/table_reader.hpp"
+#include "host/runtime/resolve.hpp"
 
 namespace tessera {
 namespace {
@@ -15,7 +16,7 @@ namespace {
 /// The narrowest type of the library that holds both.
 dtype common_type(dtype a, dtype b) {
   const auto fits_float32 = [](dtype type) { return type == dtype::float32 || size_of(type) <= 2; };
-  if (a == b && (size_of(a) == 1 || a == dtype::float16 || a == dtype::bfloat16)) return a;
+  if (a == b) return point_type_for(a);
   return fits_float32(a) && fits_float32(b) ? dtype::float32 : dtype::float64;
 }
 
@@ -41,6 +42,10 @@ void check_range(index_t first, index_t count, index_t rows) {
 }
 
 }  // namespace
+
+dtype point_type_for(dtype type) {
+  return type <= dtype::int8 ? type : size_of(type) <= 2 ? dtype::float32 : dtype::float64;
+}
 
 struct file_source::state {
   std::shared_ptr<io::spill_space> space;
@@ -140,6 +145,8 @@ const table* file_source::weights_file() const {
 }
 
 std::size_t file_source::resident_bytes() const { return state_->space->used; }
+
+execution file_source::beside(const execution& how) const { return tessera::beside(resident_bytes(), how); }
 
 index_t file_source::file_rows() const { return state_->first_file_rows.back(); }
 

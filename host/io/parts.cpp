@@ -13,11 +13,6 @@ namespace fs = std::filesystem;
 
 namespace {
 
-/// Hadoop and Spark leave _SUCCESS and checksums beside their parts.
-bool is_part_name(const std::string& name) {
-  return !name.starts_with('_') && !name.starts_with('.') && !name.ends_with(".crc");
-}
-
 std::vector<fs::path> parts_in(const fs::path& folder) {
   std::error_code problem;
   std::vector<fs::path> parts;
@@ -42,6 +37,10 @@ index_t size_to_share(const fs::path& file) {
 }
 
 }  // namespace
+
+bool is_part_name(const std::string& name) {
+  return !name.starts_with('_') && !name.starts_with('.') && !name.ends_with(".crc");
+}
 
 std::vector<fs::path> list_parts(const std::vector<fs::path>& paths) {
   if (paths.empty()) throw input_error("no file was given");

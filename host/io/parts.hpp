@@ -8,6 +8,9 @@
 
 namespace tessera::io {
 
+/// Hadoop and Spark leave _SUCCESS and checksums beside their parts.
+bool is_part_name(const std::string& name);
+
 /// `paths`, with each folder replaced by its part files. Throws `file_error` for a folder that has none.
 std::vector<std::filesystem::path> list_parts(const std::vector<std::filesystem::path>& paths);
 

@@ -8,6 +8,7 @@
 #include <tessera/buffer.hpp>
 
 #include "host/runtime/queue.hpp"
+#include "host/runtime/resolve.hpp"
 #include "host/runtime/workers.hpp"
 
 namespace tessera::io {

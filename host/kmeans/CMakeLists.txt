@@ -15,6 +15,7 @@ target_sources(tessera PRIVATE
   fit.cpp
   frame.cpp
   greedy.cpp
+  job.cpp
   label_store.cpp
   lloyd.cpp
   loader.cpp

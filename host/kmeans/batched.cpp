@@ -5,8 +5,8 @@
 
 #include "host/kmeans/fit.hpp"
 #include "host/runtime/free_memory.hpp"
+#include "host/runtime/resolve.hpp"
 #include "host/runtime/workers.hpp"
-#include "kernels/cuda/pooled.hpp"
 
 namespace tessera {
 namespace {
@@ -91,12 +91,8 @@ class batch {
   }
 
   void run_on_gpu() {
-#ifdef TESSERA_HAS_CUDA
-    const queue on(how_);
-    launch_pool pool(on, kernels::cuda::fill_together, kernels::cuda::download_together);
-    pool.run(std::ssize(problems_), share_memory(most_pooled_problems),
-             [&](index_t number) { solve(number); });
-#endif
+    const int at_once = share_memory(most_pooled_problems);
+    kernels::run_pooled(queue(how_), std::ssize(problems_), at_once, [&](index_t number) { solve(number); });
   }
 
   void solve(index_t number) try {

@@ -60,6 +60,7 @@ void dataset::for_each(const pass_needs& needs, const std::function<void(const b
     const row_room& room = room_for(part, turn++);
     batch_marks* marks = load_.single_pass || &room == &part.room ? nullptr : &part.marks;
     return std::async(when, [this, &part, &room, marks] {
+      gpu::settle_on(job_.on.where());
       loader_.load(part.first, part.count, room, marks, will_fingerprint_);
       return &room;
     });

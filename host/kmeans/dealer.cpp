@@ -49,6 +49,10 @@ dealer::hand dealer::deal(const kernels::point_rows& rows) const {
   const index_t stretches = kernels::ceil_div<index_t>(rows.count, stretch);
   std::vector<index_t> next(stretches * count_);
   std::vector<double> weights = on_.download(rows.weights, rows.weights != nullptr ? rows.count : 0);
+  const kernels::random_stream first_round = random_.branch(0);
+  const auto draw = [&](int round, int row) {
+    return (round == 0 ? first_round : random_.branch(round)).uniform(rows.first + row);
+  };
   const auto for_each_draw = [&](auto note) {
     run_workers(on_.threads(), rows.count, stretch, [&](work_share& work) {
       while (const auto chunk = work.claim())
@@ -56,8 +60,7 @@ dealer::hand dealer::deal(const kernels::point_rows& rows) const {
           const double length =
               weights.empty() ? certain_weight_ : std::max(certain_weight_ / weights[row], 1.0);
           for (int round = 0; round == 0 || round * length < count_; ++round)
-            if (const double time = (round + random_.branch(round).uniform(rows.first + row)) * length;
-                time < count_)
+            if (const double time = (round + draw(round, row)) * length; time < count_)
               note(next[chunk.begin / stretch * count_ + static_cast<int>(time)], row);
         }
     });

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "host/runtime/resolve.hpp"
+
 namespace tessera {
 
 matrix_view on_host(const queue& on, matrix_view values, buffer& copy) {

@@ -5,24 +5,10 @@
 #include "host/kmeans/checks.hpp"
 #include "host/kmeans/fit.hpp"
 #include "host/kmeans/several_gpus.hpp"
+#include "host/runtime/resolve.hpp"
 
 namespace tessera {
 namespace {
-
-using job_step = std::function<void(const job&)>;
-
-void run_alone(const row_source& source, const execution& how, const job_step& run) {
-  alone ranks;
-  run(job(resolve(how, source.in_memory().value_or(row_batch{}).points.data()), ranks));
-}
-
-void run_as_rank(const rank_group& ranks, const job_step& run) {
-  ranks.together([&] {
-    job work(ranks.how(), ranks.member());
-    ranks.member().watch(work.on);
-    run(work);
-  });
-}
 
 void refuse_weights_beside_source(const kmeans_options& options) {
   if (!options.weights.empty())

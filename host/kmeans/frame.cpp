@@ -31,6 +31,7 @@ struct sample {
 
   const double* operator[](int point) const { return &values[index_t{point} * pitch]; }
 
+  /// Steers only the speed, so it does without the reference's fma, which is a call in portable host code.
   double squared_distance(int point, const double* to) const {
     double sums[kernels::strands] = {};
     for (int j = 0; j < pitch; j += kernels::strands)

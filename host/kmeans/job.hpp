@@ -33,6 +33,15 @@ struct job {
       std::getenv("TESSERA_GPU_TUNING") != nullptr ? std::getenv("TESSERA_GPU_TUNING") : "";
 };
 
+class rank_group;
+class row_source;
+
+using job_step = std::function<void(const job&)>;
+
+/// On the one device that `how` chooses for these rows.
+void run_alone(const row_source& source, const execution& how, const job_step& run);
+void run_as_rank(const rank_group& ranks, const job_step& run);
+
 /// The rows of a whole job, as one rank knows them.
 struct job_shape {
   dtype type;

@@ -3,6 +3,7 @@
 #include "host/kmeans/checks.hpp"
 #include "host/kmeans/download.hpp"
 #include "host/runtime/checksum.hpp"
+#include "host/runtime/resolve.hpp"
 #include "host/runtime/workers.hpp"
 
 namespace tessera {

@@ -92,13 +92,15 @@ std::vector<kernels::merge_partner> cheapest_partners(const job& work, const wei
 // A search for partners serves many merges. Centers that crowd one cluster make more cheap offers than they
 // need merges, so as many offers as there are merges to make never reach across clusters. Dearer ones are
 // taken too while they cost about the same.
-void merge_down(const job& work, weighted_centers& centers, int k, metric measure) {
+void merge_down(const job& work, weighted_centers& centers, int k, metric measure,
+                const std::function<void()>& each_round) {
   constexpr double leeway = 1.5;
   centers.remove_weightless(k);
   std::vector<kernels::merge_partner> partners(centers.size());
   std::vector<index_t> seekers(centers.size());
   std::iota(seekers.begin(), seekers.end(), 0);
   while (centers.size() > k) {
+    each_round();
     const std::vector<kernels::merge_partner> found = cheapest_partners(work, centers, seekers);
     for (std::size_t i = 0; i < found.size(); ++i) partners[seekers[i]] = found[i];
     const std::vector<pairing> offers = offers_of(partners);

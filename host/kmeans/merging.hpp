@@ -33,6 +33,8 @@ std::vector<kernels::merge_partner> cheapest_partners(const job& work, const wei
                                                       const std::vector<index_t>& seekers);
 
 /// Merges the cheapest pairs until at most k centers are left. A pair keeps the lower of its numbers.
-void merge_down(const job& work, weighted_centers& centers, int k, metric measure);
+void merge_down(
+    const job& work, weighted_centers& centers, int k, metric measure,
+    const std::function<void()>& each_round = [] {});
 
 }  // namespace tessera

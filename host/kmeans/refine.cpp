@@ -69,7 +69,7 @@ class breather {
     double lowest = now.error;
     for (int failures = 0; failures < left_.failures && left_.passes > 0 && lowest > 0;) {
       weighted_centers more = settle(split(now, kinds[failures % 2]), lowest).centers;
-      merge_down(data_.work(), more, k_, data_.measure());
+      merge_down(data_.work(), more, k_, data_.measure(), each_pass_);
       now = settle(more.values, lowest);
       if (now.error > lowest * (1 - notable_share())) ++failures;
       if (now.error < lowest) best = now.centers.values, lowest = now.error;

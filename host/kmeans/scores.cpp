@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "host/kmeans/sampling.hpp"
+#include "host/runtime/resolve.hpp"
 #include "host/runtime/trace.hpp"
 #include "kernels/cpu/distance_table.hpp"
 

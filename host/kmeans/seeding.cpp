@@ -81,7 +81,7 @@ std::vector<double> seeder::unrefined(kernels::random_stream random) {
 
 std::vector<double> seeder::merged_candidates(dataset& rows, kernels::random_stream random) {
   weighted_centers seeds = oversample(rows, candidates_for(k_), random, [&] { report(0); });
-  merge_down(rows.work(), seeds, k_, rows.measure());
+  merge_down(rows.work(), seeds, k_, rows.measure(), [&] { report(0); });
   repeat_up_to(seeds.values, k_, seeds.columns);
   return std::move(seeds.values);
 }

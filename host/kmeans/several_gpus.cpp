@@ -7,6 +7,7 @@
 #include "host/comm/share.hpp"
 #include "host/kmeans/checks.hpp"
 #include "host/runtime/poll.hpp"
+#include "host/runtime/resolve.hpp"
 
 namespace tessera {
 namespace {
@@ -56,8 +57,8 @@ label_sink in_turn(const label_sink& sink, std::atomic<index_t>& next_row, const
   };
 }
 
-void run_on_shares(const void* data, index_t rows, const execution& how,
-                   const std::function<void(const rank_group&, share)>& work) {
+void run_on_each_gpu(const void* data, index_t rows, const execution& how,
+                     const std::function<void(const rank_group&, share)>& work) {
   queue(resolve(how, data)).wait();  // the caller's stream may still be writing what the GPUs will read
   run_on_each(
       {how.device},
@@ -65,6 +66,18 @@ void run_on_shares(const void* data, index_t rows, const execution& how,
 }
 
 }  // namespace
+
+void run_on_shares(row_source& source, const execution& how,
+                   const std::function<void(const job&, row_source&)>& run) {
+  if (devices_in(how.device).size() == 1)
+    return run_alone(source, how, [&](const job& work) { run(work, source); });
+  std::mutex reading;
+  const void* const data = source.in_memory().value_or(row_batch{}).points.data();
+  run_on_each_gpu(data, source.shape().rows, how, [&](const rank_group& ranks, share rows) {
+    source_share own(source, rows, reading);
+    run_as_rank(ranks, [&](const job& work) { run(work, own); });
+  });
+}
 
 kmeans_model fit_on_several_gpus(row_source& source, const kmeans_options& options, const execution& how) {
   const source_shape shape = source.shape();
@@ -77,7 +90,7 @@ kmeans_model fit_on_several_gpus(row_source& source, const kmeans_options& optio
   std::mutex reading;
   std::atomic<index_t> next_row = 0;
   const void* const data = source.in_memory().value_or(row_batch{}).points.data();
-  run_on_shares(data, shape.rows, how, [&](const rank_group& ranks, share rows) {
+  run_on_each_gpu(data, shape.rows, how, [&](const rank_group& ranks, share rows) {
     kmeans_options own = options;
     own.weights = {};
     own.labels_out = rows.in(labels.empty() ? options.labels_out : std::span(labels));
@@ -99,7 +112,7 @@ kmeans_model fit_on_several_gpus(row_source& source, const kmeans_options& optio
 
 void predict_on_several_gpus(matrix_view points, matrix_view centers, std::span<label_t> labels,
                              const predict_options& options, const execution& how) {
-  run_on_shares(points.data(), points.rows(), how, [&](const rank_group& ranks, share rows) {
+  run_on_each_gpu(points.data(), points.rows(), how, [&](const rank_group& ranks, share rows) {
     predict(ranks, points.slice(rows.first, rows.count), centers, rows.in(labels),
             {options.metric, rows.in(options.distances_out), options.scaling});
   });

@@ -2,7 +2,13 @@
 #pragma once
 #include <tessera/kmeans.hpp>
 
+#include "host/kmeans/job.hpp"
+
 namespace tessera {
+
+/// Runs a job on each device that `how` names, with its share of the rows. Rank 0 is the calling thread.
+void run_on_shares(row_source& source, const execution& how,
+                   const std::function<void(const job&, row_source&)>& run);
 
 kmeans_model fit_on_several_gpus(row_source& source, const kmeans_options& options, const execution& how);
 

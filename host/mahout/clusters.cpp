@@ -8,6 +8,7 @@
 
 #include "host/io/sequence/open.hpp"
 #include "host/io/sequence/reader.hpp"
+#include "host/kmeans/checks.hpp"
 #include "host/mahout/reservoir.hpp"
 #include "host/mahout/text.hpp"
 
@@ -93,9 +94,7 @@ seeds draw_seeds(const points& input, std::int32_t k, std::int64_t random_seed, 
           const std::string& key_class = part.file->head().key_class;
           drawn.keys.push_back(has_text(key_class) ? to_text(key_class, key) : std::to_string(row));
           drawn.clusters.push_back(observing(cluster_vector::of(vector), row, distance));
-          if (!is_finite(drawn.clusters.back().s2))
-            throw sequence::malformed(
-                fmt::format("row {} has a value that is not finite, or is too large", row - part.first));
+          check_row("points", row, drawn.clusters.back().center.values, distance.metric());
         });
   }
   return drawn;

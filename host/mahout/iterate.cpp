@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "host/kmeans/moments.hpp"
+#include "host/kmeans/several_gpus.hpp"
 
 namespace tessera::mahout {
 namespace {
@@ -42,20 +43,24 @@ matrix centers_of(const std::vector<cluster>& clusters) {
 
 void iterate(row_source& points, std::vector<cluster>& clusters, const iteration_rules& rules,
              const execution& how, const iteration_sink& after_iteration) {
-  int iteration = 0;
-  const auto update = [&](const cluster_moments& found, matrix& centers) {
-    for (index_t i = 0; i < std::ssize(clusters); ++i)
-      move(clusters[i], found.counts[i], &found.sums.values<double>()[i * centers.columns()],
-           &found.squares.values<double>()[i * centers.columns()], rules);
-    centers = centers_of(clusters);
-    const bool last =
-        ++iteration == rules.max_iterations || std::ranges::all_of(clusters, &cluster::converged);
-    after_iteration(iteration, last);
-    return !last;
-  };
-  alone ranks;
-  iterate_moments(job(resolve(how, nullptr), ranks), points, centers_of(clusters), rules.measure.metric(),
-                  update);
+  const std::vector<cluster> start = clusters;
+  run_on_shares(points, how, [&](const job& work, row_source& own_points) {
+    // Every rank gets the same sums, and moves its own copy of the clusters alike.
+    const bool reports = work.ranks.rank() == 0;
+    std::vector<cluster> copy = reports ? std::vector<cluster>() : start;
+    std::vector<cluster>& own = reports ? clusters : copy;
+    int iteration = 0;
+    const auto update = [&](const cluster_moments& found, matrix& centers) {
+      for (index_t i = 0; i < std::ssize(own); ++i)
+        move(own[i], found.counts[i], &found.sums.values<double>()[i * centers.columns()],
+             &found.squares.values<double>()[i * centers.columns()], rules);
+      centers = centers_of(own);
+      const bool last = ++iteration == rules.max_iterations || std::ranges::all_of(own, &cluster::converged);
+      if (reports) after_iteration(iteration, last);
+      return !last;
+    };
+    iterate_moments(work, own_points, centers_of(start), rules.measure.metric(), update);
+  });
 }
 
 }  // namespace tessera::mahout

@@ -78,7 +78,7 @@ constexpr auto printers = std::to_array<printer>({
     {sequence::int_class, [](decoder in) { return std::to_string(in.number<std::int32_t>()); }},
     {sequence::long_class, [](decoder in) { return std::to_string(in.number<std::int64_t>()); }},
     {"org.apache.hadoop.io.DoubleWritable", [](decoder in) { return java_string(in.number<double>()); }},
-    {"org.apache.hadoop.io.NullWritable", [](decoder) { return std::string("(null)"); }},
+    {sequence::null_class, [](decoder) { return std::string("(null)"); }},
     {sequence::vector_class, [](decoder in) { return vector_text(stored_vector::of(in.rest())); }},
     {point_class, [](decoder in) { return point_text(decode_point(in.rest())); }},
     {policy_class, [](decoder in) { return "convergenceDelta: " + java_string(decode_policy(in.rest())); }},

@@ -7,6 +7,7 @@
 
 #include "host/plot/colours.hpp"
 #include "host/plot/panel.hpp"
+#include "host/runtime/resolve.hpp"
 
 namespace tessera::plot {
 namespace {

@@ -8,6 +8,7 @@
 
 #include "host/runtime/gpu.hpp"
 #include "host/runtime/queue.hpp"
+#include "host/runtime/resolve.hpp"
 
 namespace tessera {
 

@@ -1,6 +1,7 @@
 #include <tessera/error.hpp>
 
 #include "host/runtime/gpu.hpp"
+#include "host/runtime/gpu_graph.hpp"
 #include "host/runtime/gpu_launch.hpp"
 
 namespace tessera::gpu {
@@ -17,6 +18,10 @@ scope::scope(device where) {
   if (where.is_cuda()) refuse();
 }
 scope::~scope() {}  // NOLINT(performance-trivially-destructible): the CUDA build's is not trivial
+
+void settle_on(device where) {
+  if (where.is_cuda()) refuse();
+}
 
 gpu_info describe(int) { refuse(); }
 int current() { refuse(); }

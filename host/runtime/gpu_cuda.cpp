@@ -1,11 +1,75 @@
+#include <algorithm>
+#include <cstdint>
+
 #include <fmt/core.h>
 #include <tessera/error.hpp>
 
 #include "host/runtime/cuda_check.hpp"
 #include "host/runtime/gpu.hpp"
-#include "host/runtime/gpu_launch.hpp"
 
 namespace tessera::gpu {
+namespace {
+
+struct diversion {
+  CUstream_st* from = nullptr;
+  CUstream_st* to = nullptr;
+};
+
+thread_local diversion diverted;
+
+/// For a failure that cannot be reported, and that the caller's next check must not find.
+void ignore(cudaError_t status) {
+  if (status != cudaSuccess) cudaGetLastError();
+}
+
+/// Some virtual GPUs have none.
+bool has_memory_pools() {
+  int ordinal = 0;
+  int supported = 0;
+  ignore(cudaGetDevice(&ordinal));
+  ignore(cudaDeviceGetAttribute(&supported, cudaDevAttrMemoryPoolsSupported, ordinal));
+  return supported != 0;
+}
+
+/// Freed memory stays in the pool at least until the next wait, and the driver counts it as taken.
+std::size_t idle_pool_bytes(int ordinal) {
+  if (!has_memory_pools()) return 0;
+  cudaMemPool_t pool = nullptr;
+  std::uint64_t reserved = 0;
+  std::uint64_t used = 0;
+  check(cudaDeviceGetMemPool(&pool, ordinal), "finding the memory pool");
+  check(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrReservedMemCurrent, &reserved), "measuring the pool");
+  check(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrUsedMemCurrent, &used), "measuring the pool");
+  return reserved - std::min(used, reserved);
+}
+
+/// Without peer access, only a peer copy moves a pool's memory between GPUs. It takes no pitch, so rows that
+/// lie apart arrive with their gaps, some at a time, and are then put together.
+void copy_between_gpus(std::byte* to, std::size_t to_pitch, const std::byte* from, std::size_t from_pitch,
+                       std::size_t width, std::size_t rows, CUstream_st* stream) {
+  const int target = locate(to).ordinal;
+  const auto send = [&, source = locate(from).ordinal](void* place, std::size_t row, std::size_t count) {
+    check(cudaMemcpyPeerAsync(place, target, from + row * from_pitch, source,
+                              (count - 1) * from_pitch + width, stream),
+          "copying between GPUs");
+  };
+  if (rows == 1 || (to_pitch == width && from_pitch == width)) return send(to, 0, rows);
+
+  const std::size_t step = target == current() ? std::min((16 << 20) / std::max(from_pitch, width), rows) : 1;
+  if (step <= 1) {
+    for (std::size_t row = 0; row < rows; ++row) send(to + row * to_pitch, row, 1);
+    return;
+  }
+  const std::shared_ptr<void> gapped(allocate(step * from_pitch, target, stream),
+                                     [stream](void* memory) { release(memory, stream); });
+  for (std::size_t row = 0; row < rows; row += step) {
+    const std::size_t count = std::min(step, rows - row);
+    send(gapped.get(), row, count);
+    copy_rows(to + row * to_pitch, to_pitch, gapped.get(), from_pitch, width, count, stream);
+  }
+}
+
+}  // namespace
 
 void check(cudaError_t status, const char* doing) {
   if (status == cudaSuccess) return;
@@ -65,7 +129,7 @@ std::size_t free_bytes(int ordinal) {
   std::size_t available = 0;
   std::size_t total = 0;
   check(cudaMemGetInfo(&available, &total), "measuring free memory");
-  return available;
+  return available + idle_pool_bytes(ordinal);
 }
 
 scope::scope(device where) {
@@ -77,14 +141,19 @@ scope::scope(device where) {
 }
 
 scope::~scope() {
-  if (previous_ >= 0) cudaSetDevice(previous_);
+  if (previous_ >= 0) ignore(cudaSetDevice(previous_));
+}
+
+void settle_on(device where) {
+  if (where.is_cuda()) check(cudaSetDevice(where.ordinal), "selecting a GPU");
 }
 
 void* allocate(std::size_t bytes, int ordinal, CUstream_st* stream) {
   if (destination(stream) != stream) throw device_error("work that allocates cannot be replayed");
   const scope on(device::cuda(ordinal));
   void* memory = nullptr;
-  const cudaError_t status = cudaMallocAsync(&memory, bytes, stream);
+  const cudaError_t status =
+      has_memory_pools() ? cudaMallocAsync(&memory, bytes, stream) : cudaMalloc(&memory, bytes);
   if (status == cudaErrorMemoryAllocation) {
     cudaGetLastError();
     throw memory_error(fmt::format("cuda:{}: {} more bytes are needed, and {} are free", ordinal, bytes,
@@ -94,7 +163,9 @@ void* allocate(std::size_t bytes, int ordinal, CUstream_st* stream) {
   return memory;
 }
 
-void release(void* bytes, CUstream_st* stream) noexcept { cudaFreeAsync(bytes, stream); }
+void release(void* bytes, CUstream_st* stream) noexcept {
+  ignore(has_memory_pools() ? cudaFreeAsync(bytes, stream) : cudaFree(bytes));
+}
 
 std::shared_ptr<void> allocate_pinned(std::size_t bytes) {
   void* memory = nullptr;
@@ -106,14 +177,24 @@ std::shared_ptr<CUstream_st> make_stream() {
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
   return {stream, [](cudaStream_t owned) {
-            cudaStreamSynchronize(owned);
-            cudaStreamDestroy(owned);
+            ignore(cudaStreamSynchronize(owned));
+            ignore(cudaStreamDestroy(owned));
           }};
+}
+
+void divert(CUstream_st* from, CUstream_st* to) { diverted = {from, to}; }
+
+CUstream_st* destination(CUstream_st* stream) {
+  return diverted.to != nullptr && stream == diverted.from ? diverted.to : stream;
 }
 
 void copy_rows(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch, std::size_t width,
                std::size_t rows, CUstream_st* stream) {
   stream = destination(stream);
+  if (const device target = count() > 1 ? locate(to) : device::cpu(); target.is_cuda())
+    if (const device source = locate(from); source.is_cuda() && source != target)
+      return copy_between_gpus(static_cast<std::byte*>(to), to_pitch, static_cast<const std::byte*>(from),
+                               from_pitch, width, rows, stream);
   const bool dense = rows == 1 || (to_pitch == width && from_pitch == width);
   check(dense ? cudaMemcpyAsync(to, from, width * rows, cudaMemcpyDefault, stream)
               : cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, width, rows, cudaMemcpyDefault, stream),

@@ -1,13 +1,6 @@
-// What launching kernels needs of the CUDA runtime: facts that are asked for once, pinned results, and
-// graphs.
+// Facts about kernels and GPUs that launches need, and that are slow to ask for.
 #pragma once
 #include <cstddef>
-#include <functional>
-#include <memory>
-
-#include <tessera/device.hpp>
-
-struct CUgraphExec_st;
 
 namespace tessera::gpu {
 
@@ -20,22 +13,5 @@ void forget_kernels();
 
 /// Such as 90 for sm_90.
 int compute_capability(int ordinal);
-
-/// Pinned memory for results that this thread waits for at once. It keeps that memory from call to call,
-/// because pinning takes longer than a small problem does, and unpinning waits for the whole GPU.
-std::shared_ptr<void> landing();
-inline constexpr std::size_t landing_bytes = 256 << 10;
-
-using graph = std::shared_ptr<CUgraphExec_st>;
-
-/// Calls `queue_work`, and makes a graph of what this thread queues on `stream` in place of running it.
-/// The capture is on a private stream, so `stream` may be the default one, and other threads may go on using
-/// it. Returns null if the capture was spoilt, as it is by any thread's `cudaDeviceSynchronize`.
-graph record(CUstream_st* stream, const std::function<void()>& queue_work);
-
-/// Where this thread's work for `stream` goes: there, unless it is being recorded.
-CUstream_st* destination(CUstream_st* stream);
-
-void launch(const graph& work, CUstream_st* stream);
 
 }  // namespace tessera::gpu

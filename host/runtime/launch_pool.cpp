@@ -26,8 +26,17 @@ launch_pool* launch_pool::taking(const queue& on, std::size_t bytes) {
 
 void launch_pool::run(index_t count, int at_once, const std::function<void(index_t)>& task) {
   index_t next = 0;
+  index_t first_failed = count;
+  std::exception_ptr refusal;
   const auto take_tasks = [&] {
-    while (next < count && !failure_) attempt([&] { task(next++); });
+    while (next < first_failed && !failure_) {
+      const index_t own = next++;
+      try {
+        task(own);
+      } catch (...) {
+        if (own < first_failed) first_failed = own, refusal = std::current_exception();
+      }
+    }
   };
   std::deque<fiber> fibers;
   while (std::ssize(fibers) < at_once) fibers.emplace_back(take_tasks);
@@ -38,10 +47,14 @@ void launch_pool::run(index_t count, int at_once, const std::function<void(index
         std::ranges::max_element(waiting_, {}, [](const waiting_list& list) { return list.callers.size(); });
     const waiting_list served = std::move(*longest);
     waiting_.erase(longest);
-    if (!failure_) attempt([&] { served.step(on_, served.calls); });
+    try {
+      if (!failure_) served.step(on_, served.calls);
+    } catch (...) {
+      failure_ = std::current_exception();
+    }
     for (fiber* caller : served.callers) resume(*caller);
   }
-  if (failure_) std::rethrow_exception(failure_);
+  if (failure_ || refusal) std::rethrow_exception(failure_ ? failure_ : refusal);
 }
 
 void launch_pool::join(launcher* step, void* call) {
@@ -65,14 +78,6 @@ void launch_pool::resume(fiber& job) {
   running_ = &job;
   job.resume();
   current_pool = nullptr;
-}
-
-void launch_pool::attempt(const std::function<void()>& work) {
-  try {
-    work();
-  } catch (...) {
-    if (!failure_) failure_ = std::current_exception();
-  }
 }
 
 }  // namespace tessera

@@ -39,7 +39,8 @@ class launch_pool {
   /// The same, if a fill or download of this size on this queue should join it.
   static launch_pool* taking(const queue& on, std::size_t bytes);
 
-  /// Runs `task(i)` for each i below `count`, `at_once` at a time. The first exception ends them all.
+  /// Runs `task(i)` for each i below `count`, `at_once` at a time. After an exception none
+  /// begins, and that of the lowest i is rethrown. A launch that fails ends them all.
   void run(index_t count, int at_once, const std::function<void(index_t)>& task);
 
   /// For a task to call. Returns when the step is queued.
@@ -55,14 +56,13 @@ class launch_pool {
   };
 
   void resume(fiber& job);
-  void attempt(const std::function<void()>& work);
 
   const queue& on_;
   launcher* fills_;
   launcher* downloads_;
   std::vector<waiting_list> waiting_;
   fiber* running_ = nullptr;
-  std::exception_ptr failure_;
+  std::exception_ptr failure_;  ///< of a launch
 };
 
 }  // namespace tessera

@@ -12,21 +12,6 @@
 
 namespace tessera {
 
-/// The most threads that a call accepts.
-inline constexpr int max_threads = 4096;
-
-/// `requested`, or OpenMP's default for 0. Throws `input_error` outside 0 to `max_threads`.
-int resolve_threads(int requested);
-
-/// Each GPU that `where` names, or else just `where`. Throws `device_error` for a missing GPU.
-std::vector<device> devices_in(device where);
-
-/// `device_of(data)`, unless `how` is for the CPU and promises host data.
-device device_of(const void* data, const execution& how);
-
-/// Makes every choice that `how` leaves open, for work on `data`. Throws `device_error` for a missing GPU.
-execution resolve(const execution& how, const void* data);
-
 /// Memory and ordering on one device, alike for the CPU and a GPU. Its GPU is current while it lives.
 class queue {
  public:

@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "host/runtime/gpu_launch.hpp"
+#include "host/runtime/gpu_graph.hpp"
 #include "host/runtime/queue.hpp"
 
 namespace tessera {

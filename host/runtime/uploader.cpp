@@ -11,7 +11,12 @@ uploader::uploader(device gpu, std::size_t piece_bytes) : gpu_(gpu) {
 const std::byte* uploader::next_piece(const queue& opened, const std::function<void(std::byte*)>& fill) {
   std::swap(pinned_[0], pinned_[1]);
   auto* piece = static_cast<std::byte*>(pinned_[0].get());
-  fill(piece);
+  try {
+    fill(piece);
+  } catch (...) {
+    opened.wait();  // the last piece's room is about to be freed
+    throw;
+  }
   opened.wait();
   return piece;
 }

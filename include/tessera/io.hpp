@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <tessera/device.hpp>
 #include <tessera/matrix.hpp>
 #include <tessera/source.hpp>
 
@@ -93,6 +94,9 @@ struct file_source_options {
   bool keep_type = false;
 };
 
+/// The narrowest type that k-means takes and that holds values of `type`.
+dtype point_type_for(dtype type);
+
 /// The rows of files of any size, joined in order. A folder stands for its files in the order of their names,
 /// less those that begin with "_" or "." or end in ".crc". Integers that k-means does not take become floats.
 ///
@@ -114,6 +118,8 @@ class file_source final : public row_source {
   const table* weights_file() const;
   /// The memory that it holds, which a job's budget has to leave room for.
   std::size_t resident_bytes() const;
+  /// `how`, with that room left.
+  execution beside(const execution& how) const;
 
   /// Rows of the files, dropped ones included; with several processes, of this one's share.
   index_t file_rows() const;

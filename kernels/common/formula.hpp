@@ -33,7 +33,7 @@ struct distance_rule {
   TESSERA_INLINE static double step(double strand, double x, double center) {
     const double d = x - center;
     if constexpr (from_dot) return std::fma(x, center, strand);
-    if constexpr (F == formula::squares) return std::fma(d, d, strand);
+    if constexpr (F == formula::squares) return add_square(strand, d);
     if constexpr (F == formula::cubes) return std::fma(d * d, std::fabs(d), strand);
     return join(strand, std::fabs(d));
   }

@@ -13,6 +13,11 @@ inline constexpr int strands = 8;
 /// Rows of doubles are padded with zeros to whole strands, which changes no distance.
 TESSERA_INLINE constexpr int pitch_of(int columns) { return round_up(columns, strands); }
 
+/// A strand after one more column.
+TESSERA_INLINE double add_square(double strand, double difference) {
+  return std::fma(difference, difference, strand);
+}
+
 /// One thread that walks all strands. A GPU's `strand_team` does the same with a lane for each.
 struct serial_team {
   /// Each strand starts at 0, and becomes `step(strand, j)` for each of its columns in turn.
@@ -30,11 +35,8 @@ struct serial_team {
 /// The reference sum of `difference(j)` squared. It asks for each column once.
 template <class Team, class Difference>
 TESSERA_INLINE double sum_of_squares(Team team, int columns, Difference difference) {
-  const auto step = [&](double strand, int j) {
-    const double d = difference(j);
-    return std::fma(d, d, strand);
-  };
-  return team.fold_strands(columns, step, addition{});
+  return team.fold_strands(
+      columns, [&](double strand, int j) { return add_square(strand, difference(j)); }, addition{});
 }
 
 /// What cosine divides a row by. It is 0 where float64 cannot tell the row's direction.

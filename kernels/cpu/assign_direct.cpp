@@ -4,12 +4,9 @@
 #define HWY_TARGET_INCLUDE "kernels/cpu/assign_direct.cpp"
 #include <hwy/foreach_target.h>
 
-#include <vector>
-
 #include "kernels/backend.hpp"
 #include "kernels/cpu/accumulate.hpp"
-#include "kernels/cpu/distance-inl.hpp"
-#include "kernels/cpu/load-inl.hpp"
+#include "kernels/cpu/panel_walk-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tessera::kernels::cpu::HWY_NAMESPACE {
@@ -17,15 +14,8 @@ namespace {
 
 constexpr int height = point_panels::height;
 
-/// Squared norms, for the formulas that use them.
-struct norm_tables {
-  double rows[height];
-  std::vector<double> centers;
-};
-
 template <class Rule>
-HWY_INLINE void label_panel(const point_panels& panel, const center_table& centers, const norm_tables& norms,
-                            label_t* nearest) {
+HWY_INLINE void label_panel(const panel_walk<Rule>& walk, int k, label_t* nearest) {
   for (int slice = 0; slice < height; slice += panel_slice::points) {
     panel_slice best;
     panel_slice label;
@@ -33,15 +23,8 @@ HWY_INLINE void label_panel(const point_panels& panel, const center_table& cente
       best.sums[v] = hn::Set(f64, HUGE_VAL);
       label.sums[v] = hn::Zero(f64);
     }
-    for (int center = 0; center < centers.k; ++center) {
-      panel_slice found = fold_slice<Rule>(&panel(slice, 0), centers[center], centers.columns);
-      if constexpr (Rule::from_dot) {
-        double lanes[panel_slice::points];
-        for (int v = 0; v < panel_slice::vectors; ++v) hn::StoreU(found.sums[v], f64, lanes + v * f64_lanes);
-        for (int i = 0; i < panel_slice::points; ++i)
-          lanes[i] = Rule::finish(lanes[i], norms.rows[slice + i], norms.centers[center]);
-        for (int v = 0; v < panel_slice::vectors; ++v) found.sums[v] = hn::LoadU(f64, lanes + v * f64_lanes);
-      }
+    for (int center = 0; center < k; ++center) {
+      const panel_slice found = walk.distances(slice, center);
       for (int v = 0; v < panel_slice::vectors; ++v) {
         label.sums[v] = hn::IfThenElse(found.sums[v] < best.sums[v], hn::Set(f64, center), label.sums[v]);
         best.sums[v] = hn::Min(found.sums[v], best.sums[v]);
@@ -53,26 +36,14 @@ HWY_INLINE void label_panel(const point_panels& panel, const center_table& cente
   }
 }
 
-/// A lane a row: a panel stays in cache while the centers pass by, and nothing is reduced across lanes.
 template <class Rule>
 void label_panels(work_share& work, labeller& out, const point_rows& rows, const center_table& centers) {
-  point_block block(rows, height);
-  const int pitch = block.pitch();
-  const buffer transposed(sizeof(double) * height * pitch);
-  auto* values = transposed.as<double>();
-  norm_tables norms{{}, std::vector<double>(Rule::from_dot ? centers.k : 0)};
-  for (int center = 0; center < std::ssize(norms.centers); ++center)
-    norms.centers[center] = squared_norm(centers[center], pitch);
-
-  while (const auto chunk = work.claim())
-    for (auto first = static_cast<int>(chunk.begin); first < chunk.end; first += height) {
-      const int count = block.load({first}, std::min<index_t>(height, chunk.end - first));
-      block.turn_into(values);
-      for (int i = 0; Rule::from_dot && i < height; ++i) norms.rows[i] = squared_norm(block[i], pitch);
-      label_t nearest[height];
-      label_panel<Rule>({values, rows.columns}, centers, norms, nearest);
-      out.relabel(first, count, nearest);
-    }
+  panel_walk<Rule> walk(rows, centers);
+  walk.for_each_panel(work, [&](int first, int count) HWY_ATTR {
+    label_t nearest[height];
+    label_panel(walk, centers.k, nearest);
+    out.relabel(first, count, nearest);
+  });
 }
 
 void label_chunks(work_share& work, labeller& out, const point_rows& rows, const center_table& centers) {

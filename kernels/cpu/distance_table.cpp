@@ -4,10 +4,7 @@
 
 #include <hwy/foreach_target.h>
 
-#include <vector>
-
-#include "kernels/cpu/distance-inl.hpp"
-#include "kernels/cpu/load-inl.hpp"
+#include "kernels/cpu/panel_walk-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tessera::kernels::cpu::HWY_NAMESPACE {
@@ -16,42 +13,27 @@ namespace {
 constexpr int height = point_panels::height;
 
 template <class Rule>
-void fill_table(const point_block& block, const point_panels& panel, const center_table& centers,
-                double* table) {
-  double norms[height];
-  for (int i = 0; Rule::from_dot && i < height; ++i) norms[i] = squared_norm(block[i], block.pitch());
-  for (int center = 0; center < centers.k; ++center, table += height) {
+HWY_INLINE void fill_table(const panel_walk<Rule>& walk, int k, distance_form form, double* table) {
+  for (int center = 0; center < k; ++center, table += height)
     for (int slice = 0; slice < height; slice += panel_slice::points) {
-      const panel_slice found = fold_slice<Rule>(&panel(slice, 0), centers[center], centers.columns);
-      for (int v = 0; v < panel_slice::vectors; ++v)
-        hn::Store(found.sums[v], f64, table + slice + v * f64_lanes);
+      const panel_slice found = walk.distances(slice, center);
+      for (int v = 0; v < panel_slice::vectors; ++v) {
+        const f64_vector distance = found.sums[v] * hn::Set(f64, form.factor);
+        hn::Store(form.root ? hn::Sqrt(distance) : distance, f64, table + slice + v * f64_lanes);
+      }
     }
-    if constexpr (Rule::from_dot) {
-      const double norm = squared_norm(centers[center], block.pitch());
-      for (int i = 0; i < height; ++i) table[i] = Rule::finish(table[i], norms[i], norm);
-    }
-  }
 }
 
 void visit_tables(work_share& work, const point_rows& rows, const center_table& centers, distance_form form,
                   const table_visitor& visit) {
-  point_block block(rows, height);
-  const buffer transposed(sizeof(double) * height * block.pitch());
-  const point_panels panel{transposed.as<double>(), rows.columns};
-  const buffer distances(sizeof(double) * height * centers.k);
-  auto* table = distances.as<double>();
-  while (const auto chunk = work.claim())
-    for (auto first = static_cast<int>(chunk.begin); first < chunk.end; first += height) {
-      const int count = block.load({first}, std::min<index_t>(height, chunk.end - first));
-      block.turn_into(panel.values);
-      visit_formula(centers.measure,
-                    [&]<class Rule>(Rule) HWY_ATTR { fill_table<Rule>(block, panel, centers, table); });
-      for (index_t i = 0; i < index_t{height} * centers.k; i += f64_lanes) {
-        const f64_vector distance = hn::Load(f64, table + i) * hn::Set(f64, form.factor);
-        hn::Store(form.root ? hn::Sqrt(distance) : distance, f64, table + i);
-      }
-      visit(first, count, table);
-    }
+  const buffer table(sizeof(double) * height * centers.k);
+  visit_formula(centers.measure, [&]<class Rule>(Rule) HWY_ATTR {
+    panel_walk<Rule> walk(rows, centers);
+    walk.for_each_panel(work, [&](int first, int count) HWY_ATTR {
+      fill_table(walk, centers.k, form, table.as<double>());
+      visit(first, count, table.as<double>());
+    });
+  });
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ template <int Columns, int First = 0, int Step = 1>
 __device__ double narrow_distance(const double (&x)[Columns], const double (&center)[Columns]) {
   static_assert(Columns <= strands);
   if constexpr (First + Step >= Columns)
-    return (x[First] - center[First]) * (x[First] - center[First]);
+    return add_square(0, x[First] - center[First]);
   else
     return narrow_distance<Columns, First, 2 * Step>(x, center) +
            narrow_distance<Columns, First + Step, 2 * Step>(x, center);

@@ -23,7 +23,7 @@ __device__ void for_each_distance(point_panels panels, index_t point, const cent
         const auto* center = static_cast<const double*>(
             __builtin_assume_aligned(centers[min(group + c, end - 1)] + first, 16));
 #pragma unroll
-        for (int s = 0; s < strands; ++s) sums[c][s] = fma(x[s] - center[s], x[s] - center[s], sums[c][s]);
+        for (int s = 0; s < strands; ++s) sums[c][s] = add_square(sums[c][s], x[s] - center[s]);
       }
     }
 #pragma unroll

@@ -5,6 +5,14 @@
 
 namespace tessera::kernels::cuda {
 
+/// The arguments that a launcher is given, side by side.
+template <class Call>
+std::vector<Call> table_of(std::span<void* const> calls) {
+  std::vector<Call> table;
+  for (const void* call : calls) table.push_back(*static_cast<const Call*>(call));
+  return table;
+}
+
 launch_pool::launcher fill_together;
 launch_pool::launcher download_together;
 

@@ -16,6 +16,7 @@ keyed_values sort_by_key(const queue& on, const unsigned* keys, const int* value
                                                values, sorted.values.as<int>(), count, 0, bits, on.stream()),
                "sorting");
   };
+  cudaGetLastError();  // CUB would take an error that the caller has handled for its own
   sort(nullptr);
   sort(on.allocate<std::byte>(static_cast<index_t>(scratch_bytes)).data());
   return sorted;

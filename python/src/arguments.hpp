@@ -1,5 +1,6 @@
 // Options come from Python as dictionaries, so that a wrong one is refused by its name.
 #pragma once
+#include <optional>
 #include <string>
 #include <type_traits>
 
@@ -14,6 +15,8 @@ namespace nb = nanobind;
 template <class T>
 constexpr const char* kind_of() {
   if (std::is_same_v<T, bool>) return "True or False";
+  if (std::is_same_v<T, std::optional<bool>>) return "True, False or None";
+  if (std::is_same_v<T, std::optional<char>>) return "one character, or None";
   if (std::is_unsigned_v<T>) return "a whole number from 0 to 2**64 - 1";
   if (std::is_integral_v<T>) return sizeof(T) < 8 ? "a whole number below 2**31" : "a whole number";
   if (std::is_floating_point_v<T>) return "a number";

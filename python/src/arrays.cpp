@@ -1,5 +1,7 @@
 #include "arrays.hpp"
 
+#include <tessera/io.hpp>
+
 namespace tessera::python {
 namespace {
 
@@ -20,11 +22,6 @@ bool lies_on_host(const tensor& values) {
   if (list_gpus().empty())
     throw device_error("the array lies on a GPU, which this build of tessera cannot use");
   return false;
-}
-
-dtype point_type_for(dtype type) {
-  if (type <= dtype::int8) return type;
-  return size_of(type) <= 2 ? dtype::float32 : dtype::float64;
 }
 
 bool has_dense_rows(const any_array& values) {

@@ -98,8 +98,7 @@ class fit_call {
       options.initial_centers = as_matrix(*centers_);
     }
     how.host_data = points.on_host() && !(centers_ && centers_->how().device.is_cuda());
-    // Files take their part of the budget.
-    if (how.memory > 0 && points.files() != nullptr) how.memory -= points.files()->resident_bytes();
+    if (points.files() != nullptr) how = points.files()->beside(how);
     options.on_progress = [this](const kmeans_progress& progress) { return attend(progress); };
   }
 
@@ -149,19 +148,13 @@ nb::dict fit(rows& points, const nb::dict& given) {
   return to_fields(std::move(model));
 }
 
-row_batch resident_rows(const rows& points) {
-  const std::optional<row_batch> all = points.in_memory();
-  if (!all) throw input_error("this call takes dense rows that fit in memory");
-  return *all;
-}
-
 std::span<const double> weights_of(const row_batch& batch) {
   return {batch.weights, batch.weights != nullptr ? static_cast<std::size_t>(batch.points.rows()) : 0};
 }
 
-nb::dict fit_further(const rows& points, const nb::dict& earlier, const nb::dict& given) {
+nb::dict fit_further(rows& points, const nb::dict& earlier, const nb::dict& given) {
   fit_call call(points, given);
-  const row_batch batch = resident_rows(points);
+  const row_batch batch = points.load();
   call.options.weights = weights_of(batch);
   kmeans_model model = earlier.empty() ? kmeans_model{} : from_fields(earlier);
   call.run([&] { partial_fit(model, batch.points, call.options, call.how); });
@@ -169,12 +162,12 @@ nb::dict fit_further(const rows& points, const nb::dict& earlier, const nb::dict
 }
 
 /// `settings` has one dictionary for each problem. They differ only in their centers.
-nb::list fit_each(const std::vector<const rows*>& points, const std::vector<nb::dict>& settings) {
+nb::list fit_each(const std::vector<rows*>& points, const std::vector<nb::dict>& settings) {
   std::deque<fit_call> calls;
   std::vector<kmeans_problem> problems;
   for (std::size_t index = 0; index < points.size(); ++index) {
     const fit_call& call = calls.emplace_back(*points[index], settings.at(index));
-    const row_batch batch = resident_rows(*points[index]);
+    const row_batch batch = points[index]->load();
     problems.push_back({batch.points, call.options.initial_centers, weights_of(batch)});
   }
   nb::list results;
@@ -220,7 +213,7 @@ nb::tuple label(rows& points, const nb::dict& model, bool with_distances, const 
   std::vector<double> distances(with_distances ? labels.size() : 0);
   {
     const nb::gil_scoped_release unlocked;
-    points.for_each_piece(call.step(), [&](index_t first, matrix_view piece) {
+    points.for_each_piece(call.step(), call.how, [&](index_t first, matrix_view piece) {
       if (with_distances) call.options.distances_out = std::span(distances).subspan(first, piece.rows());
       predict(piece, call.centers, std::span(labels).subspan(first, piece.rows()), call.options, call.how);
     });
@@ -234,7 +227,7 @@ numpy_array distance_table(rows& points, const nb::dict& model, const nb::dict& 
   matrix whole;
   {
     const nb::gil_scoped_release unlocked;
-    points.for_each_piece(call.step(), [&](index_t first, matrix_view piece) {
+    points.for_each_piece(call.step(), call.how, [&](index_t first, matrix_view piece) {
       const matrix part = all_distances(piece, call.centers, call.options, call.how);
       if (first == 0) whole = part.rows() == count ? part : matrix(part.type(), count, part.columns());
       const std::size_t row_bytes = part.columns() * size_of(part.type());

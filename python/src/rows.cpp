@@ -39,12 +39,16 @@ std::vector<nb::bytes> notes_of(const rows& self) {
   return notes;
 }
 
-rows* open_files(const std::vector<std::filesystem::path>& paths, const std::vector<std::string>& columns,
-                 std::optional<bool> header, const std::optional<kept_columns>& like,
-                 const nb::dict& options) {
+rows* open_files(const std::vector<std::filesystem::path>& paths, const nb::dict& reading,
+                 const std::optional<kept_columns>& like, const nb::dict& options) {
   const execution how = execution_of(options);
-  file_source_options wanted{.reading = {.columns = columns, .header = header, .threads = how.threads},
-                             .memory = how.memory};
+  file_source_options wanted{
+      .reading = {.columns = option<std::vector<std::string>>(reading, "columns"), .threads = how.threads},
+      .memory = how.memory};
+  wanted.reading.header = option<std::optional<bool>>(reading, "header");
+  wanted.reading.delimiter = option<std::optional<char>>(reading, "delimiter");
+  wanted.reading.decimal = option<std::optional<char>>(reading, "decimal");
+  wanted.reading.skip_lines = option<index_t>(reading, "skip_lines");
   if (like) wanted.reading.like = to_choice(*like);
   const nb::gil_scoped_release unlocked;
   return new rows(std::make_unique<file_source>(paths, wanted));
@@ -115,10 +119,21 @@ std::optional<row_batch> rows::in_memory() const {
   return all;
 }
 
-void rows::for_each_piece(index_t step, const std::function<void(index_t, matrix_view)>& take) {
+row_batch rows::load() {
+  if (const std::optional<row_batch> all = in_memory()) return *all;
+  const source_shape all = shape();
+  const nb::gil_scoped_release unlocked;
+  loaded_ = matrix(all.type, all.rows, all.columns);
+  read(0, all.rows, loaded_.data(), nullptr);
+  return {loaded_, weights_ ? weights_->data() : nullptr};
+}
+
+void rows::for_each_piece(index_t step, const execution& how,
+                          const std::function<void(index_t, matrix_view)>& take) {
   const source_shape all = shape();
   const std::optional<row_batch> resident = in_memory();
-  if (!resident) step = std::clamp<index_t>(piece_bytes / 8 / std::max<index_t>(all.columns, 1), 1, step);
+  const index_t bytes = how.memory > 0 ? std::min<index_t>(piece_bytes, how.memory / 4) : piece_bytes;
+  if (!resident) step = std::clamp<index_t>(bytes / 8 / std::max<index_t>(all.columns, 1), 1, step);
   matrix room(all.type, resident ? 0 : std::min(step, all.rows), all.columns);
   for (index_t first = 0; first == 0 || first < all.rows; first += step) {
     if (first > 0) answer_signals();
@@ -138,7 +153,7 @@ void define_rows(nb::module_& module) {
   nb::class_<rows>(module, "Rows")
       .def(nb::init<const tensor&, const nb::dict&>())
       .def(nb::init<const nb::callable&, const std::string&, index_t, index_t>())
-      .def_static("open", open_files, "paths"_a, "columns"_a, "header"_a.none(), "like"_a.none(), "options"_a)
+      .def_static("open", open_files, "paths"_a, "reading"_a, "like"_a.none(), "options"_a)
       .def("weigh", &rows::weigh)
       .def_prop_ro("shape",
                    [](const rows& self) { return std::tuple(self.shape().rows, self.shape().columns); })

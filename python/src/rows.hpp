@@ -24,8 +24,12 @@ class rows final : public row_source {
   void read(index_t first, index_t count, void* points, double* weights) override;
   std::optional<row_batch> in_memory() const override;
 
+  /// All rows, which are read into memory unless they lie there.
+  row_batch load();
+
   /// Hands all rows to `take`, at most `step` at once. Call it without the GIL; it answers Ctrl-C.
-  void for_each_piece(index_t step, const std::function<void(index_t first, matrix_view piece)>& take);
+  void for_each_piece(index_t step, const execution& how,
+                      const std::function<void(index_t first, matrix_view piece)>& take);
 
  private:
   tensor given_points_;
@@ -33,6 +37,7 @@ class rows final : public row_source {
   std::optional<any_array> points_;
   std::optional<array<double>> weights_;
   std::unique_ptr<row_source> source_;
+  matrix loaded_;
 };
 
 /// Runs Python's signal handlers, and throws what they raise. Call it without the GIL.

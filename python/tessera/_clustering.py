@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._inputs import EXECUTION, Execution, as_rows, as_tensor, is_sparse, with_defaults
+from ._inputs import EXECUTION, Execution, as_rows, as_tensor, with_defaults
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -139,8 +139,7 @@ def partial_fit(
 ) -> Model:
     """A new model that has also seen these rows. Only the first call, with `None`, needs k and options."""
     settings = _settings(k, options)
-    dense = data.toarray() if is_sparse(data) else data
-    rows = as_rows(dense, settings, weights, model and model.columns)
+    rows = as_rows(data, settings, weights, model and model.columns)
     fields = _core.partial_fit(rows, vars(model) if model else {}, settings)
     return _model(fields, model.columns if model else rows.columns)
 

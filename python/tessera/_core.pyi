@@ -16,8 +16,7 @@ class Rows:
     @staticmethod
     def open(
         paths: Sequence[str | os.PathLike[str]],
-        columns: Sequence[str],
-        header: bool | None,
+        reading: _Fields,
         like: _Columns | None,
         options: _Fields,
     ) -> Rows: ...

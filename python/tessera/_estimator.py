@@ -74,7 +74,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         """Clusters the rows of X."""
         data = self._checked(X, reset=True)
         k = self.n_clusters if self.max_clusters is None else range(self.n_clusters, self.max_clusters + 1)
-        weights = _weights(sample_weight, data)
+        weights = _weights(sample_weight)
         fits = (kmeans(data, k, weights=weights, **options) for options in self._starts(data))
         self._adopt(min(fits, key=lambda model: model.inertia))
         if (found := np.count_nonzero(self.model_.sizes)) < len(self.cluster_centers_):
@@ -88,8 +88,10 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
     def partial_fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> "Self":
         """Takes in more rows. `labels_` and `inertia_` are then those of X."""
         model = self._current() if self.__sklearn_is_fitted__() else None
+        if model is None and self.max_clusters is not None:
+            raise ValueError(f"max_clusters is {self.max_clusters}, but only fit can choose k")
         data = self._checked(X, reset=model is None)
-        weights = _weights(sample_weight, data)
+        weights = _weights(sample_weight)
         self._adopt(partial_fit(model, data, self.n_clusters, weights=weights, **self._starts(data)[0]))
         return self
 
@@ -115,8 +117,9 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         model = self._current()
         data = self._checked(X, reset=False)
         distances = predict(data, model, distances=True, **self._how())[1]
-        weights = _weights(sample_weight, distances)
+        weights = _weights(sample_weight)
         if weights is not None:
+            weights = np.full(len(distances), weights) if np.isscalar(weights) else weights
             weights = np.from_dlpack(weights, device="cpu") if is_foreign(weights) else weights
             if weights.shape != distances.shape or not np.all((weights >= 0) & (weights < np.inf)):
                 raise ValueError(f"sample_weight must be {len(distances)} finite numbers, none below 0")
@@ -214,11 +217,9 @@ def _seed(random_state: Any) -> int:
     return int(check_random_state(random_state).randint(2**63, dtype=np.uint64))
 
 
-def _weights(given: Any, data: Any) -> Any:
-    if given is None or is_foreign(given):
+def _weights(given: Any) -> Any:
+    if given is None or is_foreign(given) or isinstance(given, int | float | np.number):
         return given
-    if isinstance(given, int | float | np.number):
-        return np.full(data.shape[0], given, dtype=np.float64)
     weights = np.asarray(given, dtype=np.float64)
     if not weights.any():
         raise ValueError("sample_weight: every weight is zero")

@@ -11,6 +11,15 @@ from . import _core
 
 _DLPACK_GPU = (2, 13)  # device and managed memory of CUDA
 _DEFAULT_STREAM = 1  # DLPack's name for the stream on which the library works
+_FLAGS = {
+    "no-header": "Files(header=False)",
+    "header": "Files(header=True)",
+    "drop-missing": "`tessera convert --drop-missing`",
+    **{
+        flag: f"Files({flag.replace('-', '_')}=)"
+        for flag in ("columns", "delimiter", "decimal", "skip-lines")
+    },
+}
 
 
 class Execution(TypedDict, total=False):
@@ -38,15 +47,24 @@ class Files:
     """The rows of files or folders, joined in order and streamed. A bare path stands for `Files(path)`.
 
     `columns` has names, numbers from 0, or ranges such as "2-5"; by default, all columns of numbers but
-    row ids. `header` says whether a text file has one; by default that is inferred.
+    row ids. The other options are for text, and are inferred by default.
     """
 
     def __init__(
-        self, *paths: str | os.PathLike[str], columns: Sequence[str | int] = (), header: bool | None = None
+        self,
+        *paths: str | os.PathLike[str],
+        columns: Sequence[str | int] = (),
+        header: bool | None = None,
+        delimiter: str | None = None,
+        decimal: str | None = None,
+        skip_lines: int = 0,
     ) -> None:
         self.paths = paths
         self.columns = [columns] if isinstance(columns, str) else [str(column) for column in columns]
         self.header = header
+        self.delimiter = delimiter
+        self.decimal = decimal
+        self.skip_lines = skip_lines
 
 
 def is_files(data: object) -> bool:
@@ -88,16 +106,27 @@ def as_rows(data: Any, options: dict[str, Any], weights: Any = None, like: Any =
     else:
         rows = _core.Rows(as_tensor(data), options)
     if weights is not None:
-        rows.weigh(as_tensor(weights))
+        same_for_all = isinstance(weights, int | float | np.number)
+        rows.weigh(np.full(rows.shape[0], weights, np.float64) if same_for_all else as_tensor(weights))
     return rows
+
+
+def _with_own_names(message: str) -> str:
+    """The library's advice names the command line's options."""
+    for flag, name in _FLAGS.items():
+        message = message.replace(f" --{flag}", f" {name}")
+    return message
 
 
 def _open(files: Files, like: Any, options: dict[str, Any]) -> _core.Rows:
     if not files.paths:
         raise ValueError("Files needs at least one path")
-    rows = _core.Rows.open(files.paths, files.columns, files.header, like, options)
+    try:
+        rows = _core.Rows.open(files.paths, vars(files), like, options)
+    except OSError as refusal:
+        raise OSError(_with_own_names(str(refusal))) from None
     for note in rows.notes:
-        warnings.warn(note.decode(errors="replace"), stacklevel=4)
+        warnings.warn(_with_own_names(note.decode(errors="replace")), stacklevel=4)
     return rows
 
 

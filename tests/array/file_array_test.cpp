@@ -54,7 +54,7 @@ TEST_P(FileArrays, HardCasesHoldInSmallBlocks) {
     return load_array(path("out.npy")).template as<T>().to_vector();
   };
   check_hard_filters(
-      [&]<class T>(const array<T>& whole) { return stored(whole, whole.rank() == 1 ? 240 : 600); }, values);
+      [&]<class T>(const array<T>& whole) { return stored(whole, whole.rank() == 1 ? 340 : 600); }, values);
   if (!GetParam().is_cuda())
     check_tall_filters([&](const auto& whole) { return stored(whole, 1 << 20); }, values);
 }

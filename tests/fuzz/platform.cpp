@@ -5,7 +5,7 @@
 
 #include <cstdlib>
 
-#include "host/runtime/queue.hpp"
+#include "host/runtime/resolve.hpp"
 
 int tessera::resolve_threads(int /*requested*/) { return 1; }
 std::string tessera::to_string(device /*where*/) { return "cpu"; }

@@ -1,6 +1,7 @@
 // Runs on the GPU with a tuning as TESSERA_GPU_TUNING would name it.
 #pragma once
 #include "host/kmeans/fit.hpp"
+#include "host/runtime/resolve.hpp"
 #include "tests/kmeans/rows.hpp"
 
 namespace tessera::testing {

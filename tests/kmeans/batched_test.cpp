@@ -4,6 +4,7 @@
 #include <tessera/batched.hpp>
 
 #include "host/runtime/launch_pool.hpp"
+#include "host/runtime/resolve.hpp"
 #include "tests/kmeans/rows.hpp"
 
 namespace tessera::testing {
@@ -107,6 +108,9 @@ TEST_P(Batched, NamesTheProblemThatFails) {
   points.values<float>()[9] = NAN;
   expect_refusal([&] { kmeans_batched(column_slices(points, 5), {.k = 2}, how()); },
                  "problem 2: points: row 7, column 1");
+  // The second fails sooner, but the first is named.
+  const std::vector<kmeans_problem> both = {{points}, {points.view().slice(1, 1)}};
+  expect_refusal([&] { kmeans_batched(both, {.k = 2}, how()); }, "problem 0: points: row 0");
   expect_refusal([&] { kmeans_batched(row_slices(points, 5), {.k = 11}, how()); },
                  "problem 0: points: k is 11");
 }

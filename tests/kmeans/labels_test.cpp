@@ -4,6 +4,7 @@
 #include <rapidcheck.h>
 
 #include "host/kmeans/fit.hpp"
+#include "host/runtime/resolve.hpp"
 #include "tests/kmeans/oracle.hpp"
 #include "tests/kmeans/rows.hpp"
 

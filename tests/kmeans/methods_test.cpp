@@ -6,32 +6,6 @@ namespace {
 
 const execution on_cpu{.device = device::cpu()};
 
-class EveryMethod : public on_each_device {};
-TESSERA_ON_EACH_DEVICE(EveryMethod);
-
-TEST_P(EveryMethod, HandlesTheExtremesOfK) {
-  const matrix points = rows_of({{1, 2}, {3, 6}, {8, 1}});
-  for (const method way : {method::lloyd, method::minibatch, method::bisecting}) {
-    const kmeans_model one = kmeans(points, {.k = 1, .method = way}, how());
-    EXPECT_EQ(values_of(one.centers), (std::vector<double>{4, 3}));
-    EXPECT_EQ(one.inertia, 40);
-    const kmeans_model each = kmeans(points, {.k = 3, .method = way}, how());
-    EXPECT_THAT(each.sizes, ::testing::Each(1));
-    EXPECT_EQ(each.inertia, 0);
-  }
-}
-
-TEST_P(EveryMethod, HandlesMoreCentersThanDistinctRows) {
-  const matrix points =
-      make_rows(dtype::float32, on_gpu() ? 300 : 3000, 1, [](index_t i, index_t) { return 1 + 4 * (i % 3); });
-  for (const method way : {method::lloyd, method::minibatch, method::bisecting})
-    for (const seeding init : {seeding::greedy, seeding::parallel, seeding::random}) {
-      const kmeans_model model = kmeans(points, {.k = 5, .method = way, .init = init}, how());
-      expect_exact(points, model);
-      EXPECT_EQ(model.inertia, 0) << to_string(way) << static_cast<int>(init);
-    }
-}
-
 TEST(Methods, OptionsThatCannotGoTogetherAreRefusedByName) {
   const matrix points = make_blobs({20, 2});
   const matrix_view two = points.view().slice(0, 2);

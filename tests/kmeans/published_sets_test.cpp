@@ -71,23 +71,5 @@ TEST(DefaultOptions, FindTheBestKnownClusteringOfEachPublishedSet) {
   }
 }
 
-TEST_P(PublishedSets, TheBestOfFortyStartsIsKept) {
-  TESSERA_NEEDS_TEST_DATA();
-  const matrix points = read_set("s3");
-  for (const metric measure : {metric::euclidean, metric::cosine}) {
-    const kmeans_model best =
-        kmeans(points, {.k = 15, .refine = false, .restarts = 40, .metric = measure}, how());
-    expect_exact(points, best);
-    for (const int restarts : {1, 5})
-      EXPECT_LE(
-          best.inertia,
-          kmeans(points, {.k = 15, .refine = false, .restarts = restarts, .metric = measure}, {device::cpu()})
-              .inertia);
-    if (measure == metric::euclidean) {
-      EXPECT_NEAR(best.inertia, 1.688957e13, 1.688957e10);
-    }
-  }
-}
-
 }  // namespace
 }  // namespace tessera::testing

@@ -1,4 +1,5 @@
 #include "host/kmeans/merging.hpp"
+#include "host/runtime/resolve.hpp"
 #include "tests/kmeans/rows.hpp"
 
 namespace tessera::testing {

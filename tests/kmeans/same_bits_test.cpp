@@ -2,6 +2,7 @@
 #include <hwy/targets.h>
 
 #include "host/kmeans/fit.hpp"
+#include "host/runtime/resolve.hpp"
 #include "tests/kmeans/rows.hpp"
 
 namespace tessera::testing {

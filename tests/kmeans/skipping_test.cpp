@@ -5,6 +5,7 @@
 
 #include "host/kmeans/agreement.hpp"
 #include "host/kmeans/lloyd.hpp"
+#include "host/runtime/resolve.hpp"
 #include "kernels/cpu/skipping.hpp"
 #include "tests/kmeans/rows.hpp"
 

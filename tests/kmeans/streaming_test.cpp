@@ -1,5 +1,6 @@
 // Rows that do not fit: how often they are read, and what happens when reading goes wrong.
 #include "host/kmeans/moments.hpp"
+#include "host/runtime/resolve.hpp"
 #include "tests/kmeans/oracle.hpp"
 #include "tests/kmeans/rows.hpp"
 

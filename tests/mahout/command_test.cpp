@@ -21,7 +21,7 @@ rows centers_in(const fs::path& folder) {
 rows points_in(const fs::path& folder) {
   rows points;
   for (const auto& [key, value] : records_in(folder))
-    points.push_back({static_cast<double>(io::sequence::load<std::int32_t>(key.data())),
+    points.push_back({static_cast<double>(io::load_big_endian<std::int32_t>(key.data())),
                       std::stod(std::string(mahout::decode_point(value).properties.at(0).second))});
   return points;
 }
@@ -42,6 +42,30 @@ TEST_P(MahoutRules, AnEmptyClusterStays) {
   run(kmeans("-i x.seq -c start -o out -x 9 -cl"));
   EXPECT_EQ(centers_in(path("out/clusters-1-final")), (rows{{1}, {11}, {1000}}));
   EXPECT_EQ(points_in(path("out/clusteredPoints")), (rows{{0, 1}, {0, 0}, {0, 1}, {1, 1}, {1, 0}, {1, 1}}));
+}
+
+TEST_P(MahoutRules, HardInputsEndAtTheirCenters) {
+  struct example {
+    rows points;
+    rows start;
+    rows centers;
+  };
+  const auto wide = [](double fill) { return std::vector<double>(100, fill); };
+  constexpr double far = 1e6;
+  const std::vector<example> examples = {
+      {{wide(0), wide(1), wide(10), wide(11)}, {wide(0), wide(10)}, {wide(0.5), wide(10.5)}},
+      {{{-far}, {1 - far}, {far}, {far + 1}, {far + 10}, {far + 11}},
+       {{-far}, {far}, {far + 10}},
+       {{0.5 - far}, {far + 0.5}, {far + 10.5}}},
+      {rows(50, {7}), {{7}, {7}}, {{7}, {7}}},
+      {{{1, 2}, {3, 6}, {8, 1}}, {{0, 0}}, {{4, 3}}},
+      {{{5}}, {{4}, {6}}, {{5}, {6}}}};
+  for (const auto& [points, start, centers] : examples) {
+    save("x.seq", hadoop::vectors(points).bytes);
+    save("start", hadoop::canopies(start));
+    run("rm -rf out; " + kmeans("-i x.seq -c start -o out -x 1"));
+    EXPECT_EQ(centers_in(path("out/clusters-1-final")), centers);
+  }
 }
 
 TEST_P(MahoutRules, UnderCosineAZeroVectorIsNearEverything) {
@@ -83,6 +107,8 @@ TEST_P(MahoutRules, MemoryThreadsDeviceAndCompressionChangeNoByte) {
   run("tessera mahout kmeans --device cpu --threads 1 -i plain.seq -c a/seeds -o a" + job);
   run(kmeans("--threads 3 --memory 200K --scratch . -i packed.seq -c b/seeds -o b" + job));
   run("diff -r a b");
+  if (GetParam().is_cuda())
+    run("tessera mahout kmeans --device cuda -i plain.seq -c c/seeds -o c" + job + " && diff -r a c");
   EXPECT_THAT(points_in(path("a/clusteredPoints")).size(),
               ::testing::AllOf(::testing::Gt(0), ::testing::Lt(3000)));
 }
@@ -127,6 +153,12 @@ TEST_F(MahoutCommand, BadInputLeavesTheEarlierRun) {
   refused(kmeans("-i x.csv -c seeds -o out -ow"), "x.csv: byte 0: this is not a SequenceFile");
   save("in/y.seq", hadoop::vectors({{1, 2}, {3, NAN}}).bytes);
   refused(kmeans("-i in -c seeds -o out -ow"), "in/y.seq: row 1, column 1");
+  for (const double bad : {1e130, -HUGE_VAL}) {
+    save("in/y.seq", hadoop::vectors({{1, 2}, {3, bad}}).bytes);
+    refused(kmeans("-i in -c seeds -o out -ow -k 6"), "in/y.seq: row 1, column 1");
+  }
+  save("far", hadoop::canopies({{1, 1e130}}));
+  refused(kmeans("-i in/x.seq -c far -o out -ow"), "far: initial centers: row 0, column 1");
   save("in/y.seq", hadoop::vectors({{1}}).bytes);
   refused(kmeans("-i in -c seeds -o out -ow"), "in/y.seq: the dimension is 1, but in/x.seq has 2");
   save("none.seq", hadoop::vectors({}).bytes);
@@ -155,6 +187,9 @@ TEST_F(MahoutCommand, DumpsPrintMahoutsText) {
             "Key: 0: Value: {1:1.0}\nKey: 1: Value: {0:1.0,1:\n");
   EXPECT_EQ(run("tessera mahout seqdumper -i out/clusteredPoints -q -c -fa"),
             "Count: 4\n-----Facets---\nKey\t\tCount\n0\t\t2\n1\t\t2\n");
+  save("null.seq",
+       hadoop::sequence({""}, hadoop::packing::none, 3, "org.apache.hadoop.io.NullWritable").bytes);
+  EXPECT_THAT(run("gzip null.seq; tessera mahout seqdumper -i null.seq.gz -q"), HasSubstr("Value: (null)"));
   run("tessera mahout clusterdump -i out/clusters-2-final -o dump.txt");
   EXPECT_EQ(content("dump.txt"), R"({"identifier":"VL-0","r":[{"0":0.5}],"c":[0.5,1.0],"n":2}
 {"identifier":"VL-1","r":[{"0":1.0}],"c":[{"0":10.0}],"n":2}

@@ -110,6 +110,26 @@ def test_long_input_is_labelled_in_pieces():
     assert_allclose(tessera.all_distances(data, centers), table)
 
 
+def test_every_call_takes_a_binary_file(points, tmp_path):
+    path = tmp_path / "points.npy"
+    np.save(path, points)
+    assert_same(tessera.partial_fit(None, path, 6), tessera.partial_fit(None, points, 6))
+    assert_same(tessera.kmeans_batched([path], 6)[0], tessera.kmeans(points, 6))
+    model = tessera.kmeans(path, 6, weights=2)
+    assert_same(model, tessera.kmeans(points, 6, weights=np.full(300, 2.0)))
+    assert_array_equal(tessera.predict(path, model, memory=1 << 20), model.labels)
+
+
+def test_advice_on_text_can_be_followed(tmp_path):
+    path = tmp_path / "x.csv"
+    path.write_text("1,234;5\n2,345;6\n")
+    with pytest.raises(OSError, match=r"Files\(decimal=\)"):
+        tessera.kmeans(path, 1)
+    assert tessera.kmeans(tessera.Files(path, decimal=",", skip_lines=1), 1).centers.tolist() == [[2.345, 6]]
+    with pytest.raises(ValueError, match="the delimiter must be"):
+        tessera.kmeans(tessera.Files(path, delimiter="2"), 1)
+
+
 def test_files_are_streamed_and_keep_their_columns(points, tmp_path):
     frame = pd.DataFrame(points, columns=list("abcde")).assign(name="x")
     frame.to_csv(tmp_path / "all.csv", index=False)

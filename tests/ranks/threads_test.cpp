@@ -71,6 +71,12 @@ TEST_P(SeveralGpus, ShareAMatrixWhereverItLies) {
   EXPECT_EQ(to_string(model.device), "cuda:0,2");
   EXPECT_EQ(gpu::current(), 2);
   EXPECT_EQ(predict(on_gpu, model, two), oracle::label(points, model.centers).labels);
+
+  const auto first_column = [&](const void* data) {
+    return matrix_view(data, dtype::float32, points.rows(), 1, points.columns());
+  };
+  expect_same_bits(kmeans(first_column(copy.data()), {.k = 3}, two),
+                   kmeans(first_column(points.data()), {.k = 3}, one_thread));
 }
 
 TEST_P(SeveralGpus, ShareASourceAndKeepItsPromises) {

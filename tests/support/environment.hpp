@@ -21,6 +21,9 @@ inline bool gpu_required() {
   return value != nullptr && std::string(value) == "1";
 }
 
+/// Whether the GPUs are simulated, and so need small inputs.
+inline bool gpus_are_simulated() { return list_gpus().front().name.find("sim") != std::string::npos; }
+
 /// The folder of outside test files; empty if there is none.
 inline std::filesystem::path test_data() {
   const char* folder = std::getenv("TESSERA_TEST_DATA");

@@ -1,8 +1,9 @@
-// Inputs on which k-means libraries commonly fail. The GPU's are scaled down so that a simulator can run
-// them.
+// Inputs on which k-means libraries commonly fail. They are scaled down for a simulated GPU.
 #include <sys/mman.h>
 
 #include <array>
+
+#include <tessera/io.hpp>
 
 #include "tests/whole/route.hpp"
 
@@ -18,6 +19,10 @@ class HardInputs : public on_each_route {
   static void expect_result(const kmeans_model& model, const std::vector<double>& centers, double inertia) {
     EXPECT_EQ(sorted_values_of(model.centers), centers);
     EXPECT_EQ(model.inertia, inertia);
+  }
+
+  static matrix published(const std::string& name) {
+    return read_table(test_data() / "clustering" / (name + ".txt")).values;
   }
 
   /// Zeros that take no memory until they are written.
@@ -49,7 +54,7 @@ TEST_P(HardInputs, DISABLED_ElementCountsBeyond32Bits) {
 }
 
 TEST_P(HardInputs, RowsTimesKBeyond32Bits) {
-  const index_t rows = on_gpu() ? 2200 : 2'200'000;
+  const index_t rows = simulated() ? 2200 : 2'200'000;
   const matrix points =
       make_rows(dtype::float32, rows, 2, [](index_t i, index_t j) { return j == 0 ? i % 1000 : 0; });
   const kmeans_model model = run(points, {.initial_centers = points.view().slice(0, 1000)});
@@ -58,11 +63,25 @@ TEST_P(HardInputs, RowsTimesKBeyond32Bits) {
 }
 
 TEST_P(HardInputs, EveryRowIsACenter) {
-  const index_t rows = on_gpu() ? 2700 : full_size && GetParam().plain() ? 270'000 : 27'000;
+  const index_t rows = simulated() ? 2700 : full_size && (on_gpu() || GetParam().plain()) ? 270'000 : 27'000;
   const matrix points = make_rows(dtype::float32, rows, 1, [](index_t i, index_t) { return i; });
   const kmeans_model model = run(points, {.initial_centers = points, .max_iterations = 1});
   for (index_t i = 0; i < rows; ++i) ASSERT_EQ(model.labels[i], i);
   EXPECT_EQ(model.inertia, 0);
+}
+
+TEST_P(HardInputs, SeedingNeedsNoTableOfRowsByK) {
+  const bool small = simulated() || !full_size || !GetParam().plain();
+  const matrix points = make_blobs({small ? 2000 : 100'000, small ? 2 : 64});
+  const index_t k = points.rows() / (small ? 2 : 10);
+  // Less than such a table would take.
+  const std::size_t memory = GetParam().ranks.size() * (small ? 7 << 20 : 512 << 20);
+  for (const seeding init : {seeding::greedy, seeding::parallel, seeding::random}) {
+    const kmeans_options options = {.k = k, .init = init, .refine = false, .max_iterations = 1};
+    route limited = GetParam();
+    limited.memory = memory;
+    EXPECT_EQ(std::ranges::count(limited.fit(points, options).sizes, 0), 0);
+  }
 }
 
 TEST_P(HardInputs, WideRows) {
@@ -87,7 +106,7 @@ TEST_P(HardInputs, DistancesDoNotCancelFarFromTheOrigin) {
 }
 
 TEST_P(HardInputs, TotalsGrowPast2To24) {
-  const index_t rows = index_t{1} << (on_gpu() ? 14 : full_size ? 25 : 20);
+  const index_t rows = index_t{1} << (simulated() ? 14 : full_size ? 25 : 20);
   const matrix points = make_rows(dtype::float32, rows, 1, [](index_t i, index_t) { return i % 2 * 2; });
   const kmeans_model model = run(points, {.k = 1});
   expect_result(model, {1}, static_cast<double>(rows));
@@ -124,9 +143,49 @@ TEST_P(HardInputs, AnEmptyCenterMovesToAFarthestRow) {
 
 TEST_P(HardInputs, TheExtremesOfK) {
   const matrix points = rows_of({{1, 2}, {3, 6}, {8, 1}});
-  for (const seeding method : {seeding::greedy, seeding::parallel, seeding::random}) {
-    expect_result(run(points, {.k = 1, .init = method}), {3, 4}, 40);
-    expect_result(run(points, {.k = 3, .init = method}), {1, 1, 2, 3, 6, 8}, 0);
+  for (const method way : {method::lloyd, method::minibatch, method::bisecting})
+    for (const seeding init : {seeding::greedy, seeding::parallel, seeding::random}) {
+      expect_result(run(points, {.k = 1, .method = way, .init = init}), {3, 4}, 40);
+      expect_result(run(points, {.k = 3, .method = way, .init = init}), {1, 1, 2, 3, 6, 8}, 0);
+    }
+}
+
+TEST_P(HardInputs, KAboveTheDistinctCountByTheOtherMethods) {
+  const matrix points = make_rows(dtype::float32, simulated() ? 300 : 3000, 1,
+                                  [](index_t i, index_t) { return 1 + 4 * (i % 3); });
+  for (const method way : {method::minibatch, method::bisecting})
+    for (const seeding init : {seeding::greedy, seeding::parallel, seeding::random}) {
+      const kmeans_model model = run(points, {.k = 5, .method = way, .init = init});
+      expect_exact(points, model);
+      EXPECT_EQ(model.inertia, 0) << to_string(way) << static_cast<int>(init);
+    }
+}
+
+TEST_P(HardInputs, AZeroToleranceStops) {
+  TESSERA_NEEDS_TEST_DATA();
+  const kmeans_model model =
+      run(published("s4"), {.initial_centers = published("s4-gt"), .max_iterations = 3000, .tolerance = 0});
+  EXPECT_TRUE(model.converged);
+  EXPECT_LT(model.iterations, 100);
+  EXPECT_NEAR(model.inertia, 1.570556948166e13, 10);
+}
+
+TEST_P(HardInputs, TheBestOfFortyStartsIsKept) {
+  TESSERA_NEEDS_TEST_DATA();
+  const matrix points = published("s3");
+  // A simulator makes all forty on one GPU only.
+  const int starts = simulated() && !GetParam().plain() ? 5 : 40;
+  for (const metric measure : {metric::euclidean, metric::cosine}) {
+    kmeans_options options = {.k = 15, .refine = false, .restarts = starts, .metric = measure};
+    const kmeans_model best = run(points, options);
+    expect_exact(points, best);
+    for (const int fewer : {1, 5}) {
+      options.restarts = fewer;
+      EXPECT_LE(best.inertia, kmeans(points, options, {device::cpu()}).inertia);
+    }
+    if (measure == metric::euclidean && starts == 40) {
+      EXPECT_NEAR(best.inertia, 1.688957e13, 1.688957e10);
+    }
   }
 }
 
@@ -170,7 +229,7 @@ TEST_P(HardInputs, LabelsBelongToTheReturnedCenters) {
 }
 
 TEST_P(HardInputs, ManyTiesAndRestartsOnAnyThreads) {
-  const matrix points = make_rows(dtype::float32, on_gpu() ? 3000 : 100'000, 2,
+  const matrix points = make_rows(dtype::float32, simulated() ? 3000 : 100'000, 2,
                                   [](index_t i, index_t j) { return i % (j == 0 ? 37 : 101); });
   const kmeans_options options{.k = 12, .seed = 3, .restarts = 3};
   const kmeans_model model = run(points, options);

@@ -17,7 +17,7 @@ kmeans_model route::fit(row_source& source, const kmeans_options& options) const
                            });
   };
   callback_source whole = rows_of({0, shape.rows});
-  execution how{.device = ranks.front(), .threads = threads};
+  execution how{.device = ranks.front(), .threads = threads, .memory = memory};
   if (streamed) {
     kmeans_options fresh = options;
     fresh.checkpoint = {};
@@ -47,7 +47,8 @@ kmeans_model route::fit(row_source& source, const kmeans_options& options) const
 }
 
 kmeans_model route::fit(matrix_view points, kmeans_options options) const {
-  if (plain()) return kmeans(points, options, {.device = ranks.front(), .threads = threads});
+  if (plain())
+    return kmeans(points, options, {.device = ranks.front(), .threads = threads, .memory = memory});
   memory_source source(points, std::exchange(options.weights, {}));
   return fit(source, options);
 }

@@ -18,6 +18,7 @@ struct route {
   bool streamed =
       false;  ///< from a source that is not in memory, under about the least budget that is accepted
   int threads = 0;
+  std::size_t memory = 0;  ///< unless it is streamed
 
   bool on_gpu() const { return ranks.front().is_cuda(); }
   bool plain() const { return ranks.size() == 1 && !streamed; }
@@ -33,6 +34,7 @@ class on_each_route : public ::testing::TestWithParam<route> {
  protected:
   void SetUp() override { TESSERA_NEEDS_ROUTE(GetParam()); }
   static bool on_gpu() { return GetParam().on_gpu(); }
+  static bool simulated() { return on_gpu() && gpus_are_simulated(); }
   /// For calls that take no route: its first device.
   static execution how() { return {.device = GetParam().ranks.front()}; }
   static kmeans_model run(matrix_view points, const kmeans_options& options) {

@@ -3,12 +3,15 @@
 #include <memory>
 #include <random>
 
+#include "host/cli/blame.hpp"
+#include "host/cli/launch.hpp"
 #include "host/cli/mahout/commands.hpp"
 #include "host/cli/mahout/run_folder.hpp"
 #include "host/cli/options.hpp"
 #include "host/cli/points.hpp"
 #include "host/cli/terminal.hpp"
 #include "host/mahout/iterate.hpp"
+#include "host/runtime/resolve.hpp"
 
 namespace tessera::cli {
 namespace {
@@ -32,12 +35,14 @@ mahout::seeds starting_clusters(const settings& given, const mahout::points& inp
 }
 
 /// The library counts rows over all files.
-input_error blame_part(const input_error& problem, const mahout::points& input) {
-  std::string_view rest = problem.what();
-  const std::optional<index_t> row = take_number(rest, "points: row ");
-  if (!row) return problem;
-  const mahout::points::part& part = input.part_of(*row);
-  return input_error(fmt::format("{}: row {}{}", part.file->name(), *row - part.first, rest));
+input_error blame_part(const input_error& problem, const settings& given, const mahout::points& input) {
+  const refusal parts(problem);
+  if (parts.argument == "initial centers")
+    return input_error(fmt::format("{}: {}", given.layout.clusters, problem.what()));
+  if (parts.argument != "points" || !parts.row) return problem;
+  const mahout::points::part& part = input.part_of(*parts.row);
+  return parts.at(fmt::format("{}: row {}{}", part.file->name(), *parts.row - part.first,
+                              parts.column ? fmt::format(", column {}", *parts.column) : ""));
 }
 
 void cluster(const settings& given, mahout::points& input, const run_folder& folder) {
@@ -68,13 +73,14 @@ void cluster(const settings& given, mahout::points& input, const run_folder& fol
 
 void run(settings given) {
   given.layout.draws_seeds = given.k > 0;
+  given.how = take_place(given.how);  // a missing GPU should not wait for the reading
   const run_folder folder(given.layout, given.input);
   allow_many_files();
   mahout::points input(given.input, given.how);
   try {
     cluster(given, input, folder);
   } catch (const input_error& problem) {
-    throw blame_part(problem, input);
+    throw blame_part(problem, given, input);
   }
 }
 

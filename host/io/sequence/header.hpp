@@ -19,6 +19,8 @@ inline constexpr std::string_view text_class = "org.apache.hadoop.io.Text";
 inline constexpr std::string_view int_class = "org.apache.hadoop.io.IntWritable";
 inline constexpr std::string_view long_class = "org.apache.hadoop.io.LongWritable";
 
+inline constexpr std::string_view null_class = "org.apache.hadoop.io.NullWritable";
+
 enum class compression { none, record, block };
 
 struct header {

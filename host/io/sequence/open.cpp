@@ -4,7 +4,8 @@
 
 namespace tessera::io::sequence {
 
-shared_file share(const std::shared_ptr<input_stream>& file, const std::shared_ptr<spill_space>& space) {
+shared_file share(const std::shared_ptr<input_stream>& file, const std::shared_ptr<spill_space>& space,
+                  std::string_view value_class) {
   if (!signature.starts_with(file->head(std::ssize(signature))))
     file->refuse("byte 0: this is not a SequenceFile");
   if (file->is_seekable()) return file;
@@ -12,6 +13,7 @@ shared_file share(const std::shared_ptr<input_stream>& file, const std::shared_p
   record_reader reader(file, [&](index_t end) {
     while (file->size() < end && file->spool_more(space)) continue;
   });
+  if (!value_class.empty()) reader.require_values(value_class);
   while (reader.offset() < reader.file_size()) reader.skip_unit();
   return file;
 }

@@ -49,6 +49,11 @@ void record_reader::read_header() {
   head_.size = offset_;
 }
 
+void record_reader::require_values(std::string_view value_class) const {
+  if (head_.value_class != value_class)
+    refuse(fmt::format("the values are {}, but must be {}", head_.value_class, value_class));
+}
+
 void record_reader::seek(index_t offset, index_t horizon) {
   unit_ = offset_ = offset;
   left_in_block_ = 0;
@@ -109,7 +114,7 @@ record_reader::unit record_reader::step() {
   }
   if (head_.packing == compression::block) throw malformed("a block does not begin with a sync marker");
   const auto key_length = decoder(take(4)).number<std::int32_t>();
-  if (key_length < 0 || key_length >= length)  // no class that tessera reads has empty values
+  if (key_length < 0 || key_length > length || (key_length == length && head_.value_class != null_class))
     throw malformed(fmt::format("a record of {} bytes has a key of {}", length, key_length));
   const extent whole = pass(length);
   return {1, {extent{whole.offset, key_length}, extent{whole.offset + key_length, length - key_length}}};

@@ -23,6 +23,7 @@ class record_reader {
   explicit record_reader(shared_file file, fetcher fetch = {});
 
   const header& head() const { return head_; }
+  void require_values(std::string_view value_class) const;
   index_t file_size() const { return file_.file_size(); }
   /// Where the next unit begins.
   index_t offset() const { return offset_; }

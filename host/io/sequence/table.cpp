@@ -73,8 +73,8 @@ std::unique_ptr<row_reader> read_vectors(std::shared_ptr<const sequence::vector_
 
 opened_rows open_sequence(const std::shared_ptr<input_stream>& file, const open_request& request,
                           table& result) {
-  const auto vectors =
-      std::make_shared<sequence::vector_file>(sequence::share(file, request.space), request.options.threads);
+  const auto vectors = std::make_shared<sequence::vector_file>(
+      sequence::share(file, request.space, sequence::vector_class), request.options.threads);
   const auto [begin, end] = request.share.of(vectors->rows());
   opened_rows opened{read_vectors(vectors, begin, end, request.space)};
   if (vectors->rows() > 0) opened = as_table(std::move(opened.reader), request.options, result);

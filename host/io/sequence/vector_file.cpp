@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "host/io/sequence/reader.hpp"
-#include "host/runtime/queue.hpp"
+#include "host/runtime/resolve.hpp"
 #include "host/runtime/workers.hpp"
 
 namespace tessera::io::sequence {
@@ -12,8 +12,7 @@ vector_file::vector_file(shared_file file, int threads, index_spacing spacing)
     : file_(std::move(file)), threads_(resolve_threads(threads)) {
   record_reader reader(file_);
   head_ = reader.head();
-  if (head_.value_class != vector_class)
-    reader.refuse(fmt::format("the values are {}, but must be {}", head_.value_class, vector_class));
+  reader.require_values(vector_class);
   reader.next([&](const record& first) {
     const stored_vector vector = stored_vector::of(first.value);
     columns_ = vector.dense_size();

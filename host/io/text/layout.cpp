@@ -22,6 +22,17 @@ bool is_binary(std::string_view bytes) {
   return controls > std::ssize(start) / 16;
 }
 
+void check_stated(const input_stream& file, const read_options& options) {
+  const auto refuse_if = [&](bool wrong, std::string_view rule) {
+    if (wrong) throw input_error(fmt::format("{}: {}", file.name(), rule));
+  };
+  refuse_if(delimiters.find(options.delimiter.value_or(',')) == delimiters.npos,
+            "the delimiter must be a tab, a space or one of , ; | : ^ ~");
+  refuse_if(options.decimal.value_or('.') != '.' && options.decimal != ',',
+            "the decimal mark must be a point or a comma");
+  refuse_if(options.skip_lines < 0, "the lines to skip must not be negative");
+}
+
 /// The file after its byte-order mark, the lines to skip, and Excel's "sep=;", which sets the delimiter.
 std::string_view table_text(std::string_view text, read_options& options) {
   if (constexpr std::string_view mark = "\xef\xbb\xbf"; text.starts_with(mark))
@@ -340,6 +351,7 @@ text_layout infer_layout(input_stream& file, const open_request& request, std::v
   if (is_binary(file.head(4096)))
     file.refuse("this is not UTF-8 text, and its name tells no other format; save text as UTF-8");
   read_options stated = request.options;
+  check_stated(file, stated);
   const std::string_view bytes = head_with_sample(file, stated);
   const text_head head = {file, bytes};
   const std::string_view text = table_text(bytes, stated);

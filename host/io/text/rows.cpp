@@ -13,7 +13,7 @@
 #include "host/io/columns.hpp"
 #include "host/io/text/pieces.hpp"
 #include "host/io/text/scanner.hpp"
-#include "host/runtime/queue.hpp"
+#include "host/runtime/resolve.hpp"
 
 namespace tessera::io {
 namespace {

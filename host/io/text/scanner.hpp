@@ -19,6 +19,9 @@ inline constexpr index_t longest_quote = 1 << 20;
 inline constexpr index_t longest_record = 32 << 20;
 inline constexpr index_t most_cells = 1 << 20;
 
+/// Those that can be asked for.
+inline constexpr std::string_view delimiters = ",;|:^~ \t";
+
 inline bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 
 /// The start of the line after the one that holds `at`.

@@ -8,7 +8,7 @@
 
 #include "host/io/text/cell.hpp"
 #include "host/io/text/text.hpp"
-#include "host/runtime/queue.hpp"
+#include "host/runtime/resolve.hpp"
 
 namespace tessera::io {
 namespace {

@@ -1,0 +1,54 @@
+// Outputs that are streams, or that lie among the inputs; and options that would have no effect.
+#include "tests/cli/program.hpp"
+
+namespace tessera::testing {
+namespace {
+
+class Outputs : public with_program {
+ protected:
+  void SetUp() override {
+    with_program::SetUp();
+    save("x.csv", "a,b\n0,5\n1,5\n9,0\n");
+    run("tessera convert x.csv x.npy; tessera kmeans x.csv -k 2 -o model --device cpu");
+  }
+};
+
+TEST_F(Outputs, StandardOutputKeepsTheShellsPlace) {
+  run("{ echo top; tessera convert x.npy /dev/stdout; echo end; } >log");
+  EXPECT_EQ(content("log"), "top\n0,5\n1,5\n9,0\nend\n");
+}
+
+TEST_F(Outputs, APlotOnStandardOutputIsAllThatIsThere) {
+  run("tessera kmeans x.npy -k 2 -o a --device cpu --plot a.svg");
+  run("tessera kmeans x.npy -k 2 -o b --device cpu --plot /dev/stdout >b.svg");
+  EXPECT_EQ(content("b.svg"), content("a.svg"));
+}
+
+TEST_F(Outputs, TwoCannotShareAStream) {
+  refused("tessera predict model x.npy -o /dev/stdout --distances /dev/fd/1", "two outputs have this name");
+}
+
+TEST_F(Outputs, AClosedPipeLeavesNothingBehind) {
+  run("yes 1,2 | head -n 300000 >long.csv");
+  const auto before = listing();
+  EXPECT_EQ(run("tessera predict model long.csv -o /dev/stdout --distances d.npy --device cpu | head -c 0"),
+            "");
+  EXPECT_EQ(listing(), before);
+}
+
+TEST_F(Outputs, NoneBecomesAPartOfTheInput) {
+  run("mkdir parts; cp x.npy parts");
+  refused("tessera kmeans parts -k 2 -o parts/model/", "would become a part of the input");
+  refused("tessera predict model parts -o parts/labels.npy", "would become a part of the input");
+  run("tessera convert parts parts/_all.npy");
+}
+
+TEST_F(Outputs, NoOptionIsIgnored) {
+  refused("tessera predict model x.csv --columns b,a -o y.npy", "'b' stands in place of 'a'");
+  refused("tessera convert x.npy y.npy --skip-lines 1", "are for text, but this is npy");
+  refused("tessera convert x.csv y.npy --header --no-header", "either --header or --no-header");
+  refused("tessera kmeans x.npy -k 0 --init x.npy -o out", "-k is 0");
+}
+
+}  // namespace
+}  // namespace tessera::testing
