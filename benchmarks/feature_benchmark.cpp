@@ -4,6 +4,7 @@
 //   feature_benchmark predict METRIC | distances | read FILE | write FILE | convolve
 //   feature_benchmark reduce STATISTIC AXIS|all | copy VIEW | FILTER --box|--disk|--sigma SIZE
 #include <algorithm>
+#include <cstring>
 #include <functional>
 #include <map>
 #include <numeric>
@@ -44,8 +45,15 @@ void read_and_touch(const std::string& name) {
     benchmark::DoNotOptimize(char{bytes[at]});
 }
 
+/// A mapped file has smaller pages than the peer's array.
+matrix in_own_memory(const matrix& mapped) {
+  matrix copy(mapped.type(), mapped.rows(), mapped.columns());
+  std::memcpy(copy.data(), mapped.data(), mapped.rows() * mapped.columns() * size_of(mapped.type()));
+  return copy;
+}
+
 double time_table(const words& given) {
-  const matrix x = read_table("x.npy").values;
+  const matrix x = in_own_memory(read_table("x.npy").values);
   if (given[0] == "write")
     return median_ms([&] { write_table(given.at(1), x); }, [&] { std::filesystem::remove(given[1]); });
   const matrix centers = read_table("c.npy").values;
@@ -112,12 +120,12 @@ double time_call(const words& given) {
   const std::string& name = given.at(0);
   if (name == "read") return median_ms([&] { read_and_touch(given.at(1)); });
   if (name == "predict" || name == "distances" || name == "write") return time_table(given);
-  // Copied, since a mapped file has smaller pages than the peer's array.
-  const any_array x = load_array("x.npy").with_split(0);
+  const matrix x = in_own_memory(read_table("x.npy").values);
   const auto time_as = [&]<class T>(T) {
-    const auto copy = array<T>::uninitialized(x.shape()).with_split(0);
-    copy.assign(x.as<T>());
-    return time_array(copy, given);
+    return time_array(
+        array<T>::wrap(x.values<T>().data(), {x.rows(), x.columns()}, {}, {.device = device::cpu()})
+            .with_split(0),
+        given);
   };
   return x.type() == dtype::uint8 ? time_as(std::uint8_t{}) : time_as(float{});
 }

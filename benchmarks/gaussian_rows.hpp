@@ -3,7 +3,6 @@
 
 #include <tessera/matrix.hpp>
 
-#include "host/runtime/queue.hpp"
 #include "host/runtime/resolve.hpp"
 #include "host/runtime/workers.hpp"
 

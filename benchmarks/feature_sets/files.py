@@ -28,6 +28,10 @@ def write_csv(name: str, x: Rows) -> Call:
     return write
 
 
+def touch(mapped: Rows) -> object:
+    return mapped.reshape(-1)[::1024].sum()
+
+
 def read_hdf5(x: Rows) -> object:
     with h5py.File("in.h5") as file:
         return file["data"][:]
@@ -60,10 +64,24 @@ def features(whole: Rows, program: Path) -> Iterator[Feature]:
         ("CSV", "csv", x, "pyarrow", read_csv("in.csv"), write_csv("y.csv", x)),
         ("integer CSV", "csv", whole.astype(np.uint8), "pyarrow", read_csv("in.csv"), None),
         ("gzipped CSV", "csv.gz", x, "pyarrow", read_csv("in.csv.gz"), write_csv("y.csv.gz", x)),
-        ("NPY", "npy", x, "NumPy", lambda x: np.load("in.npy"), lambda x: np.save("y.npy", x)),
+        (
+            "NPY",
+            "npy",
+            x,
+            "NumPy",
+            lambda x: touch(np.load("in.npy", mmap_mode="r")),
+            lambda x: np.save("y.npy", x),
+        ),
         ("Fortran NPY", "npy", np.asfortranarray(x), "NumPy", lambda x: np.load("in.npy").copy("C"), None),
         ("gzipped NPY", "npy.gz", x, "NumPy", read_packed, write_packed),
-        ("fbin", "fbin", x, "NumPy", lambda x: np.fromfile("in.fbin", "f4"), lambda x: x.tofile("y.fbin")),
+        (
+            "fbin",
+            "fbin",
+            x,
+            "NumPy",
+            lambda x: touch(np.memmap("in.fbin", "f4", "r")),
+            lambda x: x.tofile("y.fbin"),
+        ),
         (
             "fvecs",
             "fvecs",

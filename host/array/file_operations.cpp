@@ -3,6 +3,7 @@
 
 #include "host/array/checks.hpp"
 #include "host/array/file_blocks.hpp"
+#include "host/array/filter_window.hpp"
 #include "host/array/halo.hpp"
 #include "host/array/neighbourhood.hpp"
 
@@ -77,6 +78,9 @@ blocks apply_filter(const blocks& image, dtype type, const filter_kind& kind, co
   // Filtering no elements checks the other arguments now.
   const dims nothing = dims::filled(image.shape.size(), 0);
   work({allocate(size_of(type), nothing, 1, {.device = device::cpu()}), type}, nothing);
+  // As steps of their own, the wider copies count against the budget.
+  if (type == dtype::uint8 && place_window(image.shape, kind, options.axes).widens_bytes)
+    return convert(apply_filter(convert(image, dtype::uint16), dtype::uint16, kind, options), type);
   return map_blocks(image, type, halo, work);
 }
 

@@ -5,6 +5,7 @@
 
 #include "host/array/checks.hpp"
 #include "host/array/neighbourhood.hpp"
+#include "kernels/common/array/filter_jobs.hpp"
 
 namespace tessera::detail {
 namespace {
@@ -45,7 +46,10 @@ placed_window place_window(const dims& shape, const filter_kind& kind, const dim
   const auto* weighted = std::get_if<convolution>(&kind);
   const bool is_line =
       weighted != nullptr ? weighted->weights.rank() == 1 : axes.size() == 1 || shape.size() == 1;
-  return {window, window_axes("filter", shape, axes, is_line ? 1 : 2)};
+  const auto* filter = std::get_if<window_filter>(&kind);
+  return {window, window_axes("filter", shape, axes, is_line ? 1 : 2),
+          filter != nullptr && filter->kind == window_statistic::mean && !is_line &&
+              window.height * window.width > kernels::tiled::most_averaged_bytes};
 }
 
 }  // namespace tessera::detail

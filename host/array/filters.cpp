@@ -71,7 +71,8 @@ class filter_run {
                                   : filter.kind == window_statistic::minimum ? tiled::fold_op::minimum
                                                                              : tiled::fold_op::maximum,
                                   is_mean);
-    // Scaled by a power of two, the sum has the same digits, and cannot overflow where the mean does not.
+    // Scaled by a power of two, the sum cannot overflow where the mean does not. Only subnormal terms lose
+    // digits.
     const double scale = is_mean ? 1.0 / std::bit_ceil<unsigned>(area()) : 1;
     if (is_mean) job.divisor = area() * scale;
     return run_passes(job, by_rows_then_columns(job, std::vector<double>(window_.height, 1),
@@ -186,9 +187,7 @@ class filter_run {
 strided apply_filter(const chunking& image, dtype type, const filter_kind& kind,
                      const filter_options& options) {
   const placed_window placed = place_window(unchunk(image).shape, kind, options.axes);
-  const auto* filter = std::get_if<window_filter>(&kind);
-  if (type != dtype::uint8 || filter == nullptr || filter->kind != window_statistic::mean ||
-      placed.window.height * placed.window.width <= tiled::most_averaged_bytes)
+  if (type != dtype::uint8 || !placed.widens_bytes)
     return std::visit(filter_run(image, type, placed, options), kind);
 
   check_elements(type, options);

@@ -16,8 +16,9 @@ halo_plan halo_of(std::string_view call, const dims& shape, int rank, const dims
 }
 
 halo_plan halo_of(const dims& shape, const filter_kind& kind, const filter_options& options) {
-  const auto [window, axes] = place_window(shape, kind, options.axes);
-  return {axes, dims{window.height / 2, window.width / 2}.from(2 - axes.size()), options.border};
+  const placed_window placed = place_window(shape, kind, options.axes);
+  const dims reach = {placed.window.height / 2, placed.window.width / 2};
+  return {placed.axes, reach.from(2 - placed.axes.size()), options.border};
 }
 
 share widen(share part, index_t length, index_t reach, border mode) {

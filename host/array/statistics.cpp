@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include "host/array/checks.hpp"
 #include "host/array/layout.hpp"
 #include "kernels/common/array/steps.hpp"
 

@@ -53,10 +53,9 @@ void run(const settings& given) {
   if (const auto type = given.reading.type; type && target.stored_type(*type) != *type)
     throw usage_error(fmt::format("--dtype: {} cannot store {}, but would hold it as {}", given.output,
                                   to_string(*type), to_string(target.stored_type(*type))));
-  outputs results({given.output}, input_files({&given.input, 1}, given.output));
+  outputs results({given.output}, input_files({&given.input, 1}, {given.output}));
 
   file_source rows = open_points({&given.input, 1}, {.reading = given.reading, .keep_type = true}, given.how);
-  require_text_for_text_options(rows, given.reading);
   io::table_writer writer(results.open(given.output), rows.shape(),
                           writing_like(*rows.files().front(), given.how.threads));
   copy_rows(rows, writer, given.how.threads);

@@ -133,16 +133,16 @@ void run(settings given) {
   check_fitting(given.fitting);
   given.how = take_place(given.how);  // a missing GPU should not wait for the reading
   const model_folder folder(given.folder);
-  std::vector<std::string> inputs = input_files(given.inputs, given.folder);
-  inputs.insert(inputs.end(), {centers_path, given.weights_path});
+
   std::vector targets = {folder.centers, folder.input_centers, folder.labels, folder.summary,
                          folder.checkpoint};
   if (!given.plot_path.empty()) targets.emplace_back(given.plot_path);
+  std::vector<std::string> inputs = input_files(given.inputs, {given.folder, folder.centers, targets.back()});
+  inputs.insert(inputs.end(), {centers_path, given.weights_path});
   outputs results(targets, inputs, given.folder);
 
   const double read_start = elapsed();
   file_source points = read_points(given);
-  require_text_for_text_options(points, given.reading);
   const column_choice& columns = points.files().front()->columns;
   const table centers = centers_path.empty() ? table{} : read_centers(centers_path, columns);
   if (!centers_path.empty() && centers.values.rows() == 0)

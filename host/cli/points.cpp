@@ -2,11 +2,8 @@
 
 #include <sys/resource.h>
 
-#include <algorithm>
-
 #include <fmt/core.h>
 
-#include "host/cli/arguments.hpp"
 #include "host/cli/launch.hpp"
 #include "host/cli/terminal.hpp"
 #include "host/io/parts.hpp"
@@ -20,15 +17,18 @@ void allow_many_files() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-std::vector<std::string> input_files(std::span<const std::string> arguments, const std::string& output) {
-  std::filesystem::path whole = std::filesystem::absolute(output).lexically_normal();
-  if (!whole.has_filename()) whole = whole.parent_path();
+std::vector<std::string> input_files(std::span<const std::string> arguments,
+                                     const std::vector<std::filesystem::path>& outputs) {
   std::error_code absent;
-  for (const std::string& argument : arguments)
-    if (std::filesystem::equivalent(argument, whole.parent_path(), absent) &&
-        io::is_part_name(whole.filename()))
-      throw input_error(fmt::format("{}: this would become a part of the input {}; choose another output",
-                                    output, argument));
+  for (const std::filesystem::path& output : outputs) {
+    std::filesystem::path whole = std::filesystem::absolute(output).lexically_normal();
+    if (!whole.has_filename()) whole = whole.parent_path();
+    for (const std::string& argument : arguments)
+      if (std::filesystem::equivalent(argument, whole.parent_path(), absent) &&
+          io::is_part_name(whole.filename()))
+        throw input_error(fmt::format("{}: this would become a part of the input {}; choose another output",
+                                      output.string(), argument));
+  }
   const std::vector<std::filesystem::path> files = io::list_parts({arguments.begin(), arguments.end()});
   return {files.begin(), files.end()};
 }
@@ -41,15 +41,6 @@ file_source open_points(std::span<const std::string> paths, file_source_options 
   options.scratch = how.scratch;
   options.share = share_of_input();
   return file_source({paths.begin(), paths.end()}, options);
-}
-
-void require_text_for_text_options(const file_source& points, const read_options& reading) {
-  const std::vector<const table*> files = points.files();
-  if ((reading.delimiter || reading.decimal || reading.header || reading.skip_lines > 0) &&
-      std::ranges::none_of(files, [](const table* file) { return file->dialect.has_value(); }))
-    throw usage_error(
-        fmt::format("{}: --delimiter, --decimal, --header and --skip-lines are for text, but this is {}",
-                    files.front()->path.string(), files.front()->format));
 }
 
 std::string about_side_file(std::string message) {

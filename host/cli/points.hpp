@@ -15,15 +15,13 @@ namespace tessera::cli {
 void allow_many_files();
 
 /// The files that the arguments stand for, with folders replaced by their parts.
-/// Refuses an `output` that would lie among them.
-std::vector<std::string> input_files(std::span<const std::string> arguments, const std::string& output);
+/// Refuses any of `outputs` that would lie among them.
+std::vector<std::string> input_files(std::span<const std::string> arguments,
+                                     const std::vector<std::filesystem::path>& outputs);
 
 /// Reads with the threads, the memory and the scratch folder of `how`.
 file_source open_points(std::span<const std::string> paths, file_source_options options,
                         const execution& how);
-
-/// Options for text would otherwise be ignored in silence.
-void require_text_for_text_options(const file_source& points, const read_options& reading);
 
 /// A message about a file of centers or weights. Any option that it suggests does not apply to those.
 std::string about_side_file(std::string message);

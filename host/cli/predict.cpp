@@ -72,13 +72,12 @@ void run(settings given) {
   if (!given.distances_path.empty()) targets.emplace_back(given.distances_path);
   for (const auto& target : targets) io::format_to_write(target);
   const model_folder folder(given.model_path);
-  std::vector<std::string> inputs = input_files(given.inputs, given.labels_path);
+  std::vector<std::string> inputs = input_files(given.inputs, targets);
   inputs.insert(inputs.end(), {given.model_path, folder.centers, folder.input_centers, folder.summary});
   outputs results(targets, inputs);
 
   const table centers = load_model(given);
   file_source points = open_points(given.inputs, {.reading = given.reading}, given.how);
-  require_text_for_text_options(points, given.reading);
   label(given, points, centers, results);
   results.commit();
   report_side_notes(centers);

@@ -74,6 +74,8 @@ struct file_source::state {
       reading.columns.clear();
       reading.like = parts.front().description().columns;
     }
+    if (std::ranges::none_of(parts, [](const auto& part) { return part.description().dialect.has_value(); }))
+      io::refuse_text_options(parts.front().description(), options.reading);
   }
 
   void open_weights(const file_source_options& options) {

@@ -2,13 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <utility>
 
 #include <fmt/ranges.h>
 #include <tessera/buffer.hpp>
 
-#include "host/runtime/queue.hpp"
 #include "host/runtime/resolve.hpp"
 #include "host/runtime/workers.hpp"
 

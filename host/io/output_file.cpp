@@ -30,7 +30,11 @@ constexpr std::size_t large_write = 1 << 19;
 
 int open_stream(const fs::path& path) {
   // Opened anew, a redirected file would have a second offset, and the shell would write over the output.
-  if (const auto inherited = inherited_descriptor(path)) return fcntl(*inherited, F_DUPFD_CLOEXEC, 0);
+  // A pipe is opened anew, since the inherited end may be set not to wait.
+  std::error_code unknown;
+  if (const auto inherited = inherited_descriptor(path);
+      inherited && !fs::is_fifo(path, unknown) && !fs::is_character_file(path, unknown))
+    return fcntl(*inherited, F_DUPFD_CLOEXEC, 0);
   return open(path.c_str(), O_WRONLY | O_CLOEXEC);
 }
 

@@ -154,6 +154,13 @@ std::string table_reader::describe_place(index_t row, std::optional<index_t> col
   return describe_file_row(description_, *stored_.first_row + dropped_.file_row(row), column);
 }
 
+void refuse_text_options(const table& binary, const read_options& options) {
+  if (options.delimiter || options.decimal || options.header || options.skip_lines > 0)
+    throw input_error(fmt::format(
+        "{}: a delimiter, a decimal mark, a header and lines to skip are for text, but this is {}",
+        binary.path.string(), binary.format));
+}
+
 std::string describe_place(const table& contents, index_t row, std::optional<index_t> column) {
   for (const index_t dropped : contents.dropped_rows) row += dropped <= row ? 1 : 0;
   return describe_file_row(contents, row, column);
@@ -164,6 +171,7 @@ std::string describe_place(const table& contents, index_t row, std::optional<ind
 table read_table(const std::filesystem::path& path, const read_options& options) {
   io::table_reader reader(path, {options, std::make_shared<io::spill_space>()});
   table result = reader.description();
+  if (!result.dialect) io::refuse_text_options(result, options);
   result.dropped_rows = reader.dropped().between(0, reader.file_rows());
   if (auto elements = reader.in_place(/*may_map=*/true)) {
     result.values = matrix(std::move(elements), reader.type(), reader.rows(), reader.columns());

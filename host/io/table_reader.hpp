@@ -45,6 +45,9 @@ class table_reader {
   int threads_;
 };
 
+/// For input without any text, which would otherwise ignore such options in silence.
+void refuse_text_options(const table& binary, const read_options& options);
+
 /// Where an element or a row of a whole table came from.
 std::string describe_place(const table& contents, index_t row, std::optional<index_t> column);
 

@@ -7,7 +7,6 @@
 #include <fmt/core.h>
 #include <tessera/buffer.hpp>
 
-#include "host/runtime/queue.hpp"
 #include "host/runtime/resolve.hpp"
 #include "host/runtime/workers.hpp"
 

@@ -7,7 +7,6 @@
 #include <tessera/error.hpp>
 
 #include "host/runtime/gpu.hpp"
-#include "host/runtime/queue.hpp"
 #include "host/runtime/resolve.hpp"
 
 namespace tessera {

@@ -3,10 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include <fmt/core.h>
-#include <omp.h>
-#include <tessera/error.hpp>
-
 #include "host/runtime/launch_pool.hpp"
 #include "host/runtime/poll.hpp"
 #include "host/runtime/resolve.hpp"

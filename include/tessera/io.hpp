@@ -44,7 +44,7 @@ struct read_options {
   /// files keep their type.
   std::optional<dtype> type = {};
 
-  /// For text. What is left open is inferred.
+  /// For text, and refused without any. What is left open is inferred.
   std::optional<char> delimiter = {};
   std::optional<char> decimal = {};
   std::optional<bool> header = {};

@@ -11,6 +11,7 @@ from . import _core
 
 _DLPACK_GPU = (2, 13)  # device and managed memory of CUDA
 _DEFAULT_STREAM = 1  # DLPack's name for the stream on which the library works
+_POINT_TYPES = {"?": "uint8", "B": "uint8", "b": "int8", "H": "float32", "h": "float32", "f": "float32"}
 _FLAGS = {
     "no-header": "Files(header=False)",
     "header": "Files(header=True)",
@@ -113,9 +114,10 @@ def as_rows(data: Any, options: dict[str, Any], weights: Any = None, like: Any =
 
 def _with_own_names(message: str) -> str:
     """The library's advice names the command line's options."""
+    path, colon, advice = message.partition(": ")
     for flag, name in _FLAGS.items():
-        message = message.replace(f" --{flag}", f" {name}")
-    return message
+        advice = advice.replace(f" --{flag}", f" {name}")
+    return path + colon + advice
 
 
 def _open(files: Files, like: Any, options: dict[str, Any]) -> _core.Rows:
@@ -133,7 +135,7 @@ def _open(files: Files, like: Any, options: dict[str, Any]) -> _core.Rows:
 def _densified(matrix: Any) -> _core.Rows:
     if matrix.ndim != 2 or matrix.dtype.kind not in "fiub":
         raise ValueError(f"the sparse array is {matrix.shape} {matrix.dtype}, but must be a real matrix")
-    name = "float32" if matrix.dtype == np.float32 else "float64"
+    name = _POINT_TYPES.get(matrix.dtype.char, "float64")
 
     def piece(first: int, count: int) -> Any:
         return matrix[first : first + count].astype(name, copy=False).toarray(order="C")

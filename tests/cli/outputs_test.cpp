@@ -40,6 +40,9 @@ TEST_F(Outputs, NoneBecomesAPartOfTheInput) {
   run("mkdir parts; cp x.npy parts");
   refused("tessera kmeans parts -k 2 -o parts/model/", "would become a part of the input");
   refused("tessera predict model parts -o parts/labels.npy", "would become a part of the input");
+  refused("tessera kmeans parts -k 2 -o parts", "would become a part of the input");
+  refused("tessera kmeans parts -k 2 -o out --plot parts/a.svg", "would become a part of the input");
+  refused("tessera predict model parts -o y.npy --distances parts/d.npy", "would become a part of the input");
   run("tessera convert parts parts/_all.npy");
 }
 

@@ -120,6 +120,13 @@ def test_every_call_takes_a_binary_file(points, tmp_path):
     assert_array_equal(tessera.predict(path, model, memory=1 << 20), model.labels)
 
 
+def test_sparse_rows_keep_their_type(points):
+    from scipy.sparse import csr_matrix
+
+    pixels = np.abs(points).astype(np.uint8)
+    assert_same(tessera.kmeans(csr_matrix(pixels), 6), tessera.kmeans(pixels, 6))
+
+
 def test_advice_on_text_can_be_followed(tmp_path):
     path = tmp_path / "x.csv"
     path.write_text("1,234;5\n2,345;6\n")

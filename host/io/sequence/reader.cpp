@@ -49,7 +49,8 @@ void record_reader::read_header() {
   head_.size = offset_;
 }
 
-void record_reader::require_values(std::string_view value_class) const {
+void record_reader::require_values(std::string_view value_class) {
+  needs_values_ = true;
   if (head_.value_class != value_class)
     refuse(fmt::format("the values are {}, but must be {}", head_.value_class, value_class));
 }
@@ -114,7 +115,10 @@ record_reader::unit record_reader::step() {
   }
   if (head_.packing == compression::block) throw malformed("a block does not begin with a sync marker");
   const auto key_length = decoder(take(4)).number<std::int32_t>();
-  if (key_length < 0 || key_length > length || (key_length == length && head_.value_class != null_class))
+  // Otherwise any run of equal bytes would pass for records.
+  const bool lacks_value =
+      needs_values_ ? key_length == length : length == 0 && head_.value_class != null_class;
+  if (key_length < 0 || key_length > length || lacks_value)
     throw malformed(fmt::format("a record of {} bytes has a key of {}", length, key_length));
   const extent whole = pass(length);
   return {1, {extent{whole.offset, key_length}, extent{whole.offset + key_length, length - key_length}}};

@@ -23,7 +23,8 @@ class record_reader {
   explicit record_reader(shared_file file, fetcher fetch = {});
 
   const header& head() const { return head_; }
-  void require_values(std::string_view value_class) const;
+  /// Refuses values of another class, and from now on empty ones.
+  void require_values(std::string_view value_class);
   index_t file_size() const { return file_.file_size(); }
   /// Where the next unit begins.
   index_t offset() const { return offset_; }
@@ -88,6 +89,7 @@ class record_reader {
 
   window file_;
   header head_;
+  bool needs_values_ = false;
   index_t unit_ = 0;
   index_t offset_ = 0;
   std::optional<inflater> inflater_;
