@@ -28,7 +28,7 @@ double median_ms(
     const call& timed, const call& between = [] {}) {
   timed();
   std::vector<double> times;
-  for (const stopwatch all; times.empty() || (all.seconds() < 0.06 && times.size() < 1000);) {
+  for (const stopwatch all; times.size() < 3 || (all.seconds() < 0.06 && times.size() < 1000);) {
     between();
     const stopwatch one;
     timed();

@@ -39,7 +39,7 @@ TENFOLD = LARGE._replace(rows=10 * LARGE.rows, image=(21_000, 3300))
 def median_ms(call: Callable[[], object]) -> float:
     """Of warm calls, but a call of seconds is timed once. No call finds an earlier output to replace."""
     times: list[float] = []
-    while not times or (sum(times) < 0.06 and len(times) < 1000) or (len(times) < 2 and times[0] < 1):
+    while not times or (sum(times) < 0.06 and len(times) < 1000) or (len(times) < 4 and times[0] < 0.3):
         for output in Path().glob("y.*"):
             output.unlink()
         start = time.perf_counter()

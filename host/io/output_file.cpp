@@ -120,9 +120,12 @@ int output_file::create_locked(unsigned mode) {
 
 void output_file::write(std::string_view bytes) { gzip_ ? gzip_->write(bytes) : store(bytes); }
 
+void output_file::reserve(std::int64_t offset, std::size_t size) {
+  if (reserves_) fallocate(fileno(stream_), FALLOC_FL_KEEP_SIZE, offset, static_cast<off_t>(size));
+}
+
 void output_file::store(std::string_view bytes) {
-  if (reserves_ && bytes.size() >= large_write)
-    fallocate(fileno(stream_), FALLOC_FL_KEEP_SIZE, ftello(stream_), std::ssize(bytes));
+  if (bytes.size() >= large_write) reserve(ftello(stream_), bytes.size());
   if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), stream_) != bytes.size()) fail();
 }
 

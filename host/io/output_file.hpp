@@ -1,4 +1,5 @@
 #pragma once
+#include <cstdint>
 #include <cstdio>
 #include <filesystem>
 #include <memory>
@@ -27,6 +28,9 @@ class output_file {
 
   void write(std::string_view bytes);
   void write(const void* bytes, std::size_t size) { write({static_cast<const char*>(bytes), size}); }
+
+  /// A hint that these bytes of the temporary file are about to be written.
+  void reserve(std::int64_t offset, std::size_t size);
 
   /// Ends the writing, so that only the rename can still fail. For files that must appear together.
   void finish();

@@ -90,8 +90,10 @@ class Combinations : public with_scratch, public ::testing::WithParamInterface<r
       if (format.empty()) return interrupted(way, in_memory, options, stop_after);
       write_table(path("rows" + format), points);
       if (!weights.empty()) write_table(path("weights.npy"), {weights.data(), points.rows(), 1});
-      file_source files({path("rows" + format)}, {.reading = {.keep_ids = true, .decimal = '.'},
-                                                  .weights = weights.empty() ? "" : path("weights.npy")});
+      read_options reading = {.keep_ids = true};
+      if (format.find("sv") != std::string::npos) reading.decimal = '.';
+      file_source files({path("rows" + format)},
+                        {.reading = reading, .weights = weights.empty() ? "" : path("weights.npy")});
       return interrupted(way, files, options, stop_after);
     };
     if (expected.centers.rows() == 0) {

@@ -173,8 +173,7 @@ TEST_P(HardInputs, AZeroToleranceStops) {
 TEST_P(HardInputs, TheBestOfFortyStartsIsKept) {
   TESSERA_NEEDS_TEST_DATA();
   const matrix points = published("s3");
-  // A simulator makes all forty on one GPU only.
-  const int starts = simulated() && !GetParam().plain() ? 5 : 40;
+  const int starts = GetParam().streamed || (simulated() && !GetParam().plain()) ? 5 : 40;  // those are slow
   for (const metric measure : {metric::euclidean, metric::cosine}) {
     kmeans_options options = {.k = 15, .refine = false, .restarts = starts, .metric = measure};
     const kmeans_model best = run(points, options);

@@ -69,6 +69,7 @@ class dataset_writer final : public row_writer {
     H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY);        // for `offset`
     dataset_ = handle(
         checked(name_, H5Dcreate2(file_, dataset.c_str(), type_, space, linking, creation, H5P_DEFAULT)));
+    file.reserve(offset(), bytes);
   }
 
   void write(matrix_view rows) override {

@@ -79,8 +79,14 @@ struct fold_columns {
       bound[i] = load.bind(slab * step.inner + (column + i) % step.inner);
       totals[i] = bound[i](values[row + i]);
     }
+    row += width();
+    if constexpr (Run > 1)  // two rows for each load and store of the totals
+      for (const index_t pitch = width(); row + pitch + columns <= end; row += 2 * pitch)
+        for (int i = 0; i < columns; ++i)
+          totals[i] =
+              combine(combine(totals[i], bound[i](values[row + i])), bound[i](values[row + pitch + i]));
     TESSERA_DEVICE_UNROLL(4)
-    for (row += width(); row < end; row += width()) {
+    for (; row < end; row += width()) {
       const int present = Run == 1 ? 1 : least<index_t>(columns, end - row);
       for (int i = 0; i < present; ++i) totals[i] = combine(totals[i], bound[i](values[row + i]));
     }

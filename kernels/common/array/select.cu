@@ -1,4 +1,5 @@
 // Selection by a list of indices, and the list that a mask stands for.
+#include <cstring>
 #include <numeric>
 #include <vector>
 
@@ -54,6 +55,13 @@ struct list_true {
 
 void gather(const strided& in, const index_t* indices, const strided& out) {
   const index_t inner_bytes = in.shape[2] * in.element_size;
+  if (!in.how.device.is_cuda() && inner_bytes >= 64 && out.shape[0] * out.shape[1] >= 64)
+    return detail::run_indices_on_cpu(
+        detail::threads_for(out), out.shape[0] * out.shape[1], [&](index_t run) {
+          const index_t source = run / out.shape[1] * in.shape[1] + indices[run % out.shape[1]];
+          std::memcpy(out.data + run * inner_bytes, in.data + source * inner_bytes, inner_bytes);
+        });
+
   const int word = widest_word(reinterpret_cast<std::uintptr_t>(in.data) | inner_bytes);
   const index_t inner = inner_bytes / word;
   // The list's axis comes first, because a GPU thread walks down that one.
