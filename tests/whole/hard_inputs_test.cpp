@@ -48,7 +48,7 @@ TESSERA_ON_EACH_ROUTE(HardInputs);
 
 TEST_P(HardInputs, ElementOffsetsBeyond32Bits) { expect_last_eight_rows_apart(1024 + 8, index_t{1} << 22); }
 
-// Takes 9 GB; run it with --gtest_also_run_disabled_tests.
+// Takes up to 14 GB; run it with --gtest_also_run_disabled_tests.
 TEST_P(HardInputs, DISABLED_ElementCountsBeyond32Bits) {
   for (const int bits : {24, 25}) expect_last_eight_rows_apart((index_t{1} << bits) + 8, 128);
 }
