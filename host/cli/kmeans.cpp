@@ -137,7 +137,9 @@ void run(settings given) {
   std::vector targets = {folder.centers, folder.input_centers, folder.labels, folder.summary,
                          folder.checkpoint};
   if (!given.plot_path.empty()) targets.emplace_back(given.plot_path);
-  std::vector<std::string> inputs = input_files(given.inputs, {given.folder, folder.centers, targets.back()});
+  std::vector all_outputs = targets;
+  all_outputs.emplace_back(given.folder);
+  std::vector<std::string> inputs = input_files(given.inputs, all_outputs);
   inputs.insert(inputs.end(), {centers_path, given.weights_path});
   outputs results(targets, inputs, given.folder);
 

@@ -21,7 +21,7 @@ std::vector<std::string> input_files(std::span<const std::string> arguments,
                                      const std::vector<std::filesystem::path>& outputs) {
   std::error_code absent;
   for (const std::filesystem::path& output : outputs) {
-    std::filesystem::path whole = std::filesystem::absolute(output).lexically_normal();
+    std::filesystem::path whole = std::filesystem::absolute(output, absent).lexically_normal();
     if (!whole.has_filename()) whole = whole.parent_path();
     for (const std::string& argument : arguments)
       if (std::filesystem::equivalent(argument, whole.parent_path(), absent) &&

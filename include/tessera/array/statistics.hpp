@@ -38,47 +38,42 @@ concept summarizable = requires(const Source& values) {
   summarize(values.raw(), dtype{}, statistic{}, reduce_options{}, dtype{});
 };
 
-template <class Out, template <class> class Source, class T>
-array<Out> summarize(const Source<T>& values, statistic kind, const reduce_options& over) {
-  return array<Out>(summarize(values.raw(), dtype_of<T>, kind, over, dtype_of<Out>));
+template <class Out, class Source>
+array<Out> summarize(const Source& values, statistic kind, const reduce_options& over) {
+  return array<Out>(
+      summarize(values.raw(), dtype_of<typename Source::value_type>, kind, over, dtype_of<Out>));
 }
 
 }  // namespace detail
 
-template <template <class> class Source, element T>
-requires detail::summarizable<Source<T>> array<sum_t<T>> sum(const Source<T>& values,
-                                                             const reduce_options& over = {}) {
+template <detail::summarizable Source, element T = typename Source::value_type>
+array<sum_t<T>> sum(const Source& values, const reduce_options& over = {}) {
   return detail::summarize<sum_t<T>>(values, detail::statistic::sum, over);
 }
 
-template <template <class> class Source, element T>
-requires detail::summarizable<Source<T>> array<mean_t<T>> mean(const Source<T>& values,
-                                                               const reduce_options& over = {}) {
+template <detail::summarizable Source, element T = typename Source::value_type>
+array<mean_t<T>> mean(const Source& values, const reduce_options& over = {}) {
   return detail::summarize<mean_t<T>>(values, detail::statistic::mean, over);
 }
 
 /// The mean squared distance from the mean: it divides by n.
-template <template <class> class Source, element T>
-requires detail::summarizable<Source<T>> array<mean_t<T>> variance(const Source<T>& values,
-                                                                   const reduce_options& over = {}) {
+template <detail::summarizable Source, element T = typename Source::value_type>
+array<mean_t<T>> variance(const Source& values, const reduce_options& over = {}) {
   return detail::summarize<mean_t<T>>(values, detail::statistic::variance, over);
 }
 
-template <template <class> class Source, element T>
-requires detail::summarizable<Source<T>> array<mean_t<T>> standard_deviation(
-    const Source<T>& values, const reduce_options& over = {}) {
+template <detail::summarizable Source, element T = typename Source::value_type>
+array<mean_t<T>> standard_deviation(const Source& values, const reduce_options& over = {}) {
   return detail::summarize<mean_t<T>>(values, detail::statistic::standard_deviation, over);
 }
 
-template <template <class> class Source, element T>
-requires detail::summarizable<Source<T>> array<T> minimum(const Source<T>& values,
-                                                          const reduce_options& over = {}) {
+template <detail::summarizable Source, element T = typename Source::value_type>
+array<T> minimum(const Source& values, const reduce_options& over = {}) {
   return detail::summarize<T>(values, detail::statistic::minimum, over);
 }
 
-template <template <class> class Source, element T>
-requires detail::summarizable<Source<T>> array<T> maximum(const Source<T>& values,
-                                                          const reduce_options& over = {}) {
+template <detail::summarizable Source, element T = typename Source::value_type>
+array<T> maximum(const Source& values, const reduce_options& over = {}) {
   return detail::summarize<T>(values, detail::statistic::maximum, over);
 }
 
