@@ -54,8 +54,7 @@ void run(const settings& given) {
   transform_file(given.files, [&](const detail::blocks& input, bool is_image) {
     filter_options options = given.options;
     if (options.axes.empty() && is_image) options.axes = {0, 1};
-    detail::halo_plan planes = detail::halo_of(input.shape, filter, options);
-    options.axes = planes.axes;
+    options.axes = detail::halo_of(input.shape, filter, options).axes;
     const chunk_options cuts = {options.axes, {0}};
     if (!given.chunks.empty())  // checks the lengths
       detail::chunk({.shape = input.shape, .strides = input.shape, .split = 0}, given.chunks, cuts);
@@ -63,12 +62,12 @@ void run(const settings& given) {
     if (given.has_halo) return detail::apply_filter(input, input.type, filter, options);
 
     // Chunks are cut from whole planes.
-    planes = {planes.axes, input.shape.select(planes.axes)};
+    const detail::halo_plan whole_planes = {options.axes, input.shape.select(options.axes)};
     const auto filter_chunks = [&filter, &given, options, cuts](const any_array& planes, const dims&) {
       const detail::chunking chunks = detail::chunk(planes.with_split(0).raw(), given.chunks, cuts);
       return any_array(detail::apply_filter(chunks, planes.type(), filter, options), planes.type());
     };
-    return detail::map_blocks(input, input.type, planes, filter_chunks);
+    return detail::map_blocks(input, input.type, whole_planes, filter_chunks);
   });
 }
 

@@ -15,8 +15,7 @@ points::points(const std::filesystem::path& input, const execution& how)
     : space_(io::make_spill_space(how.memory, how.scratch)) {
   for (const auto& path : io::list_parts({input})) {
     const auto file = std::make_shared<sequence::vector_file>(
-        sequence::share(std::make_shared<io::input_stream>(path), space_, sequence::vector_class),
-        how.threads);
+        sequence::open_shared(path, space_, sequence::vector_class), how.threads);
     if (file->rows() > 0 && shape_.rows > 0 && file->columns() != shape_.columns)
       throw input_error(fmt::format("{}: the dimension is {}, but {} has {}", file->name(), file->columns(),
                                     part_of(0).file->name(), shape_.columns));

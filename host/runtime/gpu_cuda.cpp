@@ -45,10 +45,9 @@ std::size_t idle_pool_bytes(int ordinal) {
 
 /// Without peer access, only a peer copy moves a pool's memory between GPUs. It takes no pitch, so rows that
 /// lie apart arrive with their gaps, some at a time, and are then put together.
-void copy_between_gpus(std::byte* to, std::size_t to_pitch, const std::byte* from, std::size_t from_pitch,
-                       std::size_t width, std::size_t rows, CUstream_st* stream) {
-  const int target = locate(to).ordinal;
-  const auto send = [&, source = locate(from).ordinal](void* place, std::size_t row, std::size_t count) {
+void copy_between_gpus(std::byte* to, int target, std::size_t to_pitch, const std::byte* from, int source,
+                       std::size_t from_pitch, std::size_t width, std::size_t rows, CUstream_st* stream) {
+  const auto send = [&](void* place, std::size_t row, std::size_t count) {
     check(cudaMemcpyPeerAsync(place, target, from + row * from_pitch, source,
                               (count - 1) * from_pitch + width, stream),
           "copying between GPUs");
@@ -193,8 +192,9 @@ void copy_rows(void* to, std::size_t to_pitch, const void* from, std::size_t fro
   stream = destination(stream);
   if (const device target = count() > 1 ? locate(to) : device::cpu(); target.is_cuda())
     if (const device source = locate(from); source.is_cuda() && source != target)
-      return copy_between_gpus(static_cast<std::byte*>(to), to_pitch, static_cast<const std::byte*>(from),
-                               from_pitch, width, rows, stream);
+      return copy_between_gpus(static_cast<std::byte*>(to), target.ordinal, to_pitch,
+                               static_cast<const std::byte*>(from), source.ordinal, from_pitch, width, rows,
+                               stream);
   const bool dense = rows == 1 || (to_pitch == width && from_pitch == width);
   check(dense ? cudaMemcpyAsync(to, from, width * rows, cudaMemcpyDefault, stream)
               : cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, width, rows, cudaMemcpyDefault, stream),

@@ -1,5 +1,4 @@
 // Making sharded arrays, and gathering them.
-#include <numeric>
 #include <set>
 
 #include <tessera/sharded/items.hpp>
@@ -28,15 +27,15 @@ shards join_shards(const rank_group& ranks, const std::function<strided()>& make
   return together(ranks, [&] {
     strided own = transfer(make_own(), ranks.how());
     require_key_axis(own);
+    const std::vector<outline> parts = ranks.member().gather(std::vector{outline{own.shape, own.split}});
     // A filter that keeps no record forgets their shape, which the other ranks then supply.
-    for (const auto& [shape, split] : ranks.member().gather(std::vector{outline{own.shape, own.split}}))
+    for (const auto& [shape, split] : parts)
       if (own.shape == dims{0}) own = allocate(own.element_size, join({0}, shape.from(1)), split, own.how);
     agree(ranks.member(), {{"the extents after the first", to_string(own.shape.from(1))},
                            {"the number of key axes", std::to_string(own.split)},
                            {"the bytes of an element", std::to_string(own.element_size)}});
-    std::vector<index_t> bounds = ranks.member().gather(std::vector{own.shape[0]});
-    bounds.insert(bounds.begin(), 0);
-    std::partial_sum(bounds.begin(), bounds.end(), bounds.begin());
+    std::vector<index_t> bounds = {0};
+    for (const outline& part : parts) bounds.push_back(bounds.back() + part.shape[0]);
     return shards{ranks, own, std::move(bounds)};
   });
 }

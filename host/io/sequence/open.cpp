@@ -18,8 +18,9 @@ shared_file share(const std::shared_ptr<input_stream>& file, const std::shared_p
   return file;
 }
 
-shared_file open_shared(const std::filesystem::path& path, const std::shared_ptr<spill_space>& space) {
-  return share(std::make_shared<input_stream>(path), space);
+shared_file open_shared(const std::filesystem::path& path, const std::shared_ptr<spill_space>& space,
+                        std::string_view value_class) {
+  return share(std::make_shared<input_stream>(path), space, value_class);
 }
 
 }  // namespace tessera::io::sequence

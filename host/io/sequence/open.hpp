@@ -9,6 +9,7 @@ namespace tessera::io::sequence {
 shared_file share(const std::shared_ptr<input_stream>& file, const std::shared_ptr<spill_space>& space,
                   std::string_view value_class = {});
 shared_file open_shared(const std::filesystem::path& path,
-                        const std::shared_ptr<spill_space>& space = make_spill_space(0, {}));
+                        const std::shared_ptr<spill_space>& space = make_spill_space(0, {}),
+                        std::string_view value_class = {});
 
 }  // namespace tessera::io::sequence
