@@ -1,6 +1,6 @@
 tessera_add_tests(kmeans_tests
   checkpoint_test.cpp exact_sum_test.cpp labels_test.cpp loop_test.cpp memory_test.cpp oracle.cpp
-  published_sets_test.cpp rows.cpp same_bits_test.cpp seeding_test.cpp skipping_test.cpp
+  problems.cpp published_sets_test.cpp released_bits_test.cpp rows.cpp same_bits_test.cpp seeding_test.cpp skipping_test.cpp
   streaming_test.cpp)
 target_sources(kmeans_tests PRIVATE
   batched_test.cpp bisecting_test.cpp methods_test.cpp minibatch_test.cpp

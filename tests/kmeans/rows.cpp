@@ -38,13 +38,27 @@ matrix column_of(const std::vector<double>& values, dtype type) {
   return make_rows(type, std::ssize(values), 1, [&](index_t i, index_t) { return values[i]; });
 }
 
-matrix make_blobs(const blobs& shape) {
+namespace {
+
+matrix blobs_from(const blobs& shape, const std::function<double(std::mt19937&)>& noise) {
   std::mt19937 random(shape.seed);
-  std::normal_distribution<double> normal;
   std::vector<double> middles(shape.count * shape.columns);
-  for (double& middle : middles) middle = shape.offset + shape.apart * normal(random);
+  for (double& middle : middles) middle = shape.offset + shape.apart * noise(random);
   return make_rows(shape.type, shape.rows, shape.columns, [&](index_t i, index_t j) {
-    return middles[i % shape.count * shape.columns + j] + shape.spread * normal(random);
+    return middles[i % shape.count * shape.columns + j] + shape.spread * noise(random);
+  });
+}
+
+}  // namespace
+
+matrix make_blobs(const blobs& shape) { return blobs_from(shape, std::normal_distribution<double>()); }
+
+matrix make_portable_blobs(const blobs& shape) {
+  // The sum of twelve uniform numbers has a variance of 1. Dividing by an odd number fills their mantissas.
+  return blobs_from(shape, [](std::mt19937& random) {
+    double sum = -6;
+    for (int i = 0; i < 12; ++i) sum += static_cast<double>(random()) / UINT32_MAX;
+    return sum;
   });
 }
 

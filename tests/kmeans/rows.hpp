@@ -30,6 +30,8 @@ struct blobs {
   unsigned seed = 1;
 };
 matrix make_blobs(const blobs& shape);
+/// Nearly Gaussian blobs, whose bits do not depend on the standard library or on its logarithm.
+matrix make_portable_blobs(const blobs& shape);
 
 std::vector<double> values_of(const matrix& values);
 std::vector<double> sorted_values_of(const matrix& values);
