@@ -3,7 +3,7 @@ PRESET ?= release
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 
-.PHONY: build demo test lint install configure
+.PHONY: build demo test lint install dist configure
 
 build: configure
 	cmake --build --preset $(PRESET) -j $(JOBS)
@@ -19,11 +19,17 @@ lint: configure
 	scripts/setup --checks
 	scripts/lint build/$(PRESET)
 
+# What is installed may run on other machines, so it has a build of its own.
 install:
 	scripts/setup --library
-	cmake --preset $(PRESET) --log-level=WARNING -DTESSERA_DEVELOPER=OFF $(CMAKE_FLAGS)
-	cmake --build --preset $(PRESET) -j $(JOBS)
-	cmake --install build/$(PRESET) --prefix "$(PREFIX)"
+	cmake --preset $(PRESET) -B build/$(PRESET)-install --log-level=WARNING -DTESSERA_DEVELOPER=OFF $(CMAKE_FLAGS)
+	cmake --build build/$(PRESET)-install -j $(JOBS)
+	cmake --install build/$(PRESET)-install --prefix "$(PREFIX)"
+
+dist:
+	scripts/setup
+	cmake --preset dist --log-level=WARNING $(CMAKE_FLAGS)
+	cmake --build --preset dist -j $(JOBS)
 
 configure:
 	scripts/setup

@@ -4,12 +4,11 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - gxx=13
-  - cmake>=3.25
+  - gxx=16
+  - cmake>=4.4
   - ninja
   - pkg-config
   - libhwy
-  - fmt
   - xxhash
   - isa-l
   - hdf5

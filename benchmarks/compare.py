@@ -92,7 +92,7 @@ def inputs_of(case: Case) -> tuple[Rows, Rows]:
 
 
 def time_tessera(options: argparse.Namespace, case: Case, points: Rows, centers: Rows) -> tuple[float, float]:
-    """Seconds for ITERATIONS iterations or for seeding, and the final inertia."""
+    """Seconds for ITERATIONS iterations, for seeding or for a whole fit, and the final inertia."""
     mode = case.mode if case.slices == 1 else f"slices={case.slices}"
     with tempfile.TemporaryDirectory() as folder:
         paths = [f"{folder}/points.npy", f"{folder}/centers.npy"]
@@ -103,7 +103,7 @@ def time_tessera(options: argparse.Namespace, case: Case, points: Rows, centers:
             [options.program, options.device, mode, *paths, *flags], check=True, stdout=subprocess.PIPE
         )
     runs = [run for run in json.loads(output.stdout)["benchmarks"] if run["run_type"] == "iteration"]
-    scale = 1 if mode == "seeding" else ITERATIONS / runs[0]["steps"]
+    scale = 1 if mode in ("seeding", "fit", "minibatch") else ITERATIONS / runs[0]["steps"]
     return statistics.median(run["real_time"] for run in runs) / 1000 * scale, runs[0]["inertia"]
 
 

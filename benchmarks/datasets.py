@@ -35,9 +35,17 @@ def patches(rows: int, columns: int, rng: np.random.Generator, dtype: str) -> Ro
     return points
 
 
+def read(path: Path) -> Rows:
+    """An NPY file, or gzipped IDX images of bytes."""
+    if path.suffix == ".npy":
+        rows: Rows = np.load(path)
+        return rows
+    data = gzip.decompress(path.read_bytes())
+    return np.frombuffer(data, np.uint8, offset=16).reshape(int.from_bytes(data[4:8], "big"), -1).copy()
+
+
 def fashion(rows: int, columns: int, rng: np.random.Generator, dtype: str) -> Rows:
-    pixels = np.frombuffer(gzip.decompress(FASHION_MNIST.read_bytes()), np.uint8, offset=16)
-    return pixels.reshape(-1, 784)[:rows, :columns]
+    return read(FASHION_MNIST)[:rows, :columns]
 
 
 def make(kind: str, rows: int, columns: int, dtype: str, seed: int = 0) -> Rows:

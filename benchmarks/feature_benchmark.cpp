@@ -8,10 +8,10 @@
 #include <functional>
 #include <map>
 #include <numeric>
+#include <print>
 #include <string>
 
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
 #include <tessera/array.hpp>
 #include <tessera/tessera.hpp>
 
@@ -24,8 +24,7 @@ using words = std::vector<std::string>;
 using call = std::function<void()>;
 using calls = std::map<std::string, call>;
 
-double median_ms(
-    const call& timed, const call& between = [] {}) {
+double median_ms(const call& timed, const call& between = [] {}) {
   timed();
   std::vector<double> times;
   for (const stopwatch all; times.size() < 3 || (all.seconds() < 0.06 && times.size() < 1000);) {
@@ -80,21 +79,16 @@ double time_copy(const array<T>& x, const std::string& view) {
   const index_t width = x.shape()[1];
   index_list shuffled(height);
   for (index_t row = 0; row < height; ++row) shuffled[row] = row * 7 % height;
-  const calls all = {{"transpose", [&] { x.transpose().contiguous(); }},
-                     {"interleave",
-                      [&] {
-                        x.reshape({height / 3, 3, width}).transpose({0, 2, 1}).contiguous();
-                      }},
-                     {"crop",
-                      [&] {
-                        x.slice(range{1, -1}, range{1, -1}).contiguous();
-                      }},
-                     {"step", [&] { x.slice(range{.step = 2}, range{.step = 3}).contiguous(); }},
-                     {"reverse", [&] { x.slice(range{.step = -1}, range{.step = -1}).contiguous(); }},
-                     {"pick", [&] { x.slice(shuffled); }},
-                     {"concatenate", [&] { x.concatenate(x, 1); }},
-                     {"astype", [&] { x.template astype<double>(); }},
-                     {"clip", [&] { x.clip(50, 200); }}};
+  const calls all = {
+      {"transpose", [&] { x.transpose().contiguous(); }},
+      {"interleave", [&] { x.reshape({height / 3, 3, width}).transpose({0, 2, 1}).contiguous(); }},
+      {"crop", [&] { x.slice(range{1, -1}, range{1, -1}).contiguous(); }},
+      {"step", [&] { x.slice(range{.step = 2}, range{.step = 3}).contiguous(); }},
+      {"reverse", [&] { x.slice(range{.step = -1}, range{.step = -1}).contiguous(); }},
+      {"pick", [&] { x.slice(shuffled); }},
+      {"concatenate", [&] { x.concatenate(x, 1); }},
+      {"astype", [&] { x.template astype<double>(); }},
+      {"clip", [&] { x.clip(50, 200); }}};
   return median_ms(all.at(view));
 }
 
@@ -133,8 +127,8 @@ double time_call(const words& given) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  fmt::print("{}\n", time_call({argv + 1, argv + argc}));
+  std::println("{}", time_call({argv + 1, argv + argc}));
 } catch (const std::exception& failure) {
-  fmt::print(stderr, "{}\n", failure.what());
+  std::println(stderr, "{}", failure.what());
   return 1;
 }

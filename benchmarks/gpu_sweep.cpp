@@ -6,16 +6,16 @@
 #include <algorithm>
 #include <charconv>
 #include <chrono>
-#include <fstream>
+#include <print>
 
-#include <fmt/core.h>
 #include <nlohmann/json.hpp>
+#include <shapes.hpp>
 #include <tessera/io.hpp>
 #include <tessera/tessera.hpp>
 
 #include "benchmarks/gaussian_rows.hpp"
 #include "host/kmeans/fit.hpp"
-#include "host/runtime/gpu_launch.hpp"
+#include "host/runtime/format.hpp"
 #include "host/runtime/resolve.hpp"
 #include "kernels/cuda/tuning.hpp"
 
@@ -62,22 +62,23 @@ outcome run(const problem& task, matrix_view points, std::string_view tuned) {
 /// Prints a line for each row of the table and one without skipping, and returns whether all agree.
 bool sweep(const problem& task, std::string_view only = {}) {
   const queue on(resolve({device::cuda()}, nullptr));
-  const int sm = gpu::compute_capability(on.where().ordinal);
   const matrix& values = task.points;
   if (task.k > values.rows())
-    throw input_error(fmt::format("k is {}, but there are {} rows", task.k, values.rows()));
+    throw input_error(formatted("k is {}, but there are {} rows", task.k, values.rows()));
   const buffer resident =
       on.allocate<std::byte>(values.rows() * values.columns() * static_cast<index_t>(size_of(values.type())));
   on.copy(resident.data(), values.data(), resident.size());
   const matrix_view points(resident.data(), values.type(), values.rows(), values.columns());
 
-  const bool direct = tuning::direct_wins(task.k, static_cast<int>(values.columns()));
-  const std::string first(only.empty() ? tuning::choose_screen_row("", sm, task.k).name : only);
+  const tuning::screen_problem shape =
+      tuning::problem_on(on.where().ordinal, task.k, static_cast<int>(values.columns()));
+  const bool direct = tuning::direct_wins(shape.k, shape.columns);
+  const std::string first(only.empty() ? tuning::choose_screen_row("", shape).name : only);
   std::vector<std::string> names{first};
   if (only.empty() && !direct) {
     names.push_back(first + ":never");
     for (const tuning::screen_row& row : tuning::screen_rows)
-      if (row.runs_on(sm) && row.name != first) names.emplace_back(row.name);
+      if (row.runs_on(shape.sm) && row.name != first) names.emplace_back(row.name);
   }
 
   std::vector<label_t> expected;
@@ -87,18 +88,18 @@ bool sweep(const problem& task, std::string_view only = {}) {
     if (name == first) expected = found.labels;
     const bool agrees = found.labels == expected;
     all_agree = all_agree && agrees;
-    fmt::print("| {} x {} {}, k={} | {} | {:.4g} | {} |\n", values.rows(), values.columns(),
-               to_string(values.type()), task.k, direct ? "direct" : name, found.milliseconds,
-               name == first ? "-"
-               : agrees      ? "same"
-                             : "DIFFERENT");
+    std::println("| {} x {} {}, k={} | {} | {:.4g} | {} |", values.rows(), values.columns(),
+                 to_string(values.type()), task.k, direct ? "direct" : name, found.milliseconds,
+                 name == first ? "-"
+                 : agrees      ? "same"
+                               : "DIFFERENT");
     std::fflush(stdout);
   }
   return all_agree;
 }
 
 bool sweep_target_shapes() {
-  const auto shapes = nlohmann::json::parse(std::ifstream(TESSERA_SHAPES));
+  const auto shapes = nlohmann::json::parse(shapes_json);
   bool all_agree = true;
   for (const auto& each : shapes["cuda"])
     if (!each.contains("from_host"))
@@ -112,7 +113,7 @@ int positive(std::string_view word) {
   int value = 0;
   const auto [end, failure] = std::from_chars(word.begin(), word.end(), value);
   if (failure != std::errc{} || end != word.end() || value < 1)
-    throw input_error(fmt::format("'{}' is not a whole number from 1 up", word));
+    throw input_error(formatted("'{}' is not a whole number from 1 up", word));
   return value;
 }
 
@@ -133,12 +134,12 @@ int main(int argc, char** argv) try {
     throw input_error("usage: gpu_sweep [(ROWS COLUMNS TYPE | FILE) K ITERATIONS [TUNING]]");
 
   const gpu_info chip = gpu::describe(resolve({device::cuda()}, nullptr).device.ordinal);
-  fmt::print("{} (sm_{}); the first tuning of a shape is the automatic or the named one\n\n", chip.name,
-             chip.compute_capability);
-  fmt::print("| shape | tuning | ms an iteration | labels |\n| --- | --- | --- | --- |\n");
+  std::println("{} (sm_{}); the first tuning of a shape is the automatic or the named one\n", chip.name,
+               chip.compute_capability);
+  std::println("| shape | tuning | ms an iteration | labels |\n| --- | --- | --- | --- |");
   const bool all_agree = words.empty() ? sweep_target_shapes() : sweep_as_told(words);
   return all_agree ? 0 : 2;
 } catch (const std::exception& failure) {
-  fmt::print(stderr, "{}\n", failure.what());
+  std::println(stderr, "{}", failure.what());
   return 1;
 }

@@ -3,19 +3,22 @@
 //   kmeans_benchmark DEVICE                                     the shapes of shapes.json, on Gaussian rows
 //   kmeans_benchmark DEVICE lloyd|from_host|seeding POINTS CENTERS   two files; compare.py runs this
 //   kmeans_benchmark DEVICE slices=B POINTS CENTERS             a problem for each of B slices of the columns
+//   kmeans_benchmark DEVICE fit|minibatch POINTS CENTERS        a whole fit with default options, and as many
+//   centers
 //
 // Google Benchmark's flags apply too.
 #include <chrono>
 #include <cstring>
-#include <fstream>
+#include <print>
 
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
 #include <nlohmann/json.hpp>
+#include <shapes.hpp>
 #include <tessera/batched.hpp>
 #include <tessera/tessera.hpp>
 
 #include "benchmarks/gaussian_rows.hpp"
+#include "host/runtime/format.hpp"
 #include "host/runtime/queue.hpp"
 #include "host/runtime/resolve.hpp"
 
@@ -72,6 +75,8 @@ void time_kmeans(benchmark::State& state, device where, const std::string& mode,
   const queue on(resolve({where}, nullptr));
   kmeans_options options{.initial_centers = data.centers, .max_iterations = 20, .tolerance = 0};
   if (mode == "seeding") options = {.k = data.centers.rows(), .max_iterations = 20, .tolerance = 0};
+  if (mode == "fit") options = {.k = data.centers.rows()};
+  if (mode == "minibatch") options = {.k = data.centers.rows(), .method = method::minibatch};
 
   buffer resident;
   const matrix_view points = mode == "from_host" ? data.points.view() : on_device(on, data.points, resident);
@@ -79,7 +84,7 @@ void time_kmeans(benchmark::State& state, device where, const std::string& mode,
   options.labels_out = {labels.as<label_t>(), static_cast<std::size_t>(points.rows())};
 
   kmeans_options warm_up = options;
-  warm_up.initial_centers = data.centers;
+  if (mode == "seeding") warm_up.initial_centers = data.centers;
   warm_up.max_iterations = 2;
   warm_up.on_progress = [&](const kmeans_progress& progress) {
     state.counters["rechecked"] =
@@ -90,7 +95,7 @@ void time_kmeans(benchmark::State& state, device where, const std::string& mode,
 
   while (state.KeepRunning()) {
     const kmeans_model model = kmeans(points, options, {on.where()});
-    state.SetIterationTime(mode == "seeding" ? model.seed_seconds : model.iterate_seconds);
+    state.SetIterationTime(model.seed_seconds + (mode == "seeding" ? 0 : model.iterate_seconds));
     state.counters["steps"] = model.iterations;
     state.counters["inertia"] = model.inertia;
   }
@@ -105,7 +110,7 @@ void add(const std::string& name, const Run& run) {
 }
 
 void add_target_shapes(device where) {
-  const auto shapes = nlohmann::json::parse(std::ifstream(TESSERA_SHAPES));
+  const auto shapes = nlohmann::json::parse(shapes_json);
   for (const auto& shape : shapes[where.is_cuda() ? "cuda" : "cpu"]) {
     const index_t rows = shape["rows"];
     const index_t columns = shape["columns"];
@@ -114,7 +119,7 @@ void add_target_shapes(device where) {
     const std::string mode = shape.contains("seeding")     ? "seeding"
                              : shape.contains("from_host") ? "from_host"
                                                            : "lloyd";
-    add(fmt::format("{}/{}x{}/{}/k={}", mode, rows, columns, type, k), [=](benchmark::State& state) {
+    add(formatted("{}/{}x{}/{}/k={}", mode, rows, columns, type, k), [=](benchmark::State& state) {
       const matrix points = gaussian_rows(parse_dtype(type), rows, columns);
       time_kmeans(state, where, mode, {points, points.view().slice(0, k)});
     });
@@ -135,7 +140,8 @@ int main(int argc, char** argv) try {
   benchmark::Initialize(&argc, argv);
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   if (arguments.size() != 1 && arguments.size() != 4)
-    throw input_error("usage: kmeans_benchmark DEVICE [lloyd|from_host|seeding|slices=B POINTS CENTERS]");
+    throw input_error(
+        "usage: kmeans_benchmark DEVICE [lloyd|from_host|seeding|fit|minibatch|slices=B POINTS CENTERS]");
 
   const device where = resolve({parse_device(arguments[0])}, nullptr).device;
   if (arguments.size() == 1) {
@@ -148,6 +154,6 @@ int main(int argc, char** argv) try {
   }
   benchmark::RunSpecifiedBenchmarks();
 } catch (const tessera::error& failure) {
-  fmt::print(stderr, "{}\n", failure.what());
+  std::println(stderr, "{}", failure.what());
   return 1;
 }

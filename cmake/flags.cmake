@@ -15,3 +15,10 @@ if(TESSERA_WERROR)
     "$<$<COMPILE_LANGUAGE:CXX>:-Werror>"
     "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")
 endif()
+
+# Parsing the standard library is most of the work for a short file.
+function(tessera_precompile target)
+  set(headers algorithm array chrono cmath filesystem format functional map memory optional span string vector ${ARGN})
+  list(TRANSFORM headers REPLACE ".+" "$<$<COMPILE_LANGUAGE:CXX>:<\\0$<ANGLE-R>>")
+  target_precompile_headers(${target} PRIVATE ${headers})
+endfunction()

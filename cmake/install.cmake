@@ -6,7 +6,8 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/tessera)
 function(tessera_install target folder)
   cmake_path(ABSOLUTE_PATH folder BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX})
   file(RELATIVE_PATH libraries ${folder} ${CMAKE_INSTALL_FULL_LIBDIR})
-  set_target_properties(${target} PROPERTIES INSTALL_RPATH $ORIGIN/${libraries} INSTALL_RPATH_USE_LINK_PATH ON)
+  set_target_properties(${target} PROPERTIES
+    INSTALL_RPATH "$ORIGIN/${libraries};$ORIGIN/${libraries}/tessera" INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS ${target} ${ARGN})
 endfunction()
 
@@ -17,6 +18,12 @@ function(tessera_install_library target export)
   install(EXPORT ${export} NAMESPACE tessera:: DESTINATION ${package_folder})
 endfunction()
 
+if(TESSERA_CARRIES_CUDART)
+  # In a folder of its own, so that it hides no other program's copy.
+  install(FILES ${TESSERA_WHEEL_TOOLKIT}/lib/libcudart.so.13 DESTINATION ${CMAKE_INSTALL_LIBDIR}/tessera)
+  target_link_libraries(tessera PRIVATE
+    $<INSTALL_INTERFACE:$<INSTALL_PREFIX>/${CMAKE_INSTALL_LIBDIR}/tessera/libcudart.so.13>)
+endif()
 install(DIRECTORY include/tessera TYPE INCLUDE)
 install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
@@ -42,15 +49,16 @@ get_target_property(library_type tessera TYPE)
 string(COMPARE EQUAL ${library_type} STATIC_LIBRARY TESSERA_IS_STATIC)
 list(JOIN TESSERA_LIBRARIES " " TESSERA_LIBRARY_WORDS)
 configure_file(cmake/tessera-config.cmake.in package/tessera-config.cmake @ONLY)
-write_basic_package_version_file(package/tessera-config-version.cmake COMPATIBILITY SameMinorVersion)
-install(FILES cmake/cuda_dialect.cmake cmake/dependencies.cmake ${PROJECT_BINARY_DIR}/package/tessera-config.cmake
+# A program that asks for an earlier version compiles with this one.
+write_basic_package_version_file(package/tessera-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES cmake/dependencies.cmake ${PROJECT_BINARY_DIR}/package/tessera-config.cmake
               ${PROJECT_BINARY_DIR}/package/tessera-config-version.cmake DESTINATION ${package_folder})
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)
   set(CPACK_PACKAGE_CONTACT "The tessera authors")
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libfmt-dev, libhwy-dev, libgomp1, libisal-dev, libxxhash-dev")
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libhwy-dev, libgomp1, libisal-dev, libxxhash-dev")
   if(TESSERA_HAS_IMAGES)
     string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libstb-dev")
   endif()

@@ -7,6 +7,6 @@ target_sources(tessera PRIVATE backend.cpp common/label_sort.cpp ${cpu_steps} cp
 if(TESSERA_HAS_CUDA)
   list(TRANSFORM steps REPLACE ".+" "cuda/\\0.cu" OUTPUT_VARIABLE cuda_steps)
   target_sources(tessera PRIVATE ${cuda_steps} cuda/assign_tiled.cu cuda/order.cu cuda/pooled.cu
-                 cuda/pooled_memory.cu cuda/recheck.cu cuda/screen_mma.cu cuda/screen_wgmma.cu cuda/skipping.cu
-                 cuda/sort.cu cuda/tuning.cpp)
+                 cuda/pooled_memory.cu cuda/recheck.cu cuda/screen_guard.cu cuda/screen_mma.cu cuda/screen_wgmma.cu
+                 cuda/self_test.cu cuda/skipping.cu cuda/sort.cu cuda/tuning.cpp)
 endif()

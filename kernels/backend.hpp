@@ -2,6 +2,7 @@
 // A step runs in the order of its queue, on that device's memory, and gives the same bits on either.
 #pragma once
 #include <memory>
+#include <string>
 #include <string_view>
 
 #include "host/runtime/queue.hpp"
@@ -47,6 +48,14 @@ class assigner {
   /// `first_pass` says that every label is `no_label`.
   virtual void assign(const point_rows& rows, const rounded_batch& rounded, const center_table& centers,
                       label_t* labels, const cluster_sums& sums, bool first_pass) = 0;
+
+  /// Which kernel it uses, where a back end has several.
+  virtual std::string kernel_name() const { return {}; }
+
+  /// Whether its kernel is one whose labels a fit should check before it returns them.
+  virtual bool wants_spot_check() const { return false; }
+  /// Whether a sample of the labels is right. If not, later assigners on this device use a plainer kernel.
+  virtual bool spot_check(const point_rows&, const center_table&, const label_t* /*labels*/) { return true; }
 };
 
 /// Whether reference distances to every center beat the screen.

@@ -2,8 +2,8 @@
 // Usage: fashion_mnist [PICTURE.png [IMAGES]]
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
-#include <numeric>
+#include <print>
+#include <ranges>
 
 #include <tessera/tessera.hpp>
 
@@ -16,8 +16,7 @@ constexpr int k = 40;
 
 /// The centers as a sheet of images, the largest cluster first.
 tessera::array<std::uint8_t> draw(const tessera::kmeans_model& model) {
-  std::vector<int> order(k);
-  std::iota(order.begin(), order.end(), 0);
+  auto order = std::views::iota(0, k) | std::ranges::to<std::vector>();
   std::ranges::stable_sort(order, std::greater(), [&](int cluster) { return model.sizes[cluster]; });
 
   constexpr int cell = side * zoom;
@@ -42,15 +41,15 @@ int main(int argc, char** argv) try {
   const tessera::kmeans_model model = tessera::kmeans(points, {.k = k});
   tessera::save_array(picture, draw(model));
 
-  std::printf("Fashion-MNIST: %ld x %ld %s in %d clusters, on %s\n", points.rows(), points.columns(),
-              std::string(to_string(points.type())).c_str(), k, to_string(model.device).c_str());
-  std::printf("  inertia   %.6g, %s after %d iterations\n", model.inertia,
-              model.converged ? "converged" : "not converged", model.iterations);
-  std::printf("  clusters  from %ld to %ld images\n", std::ranges::min(model.sizes),
-              std::ranges::max(model.sizes));
-  std::printf("  time      %.3f s seeding, %.3f s iterating\n", model.seed_seconds, model.iterate_seconds);
-  std::printf("  centers   %s\n", picture);
+  std::println("Fashion-MNIST: {} x {} {} in {} clusters, on {}", points.rows(), points.columns(),
+               to_string(points.type()), k, to_string(model.device));
+  std::println("  inertia   {:.6g}, {} after {} iterations", model.inertia,
+               model.converged ? "converged" : "not converged", model.iterations);
+  std::println("  clusters  from {} to {} images", std::ranges::min(model.sizes),
+               std::ranges::max(model.sizes));
+  std::println("  time      {:.3f} s seeding, {:.3f} s iterating", model.seed_seconds, model.iterate_seconds);
+  std::println("  centers   {}", picture);
 } catch (const tessera::error& failure) {
-  std::fprintf(stderr, "fashion_mnist: %s\n", failure.what());
+  std::println(stderr, "fashion_mnist: {}", failure.what());
   return 1;
 }

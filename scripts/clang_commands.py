@@ -22,7 +22,7 @@ def for_clang(command: str, source: str, own_headers: Path) -> list[str]:
     else:
         # One Highway target is enough to see each line of a kernel, and several times quicker.
         kept += ["-fopenmp", "-DHWY_COMPILE_ONLY_STATIC", "-march=icelake-server", "-mavxvnni"]
-    return ["clang++", "-std=c++20", f"-isystem{own_headers}", *kept, "-c", source]
+    return ["clang++", "-std=c++23", f"-isystem{own_headers}", *kept, "-c", source]
 
 
 def borrow_openmp_header(folder: Path) -> None:

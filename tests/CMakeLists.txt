@@ -8,6 +8,9 @@ function(tessera_add_tests name)
   target_link_libraries(${name} PRIVATE tessera tessera_internal GTest::gmock GTest::gtest_main rapidcheck)
   # Optimising GoogleTest's macros takes far longer than running them.
   target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+  if(ARGC GREATER 4)
+    tessera_precompile(${name} gmock/gmock.h random)
+  endif()
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                        PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)

@@ -1,6 +1,7 @@
 """Times tessera's array operations beside their peers on the CPU, and prints a Markdown table.
+On a GPU, each is set beside a copy.
 
-    python benchmarks/array/compare.py build/release/bin/array_benchmark [--only REGEX]
+    python benchmarks/array/compare.py build/release/bin/array_benchmark [--only REGEX] [--device cuda]
 
 Needs numpy, scipy, scikit-image and opencv-python-headless. Each figure is the median of three warm runs
 that allocate their result. The image is scikit-image's `camera`, mirrored out to 4096 x 4096.
@@ -98,11 +99,11 @@ def peers_of(image: Array) -> dict[str, list[Peer]]:
     }
 
 
-def our_rates(program: Path, image: Array, only: str) -> dict[str, float]:
+def our_rates(program: Path, image: Array, only: str, device: str) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
         np.save(Path(folder) / "image.npy", image)
         flags = {"filter": only, "format": "json", "repetitions": REPEATS, "min_time": 0.1}
-        command = [str(program), folder, "cpu", str(CUBE_SIDE)]
+        command = [str(program), folder, device, str(CUBE_SIDE)]
         command += [f"--benchmark_{name}={value}" for name, value in flags.items()]
         report = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
     return {
@@ -116,13 +117,22 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path, help="the array_benchmark program")
     parser.add_argument("--only", default=".", help="a regular expression for the operations to time")
+    parser.add_argument("--device", default="cpu")
     arguments = parser.parse_args()
 
     photo = data.camera()
     image = np.pad(photo, (0, SIDE - len(photo)), mode="symmetric")
+    if arguments.device != "cpu":
+        # Twice the side, or the image would lie in the GPU's cache.
+        rates = our_rates(arguments.program, np.tile(image, (2, 2)), f"copy|{arguments.only}", arguments.device)
+        print("| operation | M/s | of a copy's rate |\n| --- | --- | --- |")
+        for name, ours in rates.items():
+            print(f"| {name} | {ours:.0f} | {ours / rates['copy']:.1%} |")
+        return
+
     peers = peers_of(image)
     print("| operation | tessera, M/s | peers, M/s | times the fastest |\n| --- | --- | --- | --- |")
-    for name, ours in our_rates(arguments.program, image, arguments.only).items():
+    for name, ours in our_rates(arguments.program, image, arguments.only, "cpu").items():
         rates = {peer.name: peer.rate() for peer in peers[name]}
         theirs = ", ".join(f"{peer} {rate:.1f}" for peer, rate in rates.items())
         print(f"| {name} | {ours:.0f} | {theirs} | {ours / max(rates.values()):.1f} |", flush=True)

@@ -3,9 +3,9 @@
 //   mpirun -n P scaling_benchmark [ROWS [COLUMNS [K [ITERATIONS [DEVICE [THREADS]]]]]]
 #include <algorithm>
 #include <chrono>
+#include <print>
 #include <thread>
 
-#include <fmt/core.h>
 #include <tessera/array/array.hpp>
 #include <tessera/mpi.hpp>
 
@@ -92,7 +92,7 @@ void sleep_until_all_arrive() {
 void run(const settings& given) {
   const rank_group world = join_mpi(MPI_COMM_WORLD, given.how);
   if (world.rank() == 0)
-    fmt::print(
+    std::print(
         "{} columns, k = {}; rank 0 on {} with {} threads; milliseconds an iteration\n"
         "scaling ranks          rows    total  computing  communication  efficiency  collectives      "
         "bytes\n",
@@ -110,10 +110,10 @@ void run(const settings& given) {
         const cost each = measure(ranks, rows, given);
         if (size == 1) alone = each.seconds;
         if (ranks.rank() == 0)
-          fmt::print("{:7} {:5} {:13} {:8.3f} {:10.3f} {:14.3f} {:10.0f}% {:12} {:10}\n",
-                     weak ? "weak" : "strong", size, rows, 1e3 * each.seconds,
-                     1e3 * (each.seconds - each.traffic_seconds), 1e3 * each.traffic_seconds,
-                     100 * alone / each.seconds / (weak ? 1 : size), each.collectives, each.bytes);
+          std::println("{:7} {:5} {:13} {:8.3f} {:10.3f} {:14.3f} {:10.0f}% {:12} {:10}",
+                       weak ? "weak" : "strong", size, rows, 1e3 * each.seconds,
+                       1e3 * (each.seconds - each.traffic_seconds), 1e3 * each.traffic_seconds,
+                       100 * alone / each.seconds / (weak ? 1 : size), each.collectives, each.bytes);
       }
       MPI_Comm_free(&some);
     }
@@ -135,7 +135,7 @@ int main(int argc, char** argv) {
          std::stoi(word(4, "20")),
          {.device = parse_device(word(5, "auto")), .threads = std::stoi(word(6, "0"))}});
   } catch (const std::exception& problem) {
-    fmt::print(stderr, "scaling_benchmark: {}\n", problem.what());
+    std::println(stderr, "scaling_benchmark: {}", problem.what());
     MPI_Abort(MPI_COMM_WORLD, 1);
   }
   MPI_Finalize();

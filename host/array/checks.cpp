@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include <fmt/ranges.h>
+#include "host/runtime/format.hpp"
 
 namespace tessera::detail {
 
 std::string describe(const strided& array) {
-  return fmt::format("({} | {})", fmt::join(array.key_shape(), ", "), fmt::join(array.value_shape(), ", "));
+  return formatted("({} | {})", join_text(array.key_shape(), ", "), join_text(array.value_shape(), ", "));
 }
 
 void check_axes(std::string_view call, const dims& axes, const dims& shape) {

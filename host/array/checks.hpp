@@ -2,13 +2,14 @@
 #pragma once
 #include <string_view>
 
-#include <fmt/format.h>
 #include <tessera/array/strided.hpp>
 #include <tessera/error.hpp>
 
+#include "host/runtime/format.hpp"
+
 template <>
-struct fmt::formatter<tessera::dims> : fmt::formatter<std::string_view> {
-  auto format(const tessera::dims& values, format_context& context) const {
+struct std::formatter<tessera::dims> : std::formatter<std::string_view> {
+  auto format(const tessera::dims& values, std::format_context& context) const {
     return formatter<std::string_view>::format(to_string(values), context);
   }
 };
@@ -16,8 +17,8 @@ struct fmt::formatter<tessera::dims> : fmt::formatter<std::string_view> {
 namespace tessera::detail {
 
 template <class... Arguments>
-[[noreturn]] void refuse(fmt::format_string<Arguments...> message, Arguments&&... arguments) {
-  throw input_error(fmt::format(message, std::forward<Arguments>(arguments)...));
+[[noreturn]] void refuse(std::format_string<Arguments...> message, Arguments&&... arguments) {
+  throw input_error(formatted(message, std::forward<Arguments>(arguments)...));
 }
 
 /// "(2 | 3, 4)", with the key axes left of the bar.

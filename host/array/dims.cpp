@@ -1,15 +1,15 @@
 #include <algorithm>
 
-#include <fmt/ranges.h>
 #include <tessera/array/dims.hpp>
 
 #include "host/array/checks.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera {
 
 dims::dims(std::span<const index_t> values) {
   if (values.size() > max_rank)
-    detail::refuse("({}) has {} axes, but an array has at most {}", fmt::join(values, ", "), values.size(),
+    detail::refuse("({}) has {} axes, but an array has at most {}", join_text(values, ", "), values.size(),
                    max_rank);
   for (const index_t value : values) push_back(value);
 }
@@ -53,6 +53,6 @@ dims join(dims front, const dims& back) {
   return front;
 }
 
-std::string to_string(const dims& values) { return fmt::format("({})", fmt::join(values, ", ")); }
+std::string to_string(const dims& values) { return formatted("({})", join_text(values, ", ")); }
 
 }  // namespace tessera

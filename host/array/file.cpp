@@ -7,6 +7,7 @@
 #include "host/io/hdf5/hdf5.hpp"
 #include "host/io/image.hpp"
 #include "host/io/npy.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera {
 namespace {
@@ -31,7 +32,7 @@ bool holds_hdf5(io::input_stream& file) {
 
 dims array_dims(const io::input_stream& file, std::span<const index_t> extents) {
   if (extents.size() > max_rank)
-    file.refuse(fmt::format("it has {} axes, but an array has at most {}", extents.size(), max_rank));
+    file.refuse(formatted("it has {} axes, but an array has at most {}", extents.size(), max_rank));
   return dims(extents);
 }
 
@@ -49,7 +50,7 @@ array_writer array_writer_for(const std::filesystem::path& path) {
   if (name.ends_with(".png")) return io::write_png;
   if (name.ends_with(".npy")) return io::write_npy;
   if (is_hdf5_name(path)) return io::write_hdf5;
-  throw file_error(fmt::format("{}: an array is written as .h5, .npy or .png", path.string()));
+  throw file_error(formatted("{}: an array is written as .h5, .npy or .png", path.string()));
 }
 
 void write_array(io::output_file& file, const any_array& values) {

@@ -7,6 +7,7 @@
 
 #include "host/array/checks.hpp"
 #include "host/array/layout.hpp"
+#include "host/runtime/format.hpp"
 #include "host/runtime/free_memory.hpp"
 #include "kernels/common/arithmetic.hpp"
 
@@ -61,8 +62,8 @@ dims choose_block(const blocks& values, const block_consumer& consumer) {
   dims block = dims::filled(shape.size(), 1);
   if (memory(block) > budget)
     throw memory_error(
-        fmt::format("the smallest block of the array {} needs {:.0f} bytes of memory, not {:.0f}", shape,
-                    memory(block), budget));
+        formatted("the smallest block of the array {} needs {:.0f} bytes of memory, not {:.0f}", shape,
+                  memory(block), budget));
   while (traffic(block) > good_enough * traffic(shape)) {
     std::optional<dims> best;
     for (int axis = shape.size() - 1; axis >= 0; --axis) {

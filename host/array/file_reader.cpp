@@ -31,7 +31,7 @@ class change_watch {
 
  private:
   struct stat status() const {
-    struct stat result {};
+    struct stat result{};
     stat(io::file_of(file_->name()).c_str(), &result);
     return result;
   }

@@ -15,6 +15,7 @@
 #include "host/io/hdf5/hdf5.hpp"
 #include "host/io/image.hpp"
 #include "host/io/npy.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::detail {
 namespace {
@@ -53,7 +54,7 @@ class element_space {
 
  private:
   [[noreturn]] void fail(int cause) const {
-    file_.refuse(fmt::format("cannot write: {}", std::strerror(cause)));
+    file_.refuse(formatted("cannot write: {}", std::strerror(cause)));
   }
 
   const io::output_file& file_;

@@ -4,6 +4,7 @@
 #include <tessera/buffer.hpp>
 
 #include "host/array/checks.hpp"
+#include "host/runtime/format.hpp"
 #include "host/runtime/gpu.hpp"
 #include "host/runtime/workers.hpp"
 
@@ -24,11 +25,13 @@ void share_among_threads(const execution& how, index_t count, std::size_t scratc
 void with_gpu(const execution& how, callback<const char*> launch) {
   const gpu::scope on(how.device);
   if (const char* failure = launch())
-    throw device_error(fmt::format("CUDA failed while launching an array kernel: {}", failure));
+    throw device_error(formatted("CUDA failed while launching an array kernel: {}", failure));
 }
 
+void wait_for_gpu(device where) { gpu::wait_for_device(where); }
+
 void refuse_without_nvcc(const execution& how) {
-  throw device_error(fmt::format(
+  throw device_error(formatted(
       "the array lies on {}, but the function was not compiled by nvcc; call it from a .cu file, or move the "
       "array with to()",
       to_string(how.device)));

@@ -20,7 +20,8 @@ any_array follow_recipe(const foldable& values, index_t count, statistic kind, d
         [&](const fold_plan& plan, dtype type) { return any_array(tiled::integer_sums(plan, type), out); });
 
   const array<double> sums = values.fold(tiled::float_sums).as<double>();
-  if (kind == statistic::sum) return sums;
+  // Like a conversion, a division leaves the one NaN that all devices share.
+  if (kind == statistic::sum) return out == dtype::float64 ? tiled::divide(sums, 1) : sums;
   const array<double> means = tiled::divide(sums, count);
   if (kind == statistic::mean) return means;
   return tiled::divide(values.squared_deviations(means), count,

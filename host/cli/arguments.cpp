@@ -1,9 +1,13 @@
 #include "host/cli/arguments.hpp"
 
+#include <print>
+
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <tessera/device.hpp>
+
+#include "host/runtime/format.hpp"
 
 namespace tessera::cli {
 
@@ -17,7 +21,7 @@ void arguments::option(const option_spec& spec, std::function<void(const std::st
       if (given.empty()) throw usage_error("the value is empty");
       take(given);
     } catch (const error& problem) {
-      throw usage_error(fmt::format("{}: {}", names, problem.what()));
+      throw usage_error(formatted("{}: {}", names, problem.what()));
     }
   };
   app_.add_option_function<std::string>(spec.names, take_or_blame, spec.help)
@@ -53,11 +57,11 @@ action parse_command_line(int argc, const char* const* argv, std::span<const com
   try {
     app.parse(argc, argv);
   } catch (const CLI::CallForHelp&) {
-    return [help = app.help()] { fmt::print("{}", help); };
+    return [help = app.help()] { std::print("{}", help); };
   } catch (const CLI::CallForVersion& version) {
-    return [text = std::string(version.what())] { fmt::print("{}\n", text); };
+    return [text = std::string(version.what())] { std::println("{}", text); };
   } catch (const CLI::ParseError& problem) {
-    throw usage_error(fmt::format("{}; see --help", problem.what()));
+    throw usage_error(formatted("{}; see --help", problem.what()));
   }
   if (!chosen) throw usage_error("a command is required; see --help");
   return chosen;

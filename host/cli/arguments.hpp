@@ -8,8 +8,9 @@
 #include <string_view>
 #include <vector>
 
-#include <fmt/core.h>
 #include <tessera/error.hpp>
+
+#include "host/runtime/format.hpp"
 
 namespace CLI {
 class App;
@@ -29,8 +30,8 @@ T parse_number(std::string_view text, T lowest, T highest = std::numeric_limits<
   const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (problem == std::errc{} && end == text.data() + text.size() && lowest <= value && value <= highest)
     return value;
-  throw usage_error(fmt::format("'{}' is not a {}number from {} to {}", text,
-                                std::is_integral_v<T> ? "whole " : "", lowest, highest));
+  throw usage_error(formatted("'{}' is not a {}number from {} to {}", text,
+                              std::is_integral_v<T> ? "whole " : "", lowest, highest));
 }
 
 struct option_spec {

@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <charconv>
 
-#include <fmt/core.h>
-
 #include "host/io/table_reader.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::cli {
 namespace {
@@ -23,7 +22,7 @@ std::optional<index_t> take_number(std::string_view& text, std::string_view labe
 std::string name_of(const file_source& points) {
   const std::vector<const table*> files = points.files();
   const std::string first = files.front()->path;
-  return files.size() == 1 ? first : fmt::format("{} and {} more", first, files.size() - 1);
+  return files.size() == 1 ? first : formatted("{} and {} more", first, files.size() - 1);
 }
 
 }  // namespace
@@ -35,9 +34,7 @@ refusal::refusal(const input_error& problem) : rest(problem.what()) {
   column = take_number(rest, ", column ");
 }
 
-input_error refusal::at(std::string_view place) const {
-  return input_error(fmt::format("{}{}", place, rest));
-}
+input_error refusal::at(std::string_view place) const { return input_error(formatted("{}{}", place, rest)); }
 
 input_error blame_file(const input_error& problem, const file_source& points, index_t first_row,
                        std::string_view centers_name, const table& centers) {

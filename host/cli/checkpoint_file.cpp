@@ -1,9 +1,8 @@
 #include "host/cli/checkpoint_file.hpp"
 
-#include <fmt/core.h>
-
 #include "host/io/input_file.hpp"
 #include "host/io/output_file.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::cli {
 
@@ -11,20 +10,20 @@ namespace fs = std::filesystem;
 
 checkpoint_file::checkpoint_file(const checkpoint_options& options) : path_(options.path) {
   if (!fs::exists(path_)) {
-    if (options.resume) notice_ = fmt::format("{} does not exist, so the run begins anew", options.path);
+    if (options.resume) notice_ = formatted("{} does not exist, so the run begins anew", options.path);
     return;
   }
   if (options.resume) return;
 
   int number = 0;
-  do copy_ = fmt::format("{}.earlier-{}", options.path, ++number);
+  do copy_ = formatted("{}.earlier-{}", options.path, ++number);
   while (fs::exists(copy_));
   io::output_file copy(copy_);
   copy.write(io::input_file(path_).bytes());
   copy.commit();
   foreign_time_ = fs::last_write_time(path_);
-  notice_ = fmt::format("without --resume the run begins anew; if it replaces {}, the old one is kept as {}",
-                        options.path, copy_.filename().string());
+  notice_ = formatted("without --resume the run begins anew; if it replaces {}, the old one is kept as {}",
+                      options.path, copy_.filename().string());
 }
 
 checkpoint_file::~checkpoint_file() {
@@ -39,7 +38,7 @@ bool checkpoint_file::is_foreign() const {
 
 std::string checkpoint_file::outcome() const {
   if (is_foreign() || !fs::exists(path_)) return "the run had no checkpoint yet";
-  return fmt::format("--resume goes on from {}", path_.string());
+  return formatted("--resume goes on from {}", path_.string());
 }
 
 void checkpoint_file::remove() const {

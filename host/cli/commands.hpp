@@ -13,6 +13,7 @@ action filter_command(arguments& args);
 action transpose_command(arguments& args);
 action mahout_command(arguments& args);
 action info_command(arguments& args);
+action check_command(arguments& args);
 
 inline constexpr auto commands = std::to_array<command>({
     {"kmeans", "Cluster the rows of one or more files", kmeans_command},
@@ -22,6 +23,7 @@ inline constexpr auto commands = std::to_array<command>({
     {"transpose", "Reorder the axes of an array", transpose_command},
     {"mahout", "Mahout's kmeans, clusterdump and seqdumper, with its flags and files", mahout_command},
     {"info", "Describe the devices and the build, or how a file is understood", info_command},
+    {"check", "Run every family of kernels on each device, against the CPU's bits", check_command},
 });
 
 }  // namespace tessera::cli

@@ -8,6 +8,7 @@
 #include "host/io/convert.hpp"
 #include "host/io/formats.hpp"
 #include "host/io/table_writer.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::cli {
 namespace {
@@ -40,7 +41,7 @@ void copy_rows(file_source& from, io::table_writer& to, int threads) {
     if (converted.rows() > 0) {
       if (const auto bad = io::copy_converted(rows, converted.data(), converted.type(), threads))
         throw input_error(
-            fmt::format("{}: {}", from.describe_place(first + bad->row, bad->column), bad->cause));
+            formatted("{}: {}", from.describe_place(first + bad->row, bad->column), bad->cause));
       rows = converted.view().slice(0, count);
     }
     to.write(rows);
@@ -49,10 +50,11 @@ void copy_rows(file_source& from, io::table_writer& to, int threads) {
 }
 
 void run(const settings& given) {
-  const io::format& target = io::format_to_write(given.output);
+  const std::filesystem::path output = given.output;
+  const io::format& target = io::format_to_write(output);
   if (const auto type = given.reading.type; type && target.stored_type(*type) != *type)
-    throw usage_error(fmt::format("--dtype: {} cannot store {}, but would hold it as {}", given.output,
-                                  to_string(*type), to_string(target.stored_type(*type))));
+    throw usage_error(formatted("--dtype: {} cannot store {}, but would hold it as {}", given.output,
+                                to_string(*type), to_string(target.stored_type(*type))));
   outputs results({given.output}, input_files({&given.input, 1}, {given.output}));
 
   file_source rows = open_points({&given.input, 1}, {.reading = given.reading, .keep_type = true}, given.how);

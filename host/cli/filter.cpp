@@ -9,6 +9,7 @@
 #include "host/array/halo.hpp"
 #include "host/cli/arrays.hpp"
 #include "host/cli/commands.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::cli {
 namespace {
@@ -39,9 +40,9 @@ detail::filter_kind chosen_filter(const settings& given) {
                                                               {"max", window_statistic::maximum}};
   if (!statistics.contains(given.kind))
     throw usage_error(
-        fmt::format("the filter is '{}', but must be median, mean, min, max or gaussian", given.kind));
+        formatted("the filter is '{}', but must be median, mean, min, max or gaussian", given.kind));
   if (given.sigma || given.disk.has_value() == given.box.has_value())
-    throw usage_error(fmt::format("{} takes either --disk or --box, and no --sigma", given.kind));
+    throw usage_error(formatted("{} takes either --disk or --box, and no --sigma", given.kind));
   return detail::window_filter{statistics.at(given.kind), given.disk ? *given.disk : *given.box};
 }
 

@@ -1,6 +1,7 @@
 #include "host/cli/fit_options.hpp"
 
 #include "host/io/file_name.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::cli {
 namespace {
@@ -23,7 +24,7 @@ void take_init(const std::string& name, fit_flags& given) {
   else if (name != "greedy")
     given.centers_path = name;
   if (!given.centers_path.empty() && !std::filesystem::exists(io::file_of(name)))
-    throw usage_error(fmt::format("'{}' is not greedy, parallel, random or a file", name));
+    throw usage_error(formatted("'{}' is not greedy, parallel, random or a file", name));
 }
 
 }  // namespace

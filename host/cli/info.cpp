@@ -1,12 +1,12 @@
 #include <memory>
-
-#include <fmt/ranges.h>
+#include <print>
 
 #include "host/cli/commands.hpp"
 #include "host/cli/options.hpp"
 #include "host/cli/points.hpp"
 #include "host/io/columns.hpp"
 #include "host/io/nd_array.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::cli {
 namespace {
@@ -18,19 +18,19 @@ struct settings {
 };
 
 void print_fact(std::string_view name, std::string_view value) {
-  fmt::print("{:<11}{}\n", fmt::format("{}:", name), value);
+  std::println("{:<11}{}", formatted("{}:", name), value);
 }
 
 void describe_machine() {
   const build_info build = describe_build();
   print_fact("version", build.version);
-  print_fact("cpu", fmt::format("{}, {} threads", build.simd_target, build.threads));
+  print_fact("cpu", formatted("{}, {} threads", build.simd_target, build.threads));
   print_fact("cuda", build.cuda_version.empty() ? "not in this build" : build.cuda_version);
   const std::vector<gpu_info> gpus = list_gpus();
   if (gpus.empty()) print_fact("gpu", "none");
   for (const gpu_info& gpu : gpus)
-    print_fact("gpu", fmt::format("cuda:{}, {}, sm_{}, {} MiB", gpu.ordinal, gpu.name, gpu.compute_capability,
-                                  gpu.memory_bytes >> 20));
+    print_fact("gpu", formatted("cuda:{}, {}, sm_{}, {} MiB", gpu.ordinal, gpu.name, gpu.compute_capability,
+                                gpu.memory_bytes >> 20));
 }
 
 /// In the form that --columns takes, such as "0-3,5".
@@ -38,10 +38,10 @@ std::string format_ranges(std::span<const index_t> columns) {
   std::vector<std::string> ranges;
   for (std::size_t first = 0, last = 0; first < columns.size(); first = ++last) {
     while (last + 1 < columns.size() && columns[last + 1] == columns[last] + 1) ++last;
-    ranges.push_back(first == last ? fmt::to_string(columns[first])
-                                   : fmt::format("{}-{}", columns[first], columns[last]));
+    ranges.push_back(first == last ? std::to_string(columns[first])
+                                   : formatted("{}-{}", columns[first], columns[last]));
   }
-  return fmt::to_string(fmt::join(ranges, ","));
+  return join_text(ranges, ",");
 }
 
 void describe_dialect(const text_dialect& dialect) {
@@ -50,7 +50,7 @@ void describe_dialect(const text_dialect& dialect) {
                                                      : std::string(1, dialect.delimiter));
   print_fact("decimal", {&dialect.decimal, 1});
   if (dialect.escapes) print_fact("escapes", "backslash");
-  print_fact("header", dialect.header_line == 0 ? "none" : fmt::format("line {}", dialect.header_line));
+  print_fact("header", dialect.header_line == 0 ? "none" : formatted("line {}", dialect.header_line));
 }
 
 /// Of a folder, the first file stands for all.
@@ -59,23 +59,22 @@ void describe_files(const file_source& source) {
   const table& contents = *files.front();
   std::vector<index_t> shape = contents.shape;
   shape.front() = source.file_rows();
-  if (files.size() > 1) print_fact("files", fmt::to_string(files.size()));
+  if (files.size() > 1) print_fact("files", std::to_string(files.size()));
   const column_choice& columns = contents.columns;
   print_fact("format", contents.format);
   print_fact("shape", io::describe_shape(shape));
   print_fact("type", to_string(source.shape().type));
   if (contents.dialect) describe_dialect(*contents.dialect);
-  print_fact("rows", fmt::to_string(source.file_rows()));
-  print_fact("columns", fmt::format("{} ({})", columns.used.size(), format_ranges(columns.used)));
+  print_fact("rows", std::to_string(source.file_rows()));
+  print_fact("columns", formatted("{} ({})", columns.used.size(), format_ranges(columns.used)));
   if (!columns.names.empty()) {
     std::vector<std::string> names(columns.used.size());
     for (std::size_t i = 0; i < names.size(); ++i) names[i] = io::quote(columns.names[columns.used[i]]);
-    print_fact("names", fmt::to_string(fmt::join(names, ", ")));
+    print_fact("names", join_text(names, ", "));
   }
   for (const table* file : files)
     for (const std::string& note : file->notes)
-      print_fact("note",
-                 files.size() > 1 ? fmt::format("{}: {}", file->path.filename().string(), note) : note);
+      print_fact("note", files.size() > 1 ? formatted("{}: {}", file->path.filename().string(), note) : note);
 }
 
 }  // namespace

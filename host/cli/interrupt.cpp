@@ -7,9 +7,8 @@
 #include <cstdlib>
 #include <thread>
 
-#include <fmt/core.h>
-
 #include "host/cli/terminal.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::cli {
 namespace {
@@ -49,7 +48,7 @@ void watch_for_interrupts() {
   sigset_t signals;
   sigemptyset(&signals);
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-    struct sigaction inherited {};
+    struct sigaction inherited{};
     sigaction(number, nullptr, &inherited);
     if (inherited.sa_handler != SIG_IGN) sigaddset(&signals, number);  // as under nohup
   }
@@ -74,7 +73,7 @@ void die_of_interrupt(std::string_view outcome) {
   const int number = state().received;
   const char* name = number == SIGINT ? "SIGINT" : number == SIGTERM ? "SIGTERM" : "SIGHUP";
   if (!state().failure_reported)
-    report(fmt::format("stopped by {}{}{}", name, outcome.empty() ? "" : "; ", outcome));
+    report(formatted("stopped by {}{}{}", name, outcome.empty() ? "" : "; ", outcome));
 
   // Dying of the signal itself tells a calling shell to stop too.
   sigset_t none;

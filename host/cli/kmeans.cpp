@@ -5,6 +5,7 @@
 #include <cmath>
 #include <memory>
 #include <numeric>
+#include <print>
 #include <utility>
 
 #include <tessera/kmeans.hpp>
@@ -26,6 +27,7 @@
 #include "host/io/table_writer.hpp"
 #include "host/io/text/text.hpp"
 #include "host/kmeans/input_units.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::cli {
 namespace {
@@ -47,7 +49,7 @@ file_source read_points(const settings& given) {
     const std::string_view message = problem.what();
     if (message.starts_with(given.weights_path + ": ")) throw file_error(about_side_file(problem.what()));
     if (!given.fitting.k || dynamic_cast<const io::no_rows_error*>(&problem) == nullptr) throw;
-    throw input_error(fmt::format("{}, but k is {}", message, *given.fitting.k));
+    throw input_error(formatted("{}, but k is {}", message, *given.fitting.k));
   }
 }
 
@@ -56,7 +58,7 @@ table read_centers(const std::string& path, column_choice columns) {
   if (std::ssize(columns.used) == columns.count) {  // both at once; then it is in the order of clustering
     const std::vector<std::string> names = columns.names;
     for (std::size_t i = 0; i < names.size(); ++i) columns.names[i] = names[columns.used[i]];
-    std::iota(columns.used.begin(), columns.used.end(), 0);
+    std::ranges::iota(columns.used, 0);
   }
   return read_centers_file(path, {.like = columns});
 }
@@ -106,22 +108,22 @@ void write_centers(const model_folder& folder, const kmeans_model& model, output
 }
 
 void print_scores(std::FILE* out, const kmeans_model& model) {
-  const auto shown = [](double score) { return std::isnan(score) ? "-" : fmt::format("{:.4f}", score); };
-  fmt::print(out, "{:>6}  {:>16}  {:>10}  {:>14}\n", "k", "inertia", "silhouette", "Davies-Bouldin");
+  const auto shown = [](double score) { return std::isnan(score) ? "-" : formatted("{:.4f}", score); };
+  std::println(out, "{:>6}  {:>16}  {:>10}  {:>14}", "k", "inertia", "silhouette", "Davies-Bouldin");
   for (const k_scores& one : model.tried)
-    fmt::print(out, "{:>6}  {:>16.10g}  {:>10}  {:>14}{}\n", one.k, one.inertia, shown(one.silhouette),
-               shown(one.davies_bouldin), one.k == model.centers.rows() ? "  <- suggested" : "");
+    std::println(out, "{:>6}  {:>16.10g}  {:>10}  {:>14}{}", one.k, one.inertia, shown(one.silhouette),
+                 shown(one.davies_bouldin), one.k == model.centers.rows() ? "  <- suggested" : "");
 }
 
 void report_outcome(std::FILE* out, const kmeans_model& model, const file_source& points, double seconds) {
   const index_t k = model.centers.rows();
   if (const index_t empty = std::ranges::count(model.sizes, 0); empty > 0)
-    report(fmt::format("only {} of the {} clusters have rows", k - empty, k));
+    report(formatted("only {} of the {} clusters have rows", k - empty, k));
   if (!model.tried.empty()) print_scores(out, model);
-  fmt::print(out, "{} x {} in {} clusters: inertia {:.10g}, {} after {} iteration{}, {:.3f} s on {}\n",
-             std::reduce(model.sizes.begin(), model.sizes.end()), points.shape().columns, k, model.inertia,
-             model.converged ? "converged" : "not converged", model.iterations,
-             model.iterations == 1 ? "" : "s", seconds, to_string(model.device));
+  std::println(out, "{} x {} in {} clusters: inertia {:.10g}, {} after {} iteration{}, {:.3f} s on {}",
+               std::reduce(model.sizes.begin(), model.sizes.end()), points.shape().columns, k, model.inertia,
+               model.converged ? "converged" : "not converged", model.iterations,
+               model.iterations == 1 ? "" : "s", seconds, to_string(model.device));
 }
 
 void run(settings given) {
@@ -148,7 +150,7 @@ void run(settings given) {
   const column_choice& columns = points.files().front()->columns;
   const table centers = centers_path.empty() ? table{} : read_centers(centers_path, columns);
   if (!centers_path.empty() && centers.values.rows() == 0)
-    throw input_error(fmt::format("{}: there are 0 centers", centers_path));
+    throw input_error(formatted("{}: there are 0 centers", centers_path));
   const double read_seconds = elapsed() - read_start;
 
   results.create_folder();
@@ -175,7 +177,7 @@ void run(settings given) {
   // Only now, so that a failure stays one line.
   report_notes(points);
   if (launched_ranks() && dropped_rows > 0)
-    report(fmt::format("all ranks together left out {} rows; any count above is rank 0's", dropped_rows));
+    report(formatted("all ranks together left out {} rows; any count above is rank 0's", dropped_rows));
   report_side_notes(centers);
   report_outcome(io::inherited_descriptor(given.plot_path) == STDOUT_FILENO ? stderr : stdout, model, points,
                  facts.total_seconds);
@@ -195,7 +197,7 @@ action kmeans_command(arguments& args) {
       {"--plot", "FILE.svg", "Also draw the clusters, the convergence and the scores of each k"},
       [given](const std::string& path) {
         if (!io::plain_name(path).ends_with(".svg") && !io::is_stream(path))
-          throw usage_error(fmt::format("'{}' does not end in .svg, the only format that is drawn", path));
+          throw usage_error(formatted("'{}' does not end in .svg, the only format that is drawn", path));
         given->plot_path = path;
       });
   args.flag("--resume", "Go on from the checkpoint in the output folder",

@@ -6,12 +6,11 @@
 #include <cstdlib>
 #include <numeric>
 
-#include <fmt/core.h>
-
 #include "host/cli/launcher_module.hpp"
 #include "host/comm/agreement.hpp"
 #include "host/comm/membership.hpp"
 #include "host/comm/placement.hpp"
+#include "host/runtime/format.hpp"
 #include "host/runtime/gpu.hpp"
 #include "host/runtime/resolve.hpp"
 
@@ -42,7 +41,7 @@ const launcher_module& load_mpi(int processes) {
   void* const module = library != nullptr ? dlsym(library, launcher_module::symbol) : nullptr;
   if (module == nullptr)
     throw error(
-        fmt::format("a job of {} processes needs MPI, and tessera built with it: {}", processes, dlerror()));
+        formatted("a job of {} processes needs MPI, and tessera built with it: {}", processes, dlerror()));
   return *static_cast<const launcher_module*>(module);
 }
 
@@ -62,13 +61,13 @@ void launch::run(std::span<char*> arguments, const std::function<void()>& comman
   stop_mpi_ = mpi.stop;
   if (member->size() != processes)
     throw error(
-        fmt::format("{} processes were started, but MPI connects {}; use the mpirun that tessera was built "
-                    "with, or srun --mpi=pmix, or set TESSERA_ALONE=1",
-                    processes, member->size()));
+        formatted("{} processes were started, but MPI connects {}; use the mpirun that tessera was built "
+                  "with, or srun --mpi=pmix, or set TESSERA_ALONE=1",
+                  processes, member->size()));
   first_rank = member->rank() == 0;
   member->together([&] {
     std::string line;
-    for (const char* word : arguments.subspan(1)) line += fmt::format("{}{}", line.empty() ? "" : " ", word);
+    for (const char* word : arguments.subspan(1)) line += formatted("{}{}", line.empty() ? "" : " ", word);
     agree(*member, {{"the arguments (for separate runs, set TESSERA_ALONE=1)", "'" + line + "'"}});
     if (is_shared(arguments)) ranks_of_program.emplace(member);
     if (ranks_of_program || first_rank) command();

@@ -3,11 +3,10 @@
 #include <cstring>
 #include <new>
 
-#include <fmt/core.h>
-
 #include "host/cli/commands.hpp"
 #include "host/cli/interrupt.hpp"
 #include "host/cli/launch.hpp"
+#include "host/runtime/format.hpp"
 
 int main(int argc, char** argv) {
   using namespace tessera::cli;
@@ -16,7 +15,7 @@ int main(int argc, char** argv) {
     watch_for_interrupts();
     processes.run({argv, argv + argc}, [&] { parse_command_line(argc, argv, commands)(); });
     if (std::fflush(stdout) == 0) return 0;
-    report_failure(fmt::format("standard output: {}", std::strerror(errno)));
+    report_failure(tessera::formatted("standard output: {}", std::strerror(errno)));
   } catch (const usage_error& problem) {
     report_failure(problem.what());
     return 2;

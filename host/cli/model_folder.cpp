@@ -8,6 +8,7 @@
 
 #include "host/cli/options.hpp"
 #include "host/io/input_file.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::cli {
 namespace {
@@ -24,9 +25,7 @@ column_choice parse_columns(const json& saved) {
       (!columns.names.empty() && std::ssize(columns.names) != columns.count))
     throw file_error("input_columns contradicts itself");
   // A name that was not UTF-8 has lost bytes and would match nothing, so the columns' places must serve.
-  const auto is_lossy = [&](index_t column) {
-    return columns.names[column].find("\ufffd") != std::string::npos;
-  };
+  const auto is_lossy = [&](index_t column) { return columns.names[column].contains("\ufffd"); };
   if (!columns.names.empty() && std::ranges::any_of(columns.used, is_lossy)) columns.names.clear();
   return columns;
 }
@@ -36,7 +35,7 @@ column_scaling parse_scaling(const json& saved, std::size_t columns) {
   column_scaling scaling = {saved.at("means"), saved.at("deviations")};
   if (scaling.means.size() != columns || scaling.deviations.size() != columns ||
       std::ranges::min(scaling.deviations) <= 0)
-    throw file_error(fmt::format("standardized must hold {0} means and {0} deviations above 0", columns));
+    throw file_error(formatted("standardized must hold {0} means and {0} deviations above 0", columns));
   return scaling;
 }
 
@@ -91,8 +90,7 @@ model_recipe read_recipe(const std::filesystem::path& summary) {
   try {
     const json saved = json::parse(file.bytes());
     if (const int version = saved.at("format_version"); version != format_version)
-      throw file_error(
-          fmt::format("format_version is {}, but this tessera reads {}", version, format_version));
+      throw file_error(formatted("format_version is {}, but this tessera reads {}", version, format_version));
     const json& type = saved.at("converted_to");
     const column_choice columns = parse_columns(saved.at("input_columns"));
     return {parse_metric(saved.at("metric").get<std::string>()), columns,

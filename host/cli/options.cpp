@@ -5,6 +5,7 @@
 
 #include "host/io/file_name.hpp"
 #include "host/io/text/scanner.hpp"
+#include "host/runtime/format.hpp"
 #include "host/runtime/resolve.hpp"
 
 namespace tessera::cli {
@@ -13,12 +14,12 @@ namespace {
 char parse_delimiter(std::string_view name) {
   if (name == "tab" || name == "\\t") return '\t';
   if (name == "space") return ' ';
-  if (name.size() == 1 && io::delimiters.find(name) != std::string_view::npos) return name.front();
-  throw usage_error(fmt::format("'{}' is not tab, space or one of , ; | : ^ ~", name));
+  if (name.size() == 1 && io::delimiters.contains(name)) return name.front();
+  throw usage_error(formatted("'{}' is not tab, space or one of , ; | : ^ ~", name));
 }
 
 char parse_decimal(std::string_view mark) {
-  if (mark != "." && mark != ",") throw usage_error(fmt::format("'{}' is neither a point nor a comma", mark));
+  if (mark != "." && mark != ",") throw usage_error(formatted("'{}' is neither a point nor a comma", mark));
   return mark.front();
 }
 
@@ -30,7 +31,7 @@ std::size_t parse_size(const std::string& text) {
   if (power != std::string_view::npos && (unit.size() < 2 || unit.substr(1) == "b" || unit.substr(1) == "ib"))
     if (const double bytes = std::ldexp(count, 10 * static_cast<int>(power)); bytes >= 1 && bytes < 0x1p62)
       return static_cast<std::size_t>(bytes);
-  throw usage_error(fmt::format("'{}' is not a size such as 500M or 1.5G", text));
+  throw usage_error(formatted("'{}' is not a size such as 500M or 1.5G", text));
 }
 
 }  // namespace
@@ -73,7 +74,7 @@ void declare_storage(arguments& args, execution& how) {
   args.option({"--scratch", "DIR", "Where data spills to disk (default: $TMPDIR, or /var/tmp)"},
               [&](const std::string& folder) {
                 if (!std::filesystem::is_directory(folder))
-                  throw usage_error(fmt::format("'{}' is not a folder", folder));
+                  throw usage_error(formatted("'{}' is not a folder", folder));
                 how.scratch = folder;
               });
 }

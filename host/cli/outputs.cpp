@@ -7,12 +7,12 @@
 #include <cstring>
 #include <set>
 
-#include <fmt/core.h>
 #include <tessera/error.hpp>
 
 #include "host/cli/interrupt.hpp"
 #include "host/cli/launch.hpp"
 #include "host/io/file_name.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::cli {
 
@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
 namespace {
 
 [[noreturn]] void refuse_folder(const fs::path& folder, int cause) {
-  throw file_error(fmt::format("{}: cannot create the folder: {}", folder.string(), std::strerror(cause)));
+  throw file_error(formatted("{}: cannot create the folder: {}", folder.string(), std::strerror(cause)));
 }
 
 /// Creates nothing, since runs side by side may be about to share a parent.
@@ -53,17 +53,17 @@ outputs::outputs(const std::vector<fs::path>& targets, std::span<const std::stri
     if (comes_with(target, folder_)) continue;
     for (const std::string& input : inputs)
       if (fs::equivalent(io::file_of(target), io::file_of(input), absent))
-        throw input_error(fmt::format("{}: this is also an input; choose another output", target.string()));
+        throw input_error(formatted("{}: this is also an input; choose another output", target.string()));
     const uninterrupted step;
     fs::path place = target;
     if (const auto descriptor = io::inherited_descriptor(target))
-      place = fmt::format("/dev/fd/{}", *descriptor);
+      place = formatted("/dev/fd/{}", *descriptor);
     if (!io::is_stream(target)) {
       place = io::output_file(target).destination();  // a trial
       io::remove_abandoned(place.parent_path());
     }
     if (!seen.insert(place).second && place != "/dev/null")
-      throw input_error(fmt::format("{}: two outputs have this name", target.string()));
+      throw input_error(formatted("{}: two outputs have this name", target.string()));
   }
 }
 

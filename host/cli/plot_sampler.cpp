@@ -2,11 +2,10 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
 #include "host/cli/launch.hpp"
 #include "host/io/parts.hpp"
 #include "host/io/rows.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::cli {
 namespace {
@@ -15,7 +14,7 @@ std::vector<std::string> names_of_used(const column_choice& columns) {
   std::vector<std::string> names;
   names.reserve(columns.used.size());
   for (const index_t column : columns.used)
-    names.push_back(columns.names.empty() || columns.names[column].empty() ? fmt::format("column {}", column)
+    names.push_back(columns.names.empty() || columns.names[column].empty() ? formatted("column {}", column)
                                                                            : columns.names[column]);
   return names;
 }

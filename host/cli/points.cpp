@@ -2,11 +2,10 @@
 
 #include <sys/resource.h>
 
-#include <fmt/core.h>
-
 #include "host/cli/launch.hpp"
 #include "host/cli/terminal.hpp"
 #include "host/io/parts.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::cli {
 
@@ -26,8 +25,8 @@ std::vector<std::string> input_files(std::span<const std::string> arguments,
     for (const std::string& argument : arguments)
       if (std::filesystem::equivalent(argument, whole.parent_path(), absent) &&
           io::is_part_name(whole.filename()))
-        throw input_error(fmt::format("{}: this would become a part of the input {}; choose another output",
-                                      output.string(), argument));
+        throw input_error(formatted("{}: this would become a part of the input {}; choose another output",
+                                    output.string(), argument));
   }
   const std::vector<std::filesystem::path> files = io::list_parts({arguments.begin(), arguments.end()});
   return {files.begin(), files.end()};
@@ -44,7 +43,7 @@ file_source open_points(std::span<const std::string> paths, file_source_options 
 }
 
 std::string about_side_file(std::string message) {
-  if (message.find(" --") == std::string::npos) return message;
+  if (!message.contains(" --")) return message;
   return message += " (such options apply to the inputs only, so pass this file through tessera convert)";
 }
 
@@ -57,12 +56,12 @@ table read_centers_file(const std::string& path, const read_options& options) {
 }
 
 void report_notes(const table& contents) {
-  for (const std::string& note : contents.notes) report(fmt::format("{}: {}", contents.path.string(), note));
+  for (const std::string& note : contents.notes) report(formatted("{}: {}", contents.path.string(), note));
 }
 
 void report_side_notes(const table& contents) {
   for (const std::string& note : contents.notes)
-    report(about_side_file(fmt::format("{}: {}", contents.path.string(), note)));
+    report(about_side_file(formatted("{}: {}", contents.path.string(), note)));
 }
 
 void report_notes(const file_source& points) {

@@ -5,10 +5,9 @@
 #include <algorithm>
 #include <cstdio>
 
-#include <fmt/core.h>
-
 #include "host/cli/launch.hpp"
 #include "host/io/columns.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::cli {
 namespace {
@@ -36,12 +35,11 @@ void progress_bar::show(const kmeans_progress& progress) {
   constexpr index_t width = 20;
   const bool seeding = progress.at == kmeans_progress::stage::seeding;
   const std::string filled(width * progress.done / std::max<index_t>(progress.total, 1), '#');
-  const std::string line =
-      fmt::format("{}{}{}{} [{:{}}] {}/{}{}", erase_line,
-                  last_k_ > 0 ? fmt::format("k {}/{}: ", progress.k, last_k_) : "",
-                  restarts_ > 1 ? fmt::format("start {}/{}: ", progress.restart + 1, restarts_) : "",
-                  seeding ? "seeding" : "iterating", filled, width, progress.done, progress.total,
-                  seeding ? "" : fmt::format(", {} rows moved", progress.moved));
+  const std::string line = formatted(
+      "{}{}{}{} [{:{}}] {}/{}{}", erase_line, last_k_ > 0 ? formatted("k {}/{}: ", progress.k, last_k_) : "",
+      restarts_ > 1 ? formatted("start {}/{}: ", progress.restart + 1, restarts_) : "",
+      seeding ? "seeding" : "iterating", filled, width, progress.done, progress.total,
+      seeding ? "" : formatted(", {} rows moved", progress.moved));
   std::fputs(line.c_str(), stderr);
 }
 

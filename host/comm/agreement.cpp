@@ -1,7 +1,8 @@
 #include "host/comm/agreement.hpp"
 
-#include <fmt/core.h>
 #include <tessera/error.hpp>
+
+#include "host/runtime/format.hpp"
 
 namespace tessera {
 
@@ -22,8 +23,8 @@ void agree(communicator& ranks, const std::vector<setting>& settings) {
     for (int first = 0, rank = 1; rank < ranks.size(); ++rank) {
       if (value_of(first).empty()) first = rank;
       if (!value_of(rank).empty() && value_of(rank) != value_of(first))
-        throw input_error(fmt::format("the ranks disagree on {}: rank {} has {}, but rank {} has {}",
-                                      settings[i].name, first, value_of(first), rank, value_of(rank)));
+        throw input_error(formatted("the ranks disagree on {}: rank {} has {}, but rank {} has {}",
+                                    settings[i].name, first, value_of(first), rank, value_of(rank)));
     }
   }
 }

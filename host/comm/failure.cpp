@@ -1,7 +1,8 @@
 #include "host/comm/failure.hpp"
 
-#include <fmt/core.h>
 #include <tessera/ranks.hpp>
+
+#include "host/runtime/format.hpp"
 
 namespace tessera {
 namespace {
@@ -50,7 +51,7 @@ failure failure::of(const std::exception_ptr& problem) {
 }
 
 std::exception_ptr failure::on_rank(int rank, int ranks) const {
-  const std::string place = fmt::format(" (on rank {} of {})", rank, ranks);
+  const std::string place = formatted(" (on rank {} of {})", rank, ranks);
   return exception_of(type, std::string_view(message).ends_with(place) ? message : message + place);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <numeric>
+#include <utility>
 
 #include "host/comm/failure.hpp"
 #include "host/comm/nccl.hpp"
@@ -61,7 +62,7 @@ void membership::settle(const std::exception_ptr& problem, int depth) {
       channel_->highest({1, 0, 0});
     }
     // Only now, since an abort may wait for the other ranks' aborts.
-    if (nccl_) abort_nccl(std::move(nccl_));
+    if (nccl_) std::exchange(nccl_, nullptr)->abort();
     channel_->gather(reinterpret_cast<std::byte*>(accounts.data()), even_bounds(size(), sizeof(account)));
     for (int peer = 0; peer < size(); ++peer)
       if (peer != rank() && accounts[peer].sounded_alarm) channel_->silence_alarm_of(peer);
@@ -88,20 +89,24 @@ void membership::call_roll(step kind, index_t count) {
   if (roll_failed_) throw interrupted();
   mid_update_ = false;
   ++counted.roll_calls;
-  const std::int64_t intent = count * 8 + static_cast<int>(kind);
+  const std::int64_t intent = count * 16 + std::to_underlying(kind);
   const auto [failed, highest, negated_lowest] = channel_->highest({0, intent, -intent});
   roll_failed_ = failed != 0 || highest != -negated_lowest;
   // At once, since unwinding frees pinned memory, which waits for the GPU.
-  if (roll_failed_ && nccl_) abort_nccl(std::move(nccl_));
+  if (roll_failed_ && nccl_) nccl_->abort();
   if (failed != 0) throw interrupted();
   if (roll_failed_) throw input_error("the ranks did not make the same calls in the same order");
+}
+
+void membership::heed_alarm() {
+  if (channel_->alarm_sounds()) call_roll(step::ask_why, 0);
 }
 
 void membership::watch(queue& on) {
   if (size() == 1) return;
   on.watch([this] {
     if (roll_failed_) return;
-    if (channel_->alarm_sounds()) call_roll(step::ask_why, 0);
+    heed_alarm();
     channel_->check();
     if (nccl_) nccl_->check();
   });
@@ -112,9 +117,20 @@ transport& membership::transport_for(device memory) {
   if (!nccl_) {
     const std::vector<std::byte> id = gather(rank() == 0 ? make_nccl_id() : std::vector<std::byte>{});
     call_roll(step::connect, 0);
-    nccl_ = connect_nccl(id, rank(), size(), how.device);
+    nccl_ = connect_nccl(id, rank(), size(), how.device, [this] { heed_alarm(); });
+    nccl_->check();
   }
   return *nccl_;
+}
+
+// The first launch of a kernel loads it, and may wait for the GPU while it holds a lock of the whole process.
+// If that GPU is in a collective which another thread has yet to launch, both would wait for ever.
+void membership::await_launches(const queue& on) {
+  if (!on.where().is_cuda() || !channel_->shares_process()) return;
+  if (channel_->on_gpu())
+    on.wait();  // the hosts have no other way to meet
+  else
+    call_roll(step::launched, 0);
 }
 
 void membership::collective(const queue& on, step kind, index_t count, index_t bytes,
@@ -125,8 +141,10 @@ void membership::collective(const queue& on, step kind, index_t count, index_t b
   // One roll call covers a GPU's whole update, so that its host queues the rest without a pause.
   const bool covered = mid_update_ && kind == step::gather_shares && how.device.is_cuda();
   if (!covered) call_roll(kind, count);
-  if (kind == step::sum_shares) mid_update_ = true;
+  const bool updating = covered || kind == step::sum_shares;
   run(carrier);
+  await_launches(on);
+  mid_update_ = updating;
   ++counted.collectives;
   counted.bytes += bytes;
   if (!timed) return;

@@ -45,13 +45,15 @@ class membership final : public communicator {
   bool timed = false;
 
  private:
-  enum class step { finish, sum, sum_shares, gather_shares, exchange, gather, connect, ask_why };
+  enum class step { finish, sum, sum_shares, gather_shares, exchange, gather, connect, ask_why, launched };
 
   std::vector<std::byte> gather_bytes(std::span<const std::byte> own) override;
   void gather_on_hosts(void* all, std::span<const std::size_t> bounds);
   void collective(const queue& on, step kind, index_t count, index_t bytes,
                   const std::function<void(transport&)>& run);
   transport& transport_for(device memory);
+  void await_launches(const queue& on);
+  void heed_alarm();
   void call_roll(step kind, index_t count);
   void settle(const std::exception_ptr& problem, int depth);
 

@@ -1,5 +1,6 @@
 // NCCL as host code needs it. nccl_absent.cpp stands in when the build has no NCCL header.
 #pragma once
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -9,15 +10,15 @@
 
 namespace tessera {
 
-/// Opens the library. Throws `device_error` if it is not installed.
+/// Opens the library. Throws `device_error` if it is not installed, or is too old.
 void require_nccl();
 
 /// One rank makes it, and all connect with it.
 std::vector<std::byte> make_nccl_id();
-std::unique_ptr<transport> connect_nccl(const std::vector<std::byte>& id, int rank, int ranks, device gpu);
-
-/// Stops the collectives that are queued or running.
-void abort_nccl(std::unique_ptr<transport> connected);
+/// Starts to connect; the transport's `check` waits for that. Whenever NCCL waits for other ranks, it calls
+/// `look_around`, which throws to give up.
+std::unique_ptr<transport> connect_nccl(const std::vector<std::byte>& id, int rank, int ranks, device gpu,
+                                        const std::function<void()>& look_around);
 
 device device_of_nccl(ncclComm* callers);
 /// A channel on a duplicate of `callers`, for jobs whose hosts have no other connection.

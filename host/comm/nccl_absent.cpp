@@ -9,8 +9,10 @@ namespace {
 
 void require_nccl() { refuse(); }
 std::vector<std::byte> make_nccl_id() { refuse(); }
-std::unique_ptr<transport> connect_nccl(const std::vector<std::byte>&, int, int, device) { refuse(); }
-void abort_nccl(std::unique_ptr<transport>) { refuse(); }
+std::unique_ptr<transport> connect_nccl(const std::vector<std::byte>&, int, int, device,
+                                        const std::function<void()>&) {
+  refuse();
+}
 device device_of_nccl(ncclComm*) { refuse(); }
 std::unique_ptr<channel> make_nccl_channel(ncclComm*, const execution&, double) { refuse(); }
 

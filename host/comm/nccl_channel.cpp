@@ -4,11 +4,10 @@
 #include <chrono>
 #include <optional>
 
-#include <fmt/core.h>
-
 #include "host/comm/nccl.hpp"
 #include "host/comm/nccl_transport.hpp"
 #include "host/comm/process.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera {
 namespace {
@@ -19,11 +18,11 @@ using namespace std::chrono_literals;
 ncclComm_t duplicate(ncclComm_t callers) {
   int rank = 0;
   check(nccl().ncclCommUserRank(callers, &rank), "finding the rank");
-  ncclConfig_t config = NCCL_CONFIG_INITIALIZER;
-  config.blocking = 1;
-  config.splitShare = 0;  // or aborting this one would abort the caller's
+  ncclConfig_t config = non_blocking();
   ncclComm_t copy = nullptr;
-  check(nccl().ncclCommSplit(callers, 0, rank, &copy, &config), "duplicating the communicator", callers);
+  // The split is work of the caller's communicator, so that one's state tells when `copy` is written.
+  const ncclResult_t status = nccl().ncclCommSplit(callers, 0, rank, &copy, &config);
+  check(status == ncclSuccess ? ncclInProgress : status, "duplicating the communicator", callers);
   return copy;
 }
 
@@ -32,7 +31,7 @@ class nccl_channel final : public channel {
   nccl_channel(ncclComm_t callers, execution resolved, double patience_seconds)
       : how_(std::move(resolved)),
         patience_(patience_seconds),
-        gpus_(duplicate(callers)),
+        gpus_(duplicate(callers), [this] { look_around(); }),
         rank_(gpus_.rank()),
         size_(gpus_.size()),
         staging_(size_ * piece_bytes, how_) {
@@ -40,11 +39,13 @@ class nccl_channel final : public channel {
     gather(reinterpret_cast<std::byte*>(processes.data()), even_bounds(size_, sizeof(process_id)));
     for (int peer = 0; peer < size_; ++peer)
       if (processes[peer].runs_here()) neighbours_.emplace_back(peer, processes[peer]);
+    shares_process_ = std::ranges::count(processes, process_id::own()) > 1;
   }
 
   int rank() const override { return rank_; }
   int size() const override { return size_; }
   bool on_gpu() const override { return true; }
+  bool shares_process() const override { return shares_process_; }
 
   void sum(const queue& on, std::int64_t* values, index_t count) override { gpus_.sum(on, values, count); }
   void sum_shares(const queue& on, const std::int64_t* all, std::int64_t* own, index_t share) override {
@@ -96,24 +97,28 @@ class nccl_channel final : public channel {
 
   void check() override {
     gpus_.check();
-    const clock::time_point now = clock::now();
-    if (gpu::idle(how_.stream)) waiting_since_ = now;
-    if (now - waiting_since_ > patience_)
-      give_up(fmt::format("the other ranks have not answered for {} seconds", patience_.count()));
-
-    // A rank may end as soon as its last call has, and so a little before this one's.
-    if (ended_ && now - last_look_ > 2s)
-      give_up(fmt::format("rank {} of {} has ended or was killed", *ended_, size_));
-    if (ended_ || now - last_look_ < 200ms) return;
-    last_look_ = now;
-    for (const auto& [peer, process] : neighbours_)
-      if (!ended_ && !process.runs_here()) ended_ = peer;
+    if (gpu::idle(how_.stream)) waiting_since_ = clock::now();
+    look_around();
   }
 
  private:
   /// Of each rank, at a time. The room is taken at the start, so that a full GPU can still report its
   /// failure.
   static constexpr std::size_t piece_bytes = 16 << 10;
+
+  void look_around() {
+    const clock::time_point now = clock::now();
+    if (now - waiting_since_ > patience_)
+      give_up(formatted("the other ranks have not answered for {} seconds", patience_.count()));
+
+    // A rank may end as soon as its last call has, and so a little before this one's.
+    if (ended_ && now - last_look_ > 2s)
+      give_up(formatted("rank {} of {} has ended or was killed", *ended_, size_));
+    if (ended_ || now - last_look_ < 200ms) return;
+    last_look_ = now;
+    for (const auto& [peer, process] : neighbours_)
+      if (!ended_ && !process.runs_here()) ended_ = peer;
+  }
 
   void watch(queue& on) {
     waiting_since_ = clock::now();
@@ -131,6 +136,7 @@ class nccl_channel final : public channel {
   int rank_;
   int size_;
   buffer staging_;
+  bool shares_process_ = false;
   bool owes_shares_ = false;  ///< which the others may gather without a roll call
   std::vector<std::pair<int, process_id>> neighbours_;
   std::optional<int> ended_;
@@ -141,6 +147,7 @@ class nccl_channel final : public channel {
 }  // namespace
 
 device device_of_nccl(ncclComm* callers) {
+  require_nccl();
   int ordinal = 0;
   check(nccl().ncclCommCuDevice(callers, &ordinal), "finding the communicator's GPU");
   return device::cuda(ordinal);

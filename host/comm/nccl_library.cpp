@@ -2,38 +2,61 @@
 
 #include <dlfcn.h>
 
-#include <fmt/core.h>
 #include <tessera/error.hpp>
 
+#include "host/comm/nccl.hpp"
+#include "host/runtime/format.hpp"
 #include "host/runtime/poll.hpp"
 
 namespace tessera {
+namespace {
+
+[[noreturn]] void refuse(std::string_view found) {
+  throw device_error(formatted(
+      "several GPUs need NCCL 2.24 or later ({}); install it, or name one GPU, as in cuda:0", found));
+}
+
+}  // namespace
 
 void* nccl_library::find(const char* name) {
   // A caller that links NCCL gets its own copy here, as its communicators require.
   void* const library = dlopen("libnccl.so.2", RTLD_NOW);
   void* const function = library != nullptr ? dlsym(library, name) : nullptr;
-  if (function == nullptr)
-    throw device_error(fmt::format(
-        "several GPUs need NCCL 2.18 or later ({}); install it, or name one GPU, as in cuda:0", dlerror()));
+  if (function == nullptr) refuse(dlerror());
   return function;
 }
 
-const nccl_library& nccl() {
-  static const nccl_library library;
+nccl_library& nccl() {
+  static nccl_library library;
   return library;
 }
 
-void check(ncclResult_t status, const char* doing, ncclComm_t communicator) {
+// Before 2.24, threads of one process reach into each other's buffers, which a pool's memory does not allow.
+void require_nccl() {
+  int version = 0;
+  check(nccl().ncclGetVersion(&version), "reading its version");
+  if (version < NCCL_VERSION(2, 24, 0))
+    refuse(formatted("this is {}.{}.{}", version / 10000, version / 100 % 100, version % 100));
+}
+
+ncclConfig_t non_blocking() {
+  ncclConfig_t config = NCCL_CONFIG_INITIALIZER;
+  config.blocking = 0;
+  return config;
+}
+
+void check(ncclResult_t status, const char* doing, ncclComm_t communicator,
+           const std::function<void()>& look_around) {
   if (status == ncclInProgress && communicator != nullptr)
     poll_until([&] {
       check(nccl().ncclCommGetAsyncError(communicator, &status), doing);
+      if (status == ncclInProgress && look_around) look_around();
       return status != ncclInProgress;
     });
   if (status == ncclSuccess) return;
   const std::string_view detail = nccl().ncclGetLastError(nullptr);
-  throw device_error(fmt::format("NCCL failed while {}: {}{}{}", doing, nccl().ncclGetErrorString(status),
-                                 detail.empty() ? "" : ": ", detail.substr(0, detail.find('\n'))));
+  throw device_error(formatted("NCCL failed while {}: {}{}{}", doing, nccl().ncclGetErrorString(status),
+                               detail.empty() ? "" : ": ", detail.substr(0, detail.find('\n'))));
 }
 
 }  // namespace tessera

@@ -2,18 +2,20 @@
 #pragma once
 #include <nccl.h>
 
+#include <functional>
+
 namespace tessera {
 
 class nccl_library {
   static void* find(const char* name);
 
  public:
-#define TESSERA_NCCL_FUNCTION(name) \
-  decltype(&::name) const name = reinterpret_cast<decltype(&::name)>(find(#name))
+#define TESSERA_NCCL_FUNCTION(name) decltype(&::name) name = reinterpret_cast<decltype(&::name)>(find(#name))
+  TESSERA_NCCL_FUNCTION(ncclGetVersion);
   TESSERA_NCCL_FUNCTION(ncclGetErrorString);
   TESSERA_NCCL_FUNCTION(ncclGetLastError);
   TESSERA_NCCL_FUNCTION(ncclGetUniqueId);
-  TESSERA_NCCL_FUNCTION(ncclCommInitRank);
+  TESSERA_NCCL_FUNCTION(ncclCommInitRankConfig);
   TESSERA_NCCL_FUNCTION(ncclCommSplit);
   TESSERA_NCCL_FUNCTION(ncclCommDestroy);
   TESSERA_NCCL_FUNCTION(ncclCommAbort);
@@ -31,11 +33,15 @@ class nccl_library {
 #undef TESSERA_NCCL_FUNCTION
 };
 
-/// Throws `device_error` if NCCL is missing or too old.
-const nccl_library& nccl();
+/// Throws `device_error` if NCCL is missing. Tests replace its functions to plant faults.
+nccl_library& nccl();
+
+/// Calls on such a communicator return at once, which lets a rank abort while another has failed.
+ncclConfig_t non_blocking();
 
 /// Throws `device_error` unless `status` is success. If a non-blocking `communicator` is still at work, this
-/// waits for its result.
-void check(ncclResult_t status, const char* doing, ncclComm_t communicator = nullptr);
+/// waits for its result, and meanwhile calls `look_around`, which throws to give up.
+void check(ncclResult_t status, const char* doing, ncclComm_t communicator = nullptr,
+           const std::function<void()>& look_around = {});
 
 }  // namespace tessera

@@ -23,8 +23,8 @@ ncclComm_t nccl_transport::live() const {
 
 void nccl_transport::check(ncclResult_t status, const char* doing) {
   try {
-    tessera::check(status, doing, communicator_);
-  } catch (const device_error&) {
+    tessera::check(status, doing, communicator_, look_around_);
+  } catch (...) {
     abort();
     throw;
   }
@@ -33,7 +33,7 @@ void nccl_transport::check(ncclResult_t status, const char* doing) {
 void nccl_transport::check() {
   ncclResult_t state = ncclSuccess;
   check(nccl().ncclCommGetAsyncError(live(), &state), "looking for errors");
-  check(state, "running a collective");
+  check(state, "working with the other ranks");
 }
 
 int nccl_transport::rank() const {
@@ -84,8 +84,6 @@ void nccl_transport::exchange(const queue& on, std::span<const parcel> out, std:
   check(status, "exchanging");
 }
 
-void require_nccl() { nccl(); }
-
 std::vector<std::byte> make_nccl_id() {
   ncclUniqueId id;
   check(nccl().ncclGetUniqueId(&id), "making an id");
@@ -93,16 +91,17 @@ std::vector<std::byte> make_nccl_id() {
   return {bytes.begin(), bytes.end()};
 }
 
-std::unique_ptr<transport> connect_nccl(const std::vector<std::byte>& id, int rank, int ranks, device gpu) {
+std::unique_ptr<transport> connect_nccl(const std::vector<std::byte>& id, int rank, int ranks, device gpu,
+                                        const std::function<void()>& look_around) {
   const gpu::scope on(gpu);
   ncclUniqueId unique;
   std::memcpy(&unique, id.data(), sizeof unique);
+  ncclConfig_t config = non_blocking();
   ncclComm_t communicator = nullptr;
-  const ncclResult_t status = nccl().ncclCommInitRank(&communicator, ranks, unique, rank);
-  check(status, "connecting the GPUs", communicator);
-  return std::make_unique<nccl_transport>(communicator);
+  const ncclResult_t status = nccl().ncclCommInitRankConfig(&communicator, ranks, unique, rank, &config);
+  auto connecting = std::make_unique<nccl_transport>(communicator, look_around);
+  if (status != ncclInProgress) check(status, "connecting the GPUs");
+  return connecting;
 }
-
-void abort_nccl(std::unique_ptr<transport> connected) { static_cast<nccl_transport&>(*connected).abort(); }
 
 }  // namespace tessera

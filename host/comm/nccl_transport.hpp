@@ -4,10 +4,12 @@
 
 namespace tessera {
 
-/// Owns an NCCL communicator. An error aborts it, and every later call throws.
+/// Owns a non-blocking NCCL communicator. An error aborts it, and every later call throws.
 class nccl_transport final : public transport {
  public:
-  explicit nccl_transport(ncclComm_t owned) : communicator_(owned) {}
+  /// See `connect_nccl`.
+  nccl_transport(ncclComm_t owned, std::function<void()> look_around)
+      : communicator_(owned), look_around_(std::move(look_around)) {}
   ~nccl_transport() override;
   nccl_transport(const nccl_transport&) = delete;
   nccl_transport& operator=(const nccl_transport&) = delete;
@@ -17,18 +19,19 @@ class nccl_transport final : public transport {
   void gather_shares(const queue& on, double* all, index_t share) override;
   void exchange(const queue& on, std::span<const parcel> out, std::span<const parcel> in) override;
   void check() override;
+  void abort() noexcept override;
 
   void highest(const queue& on, std::int64_t* values, index_t count);
   void gather_shares(const queue& on, std::byte* all, std::size_t share_bytes);
   int rank() const;
   int size() const;
-  void abort() noexcept;
 
  private:
   ncclComm_t live() const;
   void check(ncclResult_t status, const char* doing);
 
   ncclComm_t communicator_;
+  std::function<void()> look_around_;
 };
 
 }  // namespace tessera

@@ -4,13 +4,12 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
 #include "host/comm/agreement.hpp"
 #include "host/comm/membership.hpp"
 #include "host/comm/nccl.hpp"
 #include "host/comm/process.hpp"
 #include "host/runtime/checksum.hpp"
+#include "host/runtime/format.hpp"
 #include "host/runtime/free_memory.hpp"
 #include "host/runtime/resolve.hpp"
 
@@ -45,12 +44,14 @@ device choose_device(communicator& ranks, device wanted, const sharers& node) {
   if (!optional || gpu::count() > 0) {
     const std::vector<device> gpus = devices_in(optional ? device::all_gpus() : wanted);
     own = gpus[node.before % gpus.size()];
+    if (optional && !gpu::runs_this_build(own.ordinal)) own = device::cpu();
+    gpu::require_runnable(own);
   }
   const std::string address = own.is_cuda() ? gpu::bus_id(own.ordinal) : "";
   const sharers gpu(ranks, machine_id() + checksum(address.data(), address.size()));
   if (!optional && gpu.before > 0)
-    throw device_error(fmt::format("{}: {} ranks would share {}; start one rank for each GPU, or use the CPU",
-                                   to_string(wanted), gpu.count, to_string(own)));
+    throw device_error(formatted("{}: {} ranks would share {}; start one rank for each GPU, or use the CPU",
+                                 to_string(wanted), gpu.count, to_string(own)));
   const std::vector<int> lacking = ranks.gather(std::vector<int>(own.is_cuda() && gpu.count == 1 ? 0 : 1));
   return lacking.empty() ? own : device::cpu();
 }

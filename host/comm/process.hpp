@@ -14,6 +14,8 @@ struct process_id {
   static process_id own();
   /// False also for a process that this one cannot see.
   bool runs_here() const;
+
+  bool operator==(const process_id&) const = default;
 };
 
 }  // namespace tessera

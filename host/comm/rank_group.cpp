@@ -2,12 +2,11 @@
 #include <future>
 #include <thread>
 
-#include <fmt/core.h>
-
 #include "host/comm/failure.hpp"
 #include "host/comm/membership.hpp"
 #include "host/comm/nccl.hpp"
 #include "host/comm/thread_channel.hpp"
+#include "host/runtime/format.hpp"
 #include "host/runtime/free_memory.hpp"
 #include "host/runtime/resolve.hpp"
 
@@ -40,7 +39,7 @@ void run_threads(int ranks, const std::function<void(int)>& run_rank) {
       });
   } catch (const std::exception& cause) {
     all_started.set_value(false);
-    throw memory_error(fmt::format("starting a thread for each of {} ranks: {}", ranks, cause.what()));
+    throw memory_error(formatted("starting a thread for each of {} ranks: {}", ranks, cause.what()));
   }
   all_started.set_value(true);
   run_rank(0);
@@ -78,6 +77,7 @@ void run_on_each(const std::vector<device>& devices, const std::function<void(co
       group.together([&] {
         if (rank > 0) gpu::settle_on(places[rank]);  // rank 0 is the caller's thread
         const gpu::scope on(places[rank]);
+        gpu::require_runnable(places[rank]);
         work(group);
       });
     } catch (...) {
@@ -100,8 +100,9 @@ rank_group join_nccl(ncclComm* communicator, const execution& how, double patien
       std::make_shared<membership>(make_nccl_channel(communicator, own, patience_seconds), own);
   member->together([&] {
     if (how.device != device{} && how.device != own.device)
-      throw input_error(fmt::format("the device is {}, but the NCCL communicator is on {}",
-                                    to_string(how.device), to_string(own.device)));
+      throw input_error(formatted("the device is {}, but the NCCL communicator is on {}",
+                                  to_string(how.device), to_string(own.device)));
+    gpu::require_runnable(own.device);
     member->how.threads = resolve_threads(how.threads);
   });
   member->counted = {};

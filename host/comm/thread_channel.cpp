@@ -21,6 +21,7 @@ class thread_channel final : public channel {
 
   int rank() const override { return rank_; }
   int size() const override { return static_cast<int>(place_->shown.size()); }
+  bool shares_process() const override { return true; }
 
   // Each rank adds up one stretch, and writes it to all.
   void sum(const queue&, std::int64_t* values, index_t count) override {

@@ -26,6 +26,8 @@ class transport {
 
   /// Throws if queued collectives will never end, after stopping them.
   virtual void check() {}
+  /// Stops the collectives that are queued or running. Every later one throws.
+  virtual void abort() noexcept {}
 };
 
 /// The bounds for `channel::gather` when all ranks give the same number of bytes.
@@ -44,6 +46,8 @@ class channel : public transport {
   virtual int size() const = 0;
   /// Whether its collectives take GPU memory, and not host memory.
   virtual bool on_gpu() const { return false; }
+  /// Whether another rank is a thread of this process.
+  virtual bool shares_process() const { return false; }
 
   /// Each entry's highest value on any rank.
   virtual roll_answer highest(roll_answer own) = 0;

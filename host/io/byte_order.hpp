@@ -17,24 +17,16 @@ using bits_of =
                        std::conditional_t<sizeof(T) == 4, std::uint32_t,
                                           std::conditional_t<sizeof(T) == 2, std::uint16_t, std::uint8_t>>>;
 
-template <class Bits>
-Bits swapped(Bits bits) {
-  if constexpr (sizeof bits == 2) return __builtin_bswap16(bits);
-  if constexpr (sizeof bits == 4) return __builtin_bswap32(bits);
-  if constexpr (sizeof bits == 8) return __builtin_bswap64(bits);
-  return bits;
-}
-
 template <class T>
 T load_big_endian(const char* bytes) {
   bits_of<T> bits;
   std::memcpy(&bits, bytes, sizeof bits);
-  return std::bit_cast<T>(swapped(bits));
+  return std::bit_cast<T>(std::byteswap(bits));
 }
 
 template <class T>
 void store_big_endian(char* bytes, T value) {
-  const auto bits = swapped(std::bit_cast<bits_of<T>>(value));
+  const auto bits = std::byteswap(std::bit_cast<bits_of<T>>(value));
   std::memcpy(bytes, &bits, sizeof bits);
 }
 

@@ -3,23 +3,23 @@
 #include <algorithm>
 #include <charconv>
 
-#include <fmt/core.h>
 #include <tessera/error.hpp>
 
 #include "host/io/file_name.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::io {
 namespace {
 
 [[noreturn]] void refuse(const table& file, std::string_view cause) {
-  throw input_error(fmt::format("{}: {}", file.path.string(), cause));
+  throw input_error(formatted("{}: {}", file.path.string(), cause));
 }
 
 /// Letter case counts only where it tells two columns apart.
 std::optional<index_t> find_name(const table& file, const std::string& name) {
   const auto& names = file.columns.names;
   if (std::ranges::count(names, name) > 1)
-    refuse(file, fmt::format("several columns are named {}; give --columns by number", quote(name)));
+    refuse(file, formatted("several columns are named {}; give --columns by number", quote(name)));
   auto found = std::ranges::find(names, name);
   if (found == names.end()) found = std::ranges::find(names, lower_case(name), lower_case);
   return found == names.end() ? std::nullopt : std::optional(found - names.begin());
@@ -46,9 +46,9 @@ std::vector<index_t> listed_columns(const table& file, const std::vector<std::st
     const auto named = find_name(file, item);
     const auto range = named ? std::pair(*named, *named) : parse_range(item);
     if (!range || range->second >= file.columns.count)
-      refuse(file, fmt::format("there is no column {}; give {}numbers from 0 to {}", quote(item),
-                               file.columns.names.empty() ? "" : "names from the header, or ",
-                               file.columns.count - 1));
+      refuse(file, formatted("there is no column {}; give {}numbers from 0 to {}", quote(item),
+                             file.columns.names.empty() ? "" : "names from the header, or ",
+                             file.columns.count - 1));
     for (index_t column = range->first; column <= range->second; ++column) {
       if (taken[column]) refuse(file, describe_column(file.columns, column) + " is chosen twice");
       taken[column] = true;
@@ -65,14 +65,14 @@ std::vector<index_t> matching_columns(const table& file, const column_choice& li
     for (const index_t column : like.used) {
       names.push_back(like.names.at(column));
       if (!find_name(file, names.back()))
-        refuse(file, fmt::format("the header has no column {}", quote(names.back())));
+        refuse(file, formatted("the header has no column {}", quote(names.back())));
     }
     return listed_columns(file, names);
   }
   if (own.count == like.count) return like.used;
   if (own.used.size() != like.used.size())
     refuse(file,
-           fmt::format("it has {} columns of numbers, but {} are needed", own.used.size(), like.used.size()));
+           formatted("it has {} columns of numbers, but {} are needed", own.used.size(), like.used.size()));
   return own.used;
 }
 
@@ -87,8 +87,8 @@ void refuse_other_order(const table& file, const std::vector<index_t>& used, con
   }
   if (const auto [found, due] = std::ranges::mismatch(own, wanted);
       found != own.end() && std::ranges::is_permutation(own, wanted))
-    refuse(file, fmt::format("the columns are the model's in another order: {} stands in place of {}",
-                             quote(*found), quote(*due)));
+    refuse(file, formatted("the columns are the model's in another order: {} stands in place of {}",
+                           quote(*found), quote(*due)));
 }
 
 }  // namespace
@@ -102,21 +102,20 @@ std::vector<index_t> requested_columns(const table& file, const read_options& op
 }
 
 std::string describe_column(const column_choice& columns, index_t column) {
-  if (columns.names.empty() || columns.names[column].empty()) return fmt::format("column {}", column);
-  return fmt::format("column {} ({})", column, quote(columns.names[column]));
+  if (columns.names.empty() || columns.names[column].empty()) return formatted("column {}", column);
+  return formatted("column {} ({})", column, quote(columns.names[column]));
 }
 
 std::string on_one_line(std::string text) {
-  std::ranges::replace_if(
-      text, [](unsigned char c) { return c < ' '; }, '?');
+  std::ranges::replace_if(text, [](unsigned char c) { return c < ' '; }, '?');
   return text;
 }
 
 std::string quote(std::string_view text) {
   std::size_t length = std::min<std::size_t>(text.size(), 48);
   while (length > 0 && length < text.size() && (text[length] & 0xc0) == 0x80) --length;  // whole characters
-  return fmt::format("'{}{}'", on_one_line(std::string(text.substr(0, length))),
-                     length < text.size() ? "..." : "");
+  return formatted("'{}{}'", on_one_line(std::string(text.substr(0, length))),
+                   length < text.size() ? "..." : "");
 }
 
 }  // namespace tessera::io

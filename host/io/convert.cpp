@@ -6,8 +6,7 @@
 #include <limits>
 #include <utility>
 
-#include <fmt/core.h>
-
+#include "host/runtime/format.hpp"
 #include "host/runtime/resolve.hpp"
 
 namespace tessera::io {
@@ -69,7 +68,7 @@ std::optional<misfit> convert_from(matrix_view from, std::byte* to, dtype type, 
   }
   if (first_misfit == count) return std::nullopt;
   return misfit{first_misfit / columns, first_misfit % columns,
-                fmt::format("{} cannot hold {}", to_string(type), element(first_misfit))};
+                formatted("{} cannot hold {}", to_string(type), element(first_misfit))};
 }
 
 }  // namespace

@@ -1,13 +1,13 @@
 #include <algorithm>
 #include <deque>
 
-#include <fmt/core.h>
 #include <tessera/buffer.hpp>
 #include <tessera/error.hpp>
 #include <tessera/io.hpp>
 
 #include "host/io/parts.hpp"
 #include "host/io/table_reader.hpp"
+#include "host/runtime/format.hpp"
 #include "host/runtime/resolve.hpp"
 
 namespace tessera {
@@ -38,7 +38,7 @@ void for_each_part(const std::vector<index_t>& firsts, index_t first, index_t co
 
 void check_range(index_t first, index_t count, index_t rows) {
   if (first < 0 || count < 0 || count > rows - first)
-    throw input_error(fmt::format("files of {} rows have no {} rows from row {} on", rows, count, first));
+    throw input_error(formatted("files of {} rows have no {} rows from row {} on", rows, count, first));
 }
 
 }  // namespace
@@ -86,8 +86,8 @@ struct file_source::state {
     first_weight = io::total_before(counts, options.share.rank);
     if (const index_t needed = io::total_before(counts, options.share.size);
         weights->columns() != 1 || weights->rows() != needed)
-      throw input_error(fmt::format("{}: the weights are {} x {}, but the input needs {} x 1",
-                                    options.weights.string(), weights->rows(), weights->columns(), needed));
+      throw input_error(formatted("{}: the weights are {} x {}, but the input needs {} x 1",
+                                  options.weights.string(), weights->rows(), weights->columns(), needed));
   }
 };
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/ranges.h>
 #include <tessera/error.hpp>
 
 #include "host/io/bin.hpp"
@@ -13,6 +12,7 @@
 #include "host/io/sequence/table.hpp"
 #include "host/io/text/text.hpp"
 #include "host/io/vecs.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::io {
 namespace {
@@ -85,8 +85,8 @@ const format& format_to_write(const std::filesystem::path& path) {
   if (is_stream(path)) return formats.front();
   std::array<std::string_view, formats.size()> endings;
   std::ranges::transform(formats, endings.begin(), [](const format& known) { return known.endings.front(); });
-  throw file_error(fmt::format("{}: the name tells no format; end it in one of {}, with or without .gz",
-                               path.string(), fmt::join(endings, " ")));
+  throw file_error(formatted("{}: the name tells no format; end it in one of {}, with or without .gz",
+                             path.string(), join_text(endings, " ")));
 }
 
 }  // namespace tessera::io

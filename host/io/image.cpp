@@ -5,13 +5,13 @@
 #include <string>
 #include <vector>
 
-#include <fmt/core.h>
 #include <isa-l/crc.h>
 #ifdef TESSERA_HAS_STB
 #include <stb_image.h>
 #endif
 
 #include "host/io/deflate.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::io {
 namespace {
@@ -68,8 +68,8 @@ nd_array read_image(const input_file& file) {
               : stbi_load_from_memory(bytes, size, &columns, &rows, &channels, 0);
   if (pixels == nullptr) {
     const char* reason = stbi_failure_reason();
-    file.refuse(fmt::format("the image is cut short, corrupt or of an unsupported kind ({})",
-                            reason != nullptr ? reason : "no reason given"));
+    file.refuse(formatted("the image is cut short, corrupt or of an unsupported kind ({})",
+                          reason != nullptr ? reason : "no reason given"));
   }
   nd_array image = {is_deep ? dtype::uint16 : dtype::uint8, {rows, columns}, {pixels, stbi_image_free}};
   if (channels > 1) image.shape.push_back(channels);
@@ -88,8 +88,8 @@ void write_png(output_file& file, dtype type, std::span<const index_t> shape, co
   if ((type != dtype::uint8 && type != dtype::uint16) || shape.size() < 2 || shape.size() > 3 ||
       channels > 4 || !std::ranges::all_of(shape, is_valid))
     file.refuse(
-        fmt::format("PNG holds uint8 or uint16 as rows x columns with 1 to 4 channels, not {} {}; write .npy",
-                    describe_shape(shape), to_string(type)));
+        formatted("PNG holds uint8 or uint16 as rows x columns with 1 to 4 channels, not {} {}; write .npy",
+                  describe_shape(shape), to_string(type)));
 
   const index_t sample_size = size_of(type);
   const std::vector<std::uint8_t> rows =

@@ -8,12 +8,12 @@
 #include <cstring>
 #include <utility>
 
-#include <fmt/core.h>
 #include <tessera/error.hpp>
 
 #include "host/io/columns.hpp"
 #include "host/io/deflate.hpp"
 #include "host/io/file_name.hpp"
+#include "host/runtime/format.hpp"
 #include "host/runtime/workers.hpp"
 
 namespace tessera::io {
@@ -40,7 +40,7 @@ class input_stream::gzip_reader {
     return done;
   } catch (const damaged_stream& damage) {
     file_.refuse(
-        fmt::format("byte {}: the gzip data is damaged: {}", taken_ - std::ssize(packed_), damage.what()));
+        formatted("byte {}: the gzip data is damaged: {}", taken_ - std::ssize(packed_), damage.what()));
   }
 
  private:
@@ -59,7 +59,7 @@ class input_stream::gzip_reader {
 
 input_stream::input_stream(const std::filesystem::path& path)
     : name_(path), file_(std::fopen(file_of(path).c_str(), "rbe"), std::fclose) {
-  struct stat status {};
+  struct stat status{};
   if (!file_ || fstat(fileno(file_.get()), &status) != 0) refuse(std::strerror(errno));
   // A row count can look like the signature, so a name that promises something else is believed.
   if (head(gzip_signature.size()) == gzip_signature && (is_gzip_name(path) || !path.has_extension())) {
@@ -74,7 +74,7 @@ input_stream::input_stream(const std::filesystem::path& path)
 input_stream::~input_stream() = default;
 
 void input_stream::refuse(std::string_view cause) const {
-  throw file_error(fmt::format("{}: {}", name_, on_one_line(std::string(cause))));
+  throw file_error(formatted("{}: {}", name_, on_one_line(std::string(cause))));
 }
 
 index_t input_stream::read_stored(char* to, index_t size) {
@@ -101,14 +101,14 @@ std::string_view input_stream::head(index_t size) {
 
 std::string_view input_stream::header(index_t size) {
   const index_t present = seekable_ ? size_ : std::ssize(head(size));
-  if (present < size) refuse(fmt::format("the header needs {} bytes, but the file has {}", size, present));
+  if (present < size) refuse(formatted("the header needs {} bytes, but the file has {}", size, present));
   return head(size);
 }
 
 void input_stream::check_inflates_to(std::size_t size, std::string_view claim) const {
   if (gzip_size_ > 0 && std::cmp_greater(size / best_deflate_ratio, gzip_size_))
-    refuse(fmt::format("{}, which takes {} bytes, but {} bytes of gzip cannot hold so many", claim, size,
-                       gzip_size_));
+    refuse(formatted("{}, which takes {} bytes, but {} bytes of gzip cannot hold so many", claim, size,
+                     gzip_size_));
 }
 
 index_t input_stream::read(char* to, index_t size, int threads) {
@@ -155,10 +155,10 @@ void input_stream::read_at(index_t offset, void* to, index_t size, int threads) 
   for (index_t done = 0; done < size;) {
     const ssize_t count =
         TEMP_FAILURE_RETRY(pread(fileno(file_.get()), bytes + done, size - done, offset + done));
-    if (count < 0) refuse(fmt::format("byte {}: {}", offset + done, std::strerror(errno)));
+    if (count < 0) refuse(formatted("byte {}: {}", offset + done, std::strerror(errno)));
     if (count == 0)
-      refuse(fmt::format("byte {}: the file has shrunk; it had {} bytes when it was opened", offset + done,
-                         size_));
+      refuse(formatted("byte {}: the file has shrunk; it had {} bytes when it was opened", offset + done,
+                       size_));
     done += count;
   }
 }
@@ -168,7 +168,7 @@ std::shared_ptr<char> input_stream::in_place(bool may_map) const {
   if (!may_map) return nullptr;
   void* start =
       mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, fileno(file_.get()), 0);
-  if (start == MAP_FAILED) refuse(fmt::format("cannot map {} bytes: {}", size_, std::strerror(errno)));
+  if (start == MAP_FAILED) refuse(formatted("cannot map {} bytes: {}", size_, std::strerror(errno)));
   return {static_cast<char*>(start), [size = size_](char* mapped) { munmap(mapped, size); }};
 }
 

@@ -4,9 +4,9 @@
 #include <array>
 #include <utility>
 
-#include <fmt/ranges.h>
 #include <tessera/buffer.hpp>
 
+#include "host/runtime/format.hpp"
 #include "host/runtime/resolve.hpp"
 #include "host/runtime/workers.hpp"
 
@@ -112,12 +112,12 @@ std::optional<index_t> bytes_of(const array_shape& shape) {
 std::unique_ptr<row_reader> read_elements(std::shared_ptr<input_stream> file, const array_layout& layout,
                                           const std::shared_ptr<spill_space>& space, int threads) {
   const std::string claim =
-      fmt::format("the header says {} {}", describe_shape(layout.shape), to_string(layout.type));
+      formatted("the header says {} {}", describe_shape(layout.shape), to_string(layout.type));
   const std::optional<index_t> bytes = bytes_of({layout.type, layout.shape});
-  if (!bytes) file->refuse(fmt::format("{}, which no file can hold", claim));
+  if (!bytes) file->refuse(formatted("{}, which no file can hold", claim));
   const std::size_t needed = static_cast<std::size_t>(*bytes) + layout.offset;
   const auto refuse = [&](std::string_view present) {
-    file->refuse(fmt::format("{}, which takes {} bytes, but the file has {}", claim, needed, present));
+    file->refuse(formatted("{}, which takes {} bytes, but the file has {}", claim, needed, present));
   };
   file->check_inflates_to(needed, claim);
   file->spool(space, [&](std::string_view next, index_t offset) {
@@ -144,12 +144,12 @@ nd_array load_array(row_reader& reader) {
 
 std::int32_t extent_field(const output_file& file, index_t extent) {
   if (!std::in_range<std::int32_t>(extent))
-    file.refuse(fmt::format("this format cannot count {} rows or columns; use .npy", extent));
+    file.refuse(formatted("this format cannot count {} rows or columns; use .npy", extent));
   return static_cast<std::int32_t>(extent);
 }
 
 std::string describe_shape(std::span<const index_t> shape) {
-  return shape.empty() ? "a single" : fmt::format("{}", fmt::join(shape, " x "));
+  return shape.empty() ? "a single" : join_text(shape, " x ");
 }
 
 }  // namespace tessera::io

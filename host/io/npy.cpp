@@ -7,7 +7,7 @@
 #include <functional>
 #include <numeric>
 
-#include <fmt/ranges.h>
+#include "host/runtime/format.hpp"
 
 namespace tessera::io {
 namespace {
@@ -58,8 +58,8 @@ class header_parser {
 
  private:
   [[noreturn]] void damaged(std::string_view expected) const {
-    file_.refuse(fmt::format("byte {}: the NPY header is damaged: {} should come here", rest_.data() - start_,
-                             expected));
+    file_.refuse(formatted("byte {}: the NPY header is damaged: {} should come here", rest_.data() - start_,
+                           expected));
   }
 
   void skip_blanks() { rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\n"), rest_.size())); }
@@ -128,7 +128,7 @@ class header_parser {
   }
 
   [[noreturn]] void refuse_type(std::string_view kind) const {
-    file_.refuse(fmt::format("{} dtype: only integers, booleans and floats of up to 64 bits are read", kind));
+    file_.refuse(formatted("{} dtype: only integers, booleans and floats of up to 64 bits are read", kind));
   }
 
   const input_stream& file_;
@@ -143,13 +143,13 @@ bool is_npy(std::string_view bytes) { return bytes.starts_with(npy_signature); }
 array_layout read_npy_layout(input_stream& file) {
   if (!is_npy(file.head(version_at))) file.refuse("byte 0: the NPY signature is missing");
   const int version = static_cast<unsigned char>(file.header(length_at)[version_at]);
-  if (version < 1 || version > 3) file.refuse(fmt::format("NPY version {}: only 1 to 3 are read", version));
+  if (version < 1 || version > 3) file.refuse(formatted("NPY version {}: only 1 to 3 are read", version));
 
   const index_t text_at = length_at + (version == 1 ? 2 : 4);
   index_t length = 0;
   std::memcpy(&length, &file.header(text_at)[length_at], text_at - length_at);
   if (length > longest_header)
-    file.refuse(fmt::format("the NPY header has {} bytes, but at most {} are read", length, longest_header));
+    file.refuse(formatted("the NPY header has {} bytes, but at most {} are read", length, longest_header));
 
   array_layout layout{.offset = text_at + length};
   header_parser(file, file.header(layout.offset), text_at).parse_into(layout);
@@ -167,10 +167,10 @@ nd_array read_npy(const std::shared_ptr<input_stream>& file, int threads) {
 
 void write_npy_header(output_file& file, dtype type, std::span<const index_t> shape) {
   const auto found = std::ranges::find(type_codes, type, &type_code::type);
-  if (found == type_codes.end()) file.refuse(fmt::format("NPY has no {}; use float32", to_string(type)));
-  std::string text = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
-                                 size_of(type) == 1 ? '|' : '<', found->code, fmt::join(shape, ", "),
-                                 shape.size() == 1 ? "," : "");
+  if (found == type_codes.end()) file.refuse(formatted("NPY has no {}; use float32", to_string(type)));
+  std::string text = formatted("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                               size_of(type) == 1 ? '|' : '<', found->code, join_text(shape, ", "),
+                               shape.size() == 1 ? "," : "");
   constexpr std::size_t alignment = 64;
   text.append(alignment - 1 - (length_at + 2 + text.size()) % alignment, ' ').push_back('\n');
 

@@ -12,11 +12,11 @@
 
 #include <utility>
 
-#include <fmt/core.h>
 #include <tessera/error.hpp>
 
 #include "host/io/deflate.hpp"
 #include "host/io/file_name.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::io {
 
@@ -93,7 +93,7 @@ int output_file::open_temporary() {
   std::error_code problem;
   target_ = fs::weakly_canonical(fs::absolute(file_of(path_), problem), problem);
   if (problem) refuse(problem.message());
-  struct stat earlier {};
+  struct stat earlier{};
   const bool replaces = stat(target_.c_str(), &earlier) == 0;
   if (!target_.has_filename() || S_ISDIR(earlier.st_mode)) refuse("this is a folder, but a file is needed");
   if (replaces && access(target_.c_str(), W_OK) != 0) fail();
@@ -108,8 +108,7 @@ int output_file::create_locked(unsigned mode) {
   while (true) {
     std::uint32_t random = 0;
     if (getrandom(&random, sizeof random, 0) < 0) fail();
-    temporary_ =
-        target_.parent_path() / fmt::format("{}{:08x}{}", temporary_prefix, random, temporary_suffix);
+    temporary_ = target_.parent_path() / formatted("{}{:08x}{}", temporary_prefix, random, temporary_suffix);
     const int descriptor = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     if (descriptor < 0) fail();
     flock(descriptor, LOCK_EX);  // where there are no locks, nothing is removed either
@@ -143,9 +142,9 @@ void output_file::commit() {
 }
 
 void output_file::refuse(std::string_view cause) const {
-  throw file_error(fmt::format("{}: {}", path_.string(), cause));
+  throw file_error(formatted("{}: {}", path_.string(), cause));
 }
 
-void output_file::fail() const { refuse(fmt::format("cannot write: {}", std::strerror(errno))); }
+void output_file::fail() const { refuse(formatted("cannot write: {}", std::strerror(errno))); }
 
 }  // namespace tessera::io

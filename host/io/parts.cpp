@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
 #include <tessera/error.hpp>
 
 #include "host/io/file_name.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::io {
 
@@ -18,10 +18,10 @@ std::vector<fs::path> parts_in(const fs::path& folder) {
   std::vector<fs::path> parts;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, problem))
     if (is_part_name(entry.path().filename())) parts.push_back(entry);
-  if (problem) throw file_error(fmt::format("{}: {}", folder.string(), problem.message()));
+  if (problem) throw file_error(formatted("{}: {}", folder.string(), problem.message()));
   // A task that had no rows leaves an empty part.
   std::erase_if(parts, [&](const fs::path& part) { return fs::file_size(part, problem) == 0; });
-  if (parts.empty()) throw file_error(fmt::format("{}: the folder holds no file of rows", folder.string()));
+  if (parts.empty()) throw file_error(formatted("{}: the folder holds no file of rows", folder.string()));
   std::ranges::sort(parts);
   return parts;
 }
@@ -30,7 +30,7 @@ index_t size_to_share(const fs::path& file) {
   std::error_code problem;
   const std::uintmax_t size = fs::file_size(file_of(file), problem);
   if (problem)
-    throw file_error(fmt::format(
+    throw file_error(formatted(
         "{}: {}", file.string(),
         fs::exists(file_of(file)) ? "several processes can share only a regular file" : problem.message()));
   return std::max<index_t>(static_cast<index_t>(size), 1);
@@ -54,7 +54,7 @@ std::vector<fs::path> list_parts(const std::vector<fs::path>& paths) {
 
 std::vector<file_share> share_out(const std::vector<fs::path>& files, const process_share& processes) {
   if (processes.rank < 0 || processes.rank >= processes.size)
-    throw input_error(fmt::format("there is no rank {} of {} processes", processes.rank, processes.size));
+    throw input_error(formatted("there is no rank {} of {} processes", processes.rank, processes.size));
   std::vector<file_share> shares(files.size());
   if (processes.size == 1) return shares;
   if (!processes.gather) throw input_error("several processes need a function that gathers");
@@ -62,7 +62,7 @@ std::vector<file_share> share_out(const std::vector<fs::path>& files, const proc
   index_t total = 0;
   for (std::size_t i = 0; i < files.size(); ++i) total += shares[i].whole = size_to_share(files[i]);
   const auto [begin, end] = file_share{processes.rank, processes.rank + 1, processes.size}.of(total);
-  for (index_t before = 0; file_share & share : shares) {
+  for (index_t before = 0; file_share& share : shares) {
     share.begin = std::clamp<index_t>(begin - before, 0, share.whole);
     share.end = std::clamp<index_t>(end - before, 0, share.whole);
     before += share.whole;

@@ -1,10 +1,10 @@
 #include "host/io/rows.hpp"
 
-#include <fmt/core.h>
 #include <tessera/error.hpp>
 
 #include "host/io/columns.hpp"
 #include "host/io/nd_array.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::io {
 namespace {
@@ -41,18 +41,18 @@ class function_writer final : public row_writer {
 
 opened_rows as_table(std::unique_ptr<row_reader> reader, const read_options& options, table& result) {
   const auto refuse = [&](std::string_view cause) {
-    throw file_error(fmt::format("{}: {}", result.path.string(), cause));
+    throw file_error(formatted("{}: {}", result.path.string(), cause));
   };
   const array_shape& shape = reader->shape();
   const index_t width = shape.columns();
   if (shape.extents.empty()) refuse("a 0-d array has no rows");
-  if (width == 0) refuse(fmt::format("a {} array has no columns", describe_shape(shape.extents)));
+  if (width == 0) refuse(formatted("a {} array has no columns", describe_shape(shape.extents)));
   if (shape.rows() == 0 && width > widest_without_rows)
-    refuse(fmt::format("the header says 0 rows of {} columns", width));
+    refuse(formatted("the header says 0 rows of {} columns", width));
 
   result.shape = shape.extents;
   result.columns = {.count = width, .used = std::vector<index_t>(width)};
-  std::iota(result.columns.used.begin(), result.columns.used.end(), 0);
+  std::ranges::iota(result.columns.used, 0);
   const std::vector<index_t> requested = requested_columns(result, options);
   if (requested.empty() || requested == result.columns.used) return {std::move(reader)};
   result.columns.used = requested;
@@ -61,8 +61,8 @@ opened_rows as_table(std::unique_ptr<row_reader> reader, const read_options& opt
 
 opened_rows as_flat_table(std::unique_ptr<row_reader> reader, const read_options& options, table& result) {
   if (const auto& extents = reader->shape().extents; extents.size() > 2 && !options.flatten)
-    throw file_error(fmt::format("{}: a {}-d array of {}: a table has 1 or 2 axes", result.path.string(),
-                                 extents.size(), describe_shape(extents)));
+    throw file_error(formatted("{}: a {}-d array of {}: a table has 1 or 2 axes", result.path.string(),
+                               extents.size(), describe_shape(extents)));
   return as_table(std::move(reader), options, result);
 }
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <utility>
 
-#include <fmt/core.h>
 #include <tessera/error.hpp>
 
+#include "host/runtime/format.hpp"
 #include "host/runtime/free_memory.hpp"
 
 namespace tessera::io {
@@ -63,7 +63,7 @@ void spill_store::resize(index_t capacity) {
                               : mmap(nullptr, capacity, PROT_READ | PROT_WRITE,
                                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (moved == MAP_FAILED)
-    throw memory_error(fmt::format("host memory: {} bytes are needed to read on", capacity));
+    throw memory_error(formatted("host memory: {} bytes are needed to read on", capacity));
   if (capacity >= 2 * huge_page) madvise(moved, capacity, MADV_HUGEPAGE);
   space_->used += capacity - capacity_;
   memory_ = static_cast<char*>(moved);

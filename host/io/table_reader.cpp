@@ -4,7 +4,6 @@
 #include <cmath>
 #include <cstring>
 
-#include <fmt/core.h>
 #include <tessera/buffer.hpp>
 #include <tessera/error.hpp>
 
@@ -12,6 +11,7 @@
 #include "host/io/convert.hpp"
 #include "host/io/formats.hpp"
 #include "host/io/nd_array.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera {
 namespace io {
@@ -25,8 +25,8 @@ opened_rows open_rows(const open_request& request, table& result) {
 }
 
 std::string describe_file_row(const table& contents, index_t row, std::optional<index_t> column) {
-  return fmt::format("{}: row {}{}", contents.path.string(), row,
-                     column ? ", " + describe_column(contents.columns, contents.columns.used[*column]) : "");
+  return formatted("{}: row {}{}", contents.path.string(), row,
+                   column ? ", " + describe_column(contents.columns, contents.columns.used[*column]) : "");
 }
 
 std::vector<index_t> rows_with_nan(matrix_view values, index_t first) {
@@ -77,8 +77,8 @@ void table_reader::find_missing() {
   dropped_.trim();
   if (dropped_.count() > 0)
     description_.notes.push_back(
-        fmt::format("a cell is missing in {} of {} rows, first in row {}; --drop-missing leaves those out",
-                    dropped_.count(), file_rows_, *stored_.first_row + dropped_.at(0)));
+        formatted("a cell is missing in {} of {} rows, first in row {}; --drop-missing leaves those out",
+                  dropped_.count(), file_rows_, *stored_.first_row + dropped_.at(0)));
 }
 
 matrix_view table_reader::read_picked(index_t first_file_row, index_t count, void* room) const {
@@ -140,8 +140,7 @@ void table_reader::convert(matrix_view from, index_t first, void* to, dtype want
     std::memcpy(to, from.data(), from.rows() * from.columns() * size_of(wanted));
   else if (!bad)
     bad = copy_converted(from, to, wanted, threads_);
-  if (bad)
-    throw input_error(fmt::format("{}: {}", describe_place(first + bad->row, bad->column), bad->cause));
+  if (bad) throw input_error(formatted("{}: {}", describe_place(first + bad->row, bad->column), bad->cause));
 }
 
 std::shared_ptr<void> table_reader::in_place(bool may_map) const {
@@ -156,9 +155,9 @@ std::string table_reader::describe_place(index_t row, std::optional<index_t> col
 
 void refuse_text_options(const table& binary, const read_options& options) {
   if (options.delimiter || options.decimal || options.header || options.skip_lines > 0)
-    throw input_error(fmt::format(
-        "{}: a delimiter, a decimal mark, a header and lines to skip are for text, but this is {}",
-        binary.path.string(), binary.format));
+    throw input_error(
+        formatted("{}: a delimiter, a decimal mark, a header and lines to skip are for text, but this is {}",
+                  binary.path.string(), binary.format));
 }
 
 std::string describe_place(const table& contents, index_t row, std::optional<index_t> column) {

@@ -1,11 +1,11 @@
 #include "host/io/table_writer.hpp"
 
-#include <fmt/core.h>
 #include <tessera/device.hpp>
 #include <tessera/error.hpp>
 
 #include "host/io/convert.hpp"
 #include "host/io/formats.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera {
 namespace io {
@@ -24,8 +24,8 @@ void table_writer::write(matrix_view rows) {
   for (index_t first = 0; first < rows.rows(); first += step) {
     const index_t count = std::min(step, rows.rows() - first);
     if (const auto bad = copy_converted(rows.slice(first, count), dense.data(), type_, threads_))
-      throw input_error(fmt::format("{}: row {}, column {}: {}", file_.path().string(), written_ + bad->row,
-                                    bad->column, bad->cause));
+      throw input_error(formatted("{}: row {}, column {}: {}", file_.path().string(), written_ + bad->row,
+                                  bad->column, bad->cause));
     write_dense(dense.view().slice(0, count));
   }
 }
@@ -46,7 +46,7 @@ void write_table(output_file& file, matrix_view values, const write_options& opt
 void write_table(const std::filesystem::path& path, matrix_view values, const write_options& options) {
   if (const device where = device_of(values.data()); where.is_cuda())
     throw input_error(
-        fmt::format("{}: the values are on {}; copy them to the host", path.string(), to_string(where)));
+        formatted("{}: the values are on {}; copy them to the host", path.string(), to_string(where)));
   io::output_file file(path);
   io::write_table(file, values, options);
   file.commit();

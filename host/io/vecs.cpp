@@ -4,9 +4,9 @@
 #include <array>
 #include <cstring>
 
-#include <fmt/core.h>
 #include <tessera/buffer.hpp>
 
+#include "host/runtime/format.hpp"
 #include "host/runtime/resolve.hpp"
 #include "host/runtime/workers.hpp"
 
@@ -24,8 +24,8 @@ index_t dimension_at(const char* bytes) {
 void check_dimension(const input_stream& file, index_t row, index_t record, const char* bytes,
                      index_t columns) {
   if (dimension_at(bytes) != columns)
-    file.refuse(fmt::format("row {} (byte {}): the dimension is {}, but row 0 has {}", row, row * record,
-                            dimension_at(bytes), columns));
+    file.refuse(formatted("row {} (byte {}): the dimension is {}, but row 0 has {}", row, row * record,
+                          dimension_at(bytes), columns));
 }
 
 class vecs_reader final : public row_reader {
@@ -56,9 +56,9 @@ class vecs_reader final : public row_reader {
       file_->read_at(rows * record_, last.data(), prefix);
       check_dimension(*file_, rows, record_, last.data(), shape().columns());
     }
-    file_->refuse(fmt::format("row {} is cut short: {} rows of {} {} take {} bytes, but the file has {}",
-                              rows, rows + 1, shape().columns(), to_string(shape().type),
-                              (rows + 1) * record_, file_->size()));
+    file_->refuse(formatted("row {} is cut short: {} rows of {} {} take {} bytes, but the file has {}", rows,
+                            rows + 1, shape().columns(), to_string(shape().type), (rows + 1) * record_,
+                            file_->size()));
   }
 
  private:
@@ -88,9 +88,9 @@ class vecs_reader final : public row_reader {
 std::unique_ptr<row_reader> read_vecs(const std::shared_ptr<input_stream>& file, dtype type,
                                       const std::shared_ptr<spill_space>& space, int threads) {
   const index_t columns = dimension_at(file->header(prefix).data());
-  if (columns <= 0) file->refuse(fmt::format("row 0: the dimension is {}", columns));
+  if (columns <= 0) file->refuse(formatted("row 0: the dimension is {}", columns));
   const index_t record = prefix + columns * static_cast<index_t>(size_of(type));
-  file->check_inflates_to(record, fmt::format("row 0 has {} {}", columns, to_string(type)));
+  file->check_inflates_to(record, formatted("row 0 has {} {}", columns, to_string(type)));
   file->spool(space, [&](std::string_view next, index_t offset) {
     for (index_t row = (offset + record - 1) / record; row * record + prefix <= offset + std::ssize(next);
          ++row)

@@ -1,11 +1,10 @@
 #include "host/kmeans/agreement.hpp"
 
-#include <fmt/format.h>
-
 #include "host/comm/agreement.hpp"
 #include "host/kmeans/checks.hpp"
 #include "host/kmeans/download.hpp"
 #include "host/runtime/checksum.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera {
 namespace {
@@ -15,14 +14,14 @@ std::string yes_or_no(bool answer) { return answer ? "yes" : "no"; }
 std::string describe_centers(const queue& on, matrix_view centers) {
   if (centers.rows() == 0 || centers.columns() == 0) return "none";
   const std::vector<double> values = widened(on, centers, static_cast<int>(centers.columns()));
-  return fmt::format("{} x {} with the checksum {:016x}", centers.rows(), centers.columns(),
-                     checksum(values.data(), values.size() * sizeof(double)));
+  return formatted("{} x {} with the checksum {:016x}", centers.rows(), centers.columns(),
+                   checksum(values.data(), values.size() * sizeof(double)));
 }
 
 template <class T>
 std::string describe_values(const std::vector<T>& values) {
-  return fmt::format("{} values with the checksum {:016x}", values.size(),
-                     checksum(values.data(), values.size() * sizeof(T)));
+  return formatted("{} values with the checksum {:016x}", values.size(),
+                   checksum(values.data(), values.size() * sizeof(T)));
 }
 
 }  // namespace
@@ -31,7 +30,7 @@ job_shape agree_on_shape(const job& work, const row_source& source) {
   const source_shape own = source.shape();
   const bool blank = own.rows == 0 && own.columns == 0;
   if (!blank) check_points(own);
-  agree(work.ranks, {{"the number of columns", blank ? "" : fmt::to_string(own.columns)},
+  agree(work.ranks, {{"the number of columns", blank ? "" : std::to_string(own.columns)},
                      {"the element type", blank ? "" : std::string(to_string(own.type))},
                      {"whether there are weights", own.rows == 0 ? "" : yes_or_no(own.weighted)}});
 
@@ -51,19 +50,19 @@ job_shape agree_on_shape(const job& work, const row_source& source) {
 
 void agree_on_options(const job& work, const kmeans_options& options) {
   if (work.ranks.size() == 1) return;
-  agree(work.ranks, {{"k", fmt::to_string(options.k != 0 ? options.k : options.initial_centers.rows())},
-                     {"last_k", fmt::to_string(options.last_k)},
+  agree(work.ranks, {{"k", std::to_string(options.k != 0 ? options.k : options.initial_centers.rows())},
+                     {"last_k", std::to_string(options.last_k)},
                      {"the method", std::string(to_string(options.method))},
                      {"whether to refine", yes_or_no(options.refine)},
-                     {"passes", fmt::to_string(options.passes)},
+                     {"passes", formatted("{}", options.passes)},
                      {"whether to standardize", yes_or_no(options.standardize)},
                      {"whether to record errors", yes_or_no(options.record_errors)},
-                     {"the seeding method", fmt::to_string(static_cast<int>(options.init))},
+                     {"the seeding method", std::to_string(static_cast<int>(options.init))},
                      {"the initial centers", describe_centers(work.on, options.initial_centers)},
-                     {"the seed", fmt::to_string(options.seed)},
-                     {"max_iterations", fmt::to_string(options.max_iterations)},
-                     {"the tolerance", fmt::to_string(options.tolerance)},
-                     {"restarts", fmt::to_string(options.restarts)},
+                     {"the seed", std::to_string(options.seed)},
+                     {"max_iterations", std::to_string(options.max_iterations)},
+                     {"the tolerance", formatted("{}", options.tolerance)},
+                     {"restarts", std::to_string(options.restarts)},
                      {"the metric", std::string(to_string(options.metric))},
                      {"whether to keep checkpoints", yes_or_no(!options.checkpoint.path.empty())},
                      {"whether to resume", yes_or_no(options.checkpoint.resume)}});
@@ -76,8 +75,8 @@ void agree_on_model(const job& work, const kmeans_model& model) {
                      {"the model's sizes", describe_values(model.sizes)},
                      {"the model's means", describe_values(model.scaling.means)},
                      {"the model's deviations", describe_values(model.scaling.deviations)},
-                     {"the model's inertia", fmt::to_string(model.inertia)},
-                     {"the model's iterations", fmt::to_string(model.iterations)}});
+                     {"the model's inertia", formatted("{}", model.inertia)},
+                     {"the model's iterations", std::to_string(model.iterations)}});
 }
 
 void agree_on_centers(const job& work, matrix_view centers, metric measure) {

@@ -1,9 +1,9 @@
 // Each problem goes through `fit` as it would alone. Only the way that they share the device differs.
-#include <fmt/core.h>
 #include <tessera/batched.hpp>
 #include <tessera/error.hpp>
 
 #include "host/kmeans/fit.hpp"
+#include "host/runtime/format.hpp"
 #include "host/runtime/free_memory.hpp"
 #include "host/runtime/resolve.hpp"
 #include "host/runtime/workers.hpp"
@@ -16,7 +16,7 @@ constexpr int most_pooled_problems = 256;
 
 void check_shared_options(const kmeans_options& options) {
   const auto refuse_if = [](bool given, std::string_view name, std::string_view cause) {
-    if (given) throw input_error(fmt::format("{}: {}", name, cause));
+    if (given) throw input_error(formatted("{}: {}", name, cause));
   };
   constexpr std::string_view own = "each problem of a batch has its own, in its kmeans_problem";
   refuse_if(options.initial_centers.rows() > 0 || options.initial_centers.columns() > 0, "initial_centers",
@@ -31,7 +31,7 @@ void check_shared_options(const kmeans_options& options) {
 
 index_t slice_size(index_t whole, index_t count, std::string_view what) {
   if (count < 1 || whole < count || whole % count != 0)
-    throw input_error(fmt::format("points: {} {} cannot be cut into {} equal slices", whole, what, count));
+    throw input_error(formatted("points: {} {} cannot be cut into {} equal slices", whole, what, count));
   return whole / count;
 }
 
@@ -104,9 +104,9 @@ class batch {
     alone ranks;
     models_[number] = fit(job(how_, ranks), source, options);
   } catch (const input_error& refusal) {
-    throw input_error(fmt::format("problem {}: {}", number, refusal.what()));
+    throw input_error(formatted("problem {}: {}", number, refusal.what()));
   } catch (const memory_error& refusal) {
-    throw memory_error(fmt::format("problem {}: {}", number, refusal.what()));
+    throw memory_error(formatted("problem {}: {}", number, refusal.what()));
   }
 
   std::span<const kmeans_problem> problems_;

@@ -71,7 +71,7 @@ class bisector {
       if (!heaviest->halves.empty()) ++count;
     }
 
-    leaves.insert(leaves.end(), open.begin(), open.end());
+    leaves.append_range(open);
     std::ranges::sort(leaves, {}, &node::first);
     std::vector<double> centers;
     for (const node* leaf : leaves) centers.insert(centers.end(), leaf->center.begin(), leaf->center.end());

@@ -1,10 +1,10 @@
 #include "host/kmeans/centers.hpp"
 
-#include <fmt/core.h>
 #include <tessera/error.hpp>
 
 #include "host/kmeans/checks.hpp"
 #include "host/kmeans/download.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera {
 
@@ -22,8 +22,8 @@ std::vector<double> checked_centers(const queue& on, std::string_view name, matr
       const auto rounded = static_cast<float>(center[j]);
       if (std::isinf(rounded) && std::isfinite(center[j]))
         throw input_error(
-            fmt::format("{}: row {}, column {}: {} does not fit the float32 centers of these points", name,
-                        row, j, center[j]));
+            formatted("{}: row {}, column {}: {} does not fit the float32 centers of these points", name, row,
+                      j, center[j]));
       center[j] = rounded;
     }
     if (measure == metric::cosine || row == found.first_bad_row) check_row(name, row, center, measure);

@@ -5,22 +5,27 @@
 
 #include <cstring>
 
-#include <fmt/core.h>
 #include <tessera/error.hpp>
 
 #include "host/io/input_file.hpp"
 #include "host/io/output_file.hpp"
 #include "host/runtime/checksum.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera {
 namespace {
 
+/// As printf's %a writes it, since stored checkpoints hold a checksum of this text.
+std::string hexadecimal(double value) {
+  return formatted("{}0x{:a}", std::signbit(value) ? "-" : "", std::abs(value));
+}
+
 std::uint64_t fingerprint_of(const kmeans_options& options, int k, const std::vector<double>& given) {
   const std::string text =
-      fmt::format("{} {} {:a} {} {} {} {} {} {:a} {} {} {}", to_string(options.method), options.refine,
-                  options.passes, options.standardize, k, static_cast<int>(options.init), options.seed,
-                  options.max_iterations, options.tolerance, options.restarts, to_string(options.metric),
-                  checksum(given.data(), given.size() * sizeof(double)));
+      formatted("{} {} {} {} {} {} {} {} {} {} {} {}", to_string(options.method), options.refine,
+                hexadecimal(options.passes), options.standardize, k, static_cast<int>(options.init),
+                options.seed, options.max_iterations, hexadecimal(options.tolerance), options.restarts,
+                to_string(options.metric), checksum(given.data(), given.size() * sizeof(double)));
   return checksum(text.data(), text.size());
 }
 
@@ -30,7 +35,7 @@ void flush_to_disk(const io::output_file& file) {
   const bool failed = descriptor >= 0 && fdatasync(descriptor) != 0;
   const int cause = errno;
   close(descriptor);
-  if (failed) file.refuse(fmt::format("cannot write: {}", std::strerror(cause)));
+  if (failed) file.refuse(formatted("cannot write: {}", std::strerror(cause)));
 }
 
 }  // namespace
@@ -46,7 +51,7 @@ std::uint64_t checkpointer::data_fingerprint() {
   if (!data_fingerprint_) {
     const job_shape& shape = data_.shape();
     const std::string text =
-        fmt::format("{} {} {} {}", to_string(shape.type), shape.rows, shape.columns, data_.fingerprint());
+        formatted("{} {} {} {}", to_string(shape.type), shape.rows, shape.columns, data_.fingerprint());
     data_fingerprint_ = checksum(text.data(), text.size());
   }
   return *data_fingerprint_;
@@ -72,9 +77,9 @@ fit_state checkpointer::restore() {
 
   saved_fit saved = decode_checkpoint({content.data(), content.size()}, options_.path);
   if (saved.owner.data != data_fingerprint())
-    throw input_error(fmt::format("{}: the checkpoint belongs to other data", options_.path));
+    throw input_error(formatted("{}: the checkpoint belongs to other data", options_.path));
   if (saved.owner.options != options_fingerprint_)
-    throw input_error(fmt::format("{}: the checkpoint belongs to a run with other options", options_.path));
+    throw input_error(formatted("{}: the checkpoint belongs to a run with other options", options_.path));
 
   for (const start_state* start : {&saved.state.current, &saved.state.best})
     if (!start->centers.empty() &&
@@ -98,6 +103,10 @@ void checkpointer::save(const fit_state& state) {
   flush_to_disk(file);
   file.commit();
   last_ = std::chrono::steady_clock::now();
+}
+
+void checkpointer::discard() const {
+  if (!options_.path.empty() && data_.work().ranks.rank() == 0) std::filesystem::remove(options_.path);
 }
 
 }  // namespace tessera

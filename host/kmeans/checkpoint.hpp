@@ -20,6 +20,8 @@ class checkpointer {
   /// Whether the last checkpoint is older than the interval.
   bool due() const;
   void save(const fit_state& state);
+  /// Removes a checkpoint that a faulty kernel may have spoilt.
+  void discard() const;
 
  private:
   std::uint64_t data_fingerprint();

@@ -4,10 +4,10 @@
 #include <bit>
 #include <utility>
 
-#include <fmt/core.h>
 #include <tessera/error.hpp>
 
 #include "host/runtime/checksum.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera {
 namespace {
@@ -56,7 +56,7 @@ void append(std::string& bytes, const T* values, std::size_t count) {
 }  // namespace
 
 void refuse_damaged_checkpoint(std::string_view name) {
-  throw file_error(fmt::format("{}: the checkpoint is cut short or corrupt", name));
+  throw file_error(formatted("{}: the checkpoint is cut short or corrupt", name));
 }
 
 std::string encode_checkpoint(fit_fingerprints owner, const fit_state& state) {
@@ -84,8 +84,8 @@ saved_fit decode_checkpoint(std::string_view bytes, std::string_view name) {
   header head{};
   take(&head, sizeof head);
   if (head.version != format_version)
-    throw file_error(fmt::format("{}: the checkpoint has format {}, but this tessera reads format {}", name,
-                                 head.version, format_version));
+    throw file_error(formatted("{}: the checkpoint has format {}, but this tessera reads format {}", name,
+                               head.version, format_version));
   std::uint64_t sum = 0;
   expect(is_possible(head) && rest.size() >= sizeof sum);
 

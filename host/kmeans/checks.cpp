@@ -1,8 +1,8 @@
 #include "host/kmeans/checks.hpp"
 
-#include <fmt/core.h>
 #include <tessera/error.hpp>
 
+#include "host/runtime/format.hpp"
 #include "kernels/common/survey.hpp"
 #include "kernels/common/views.hpp"
 
@@ -11,8 +11,8 @@ namespace {
 constexpr index_t max_rows = index_t{1} << 40;
 
 template <class... Arguments>
-[[noreturn]] void refuse(fmt::format_string<Arguments...> message, Arguments&&... arguments) {
-  throw input_error(fmt::format(message, std::forward<Arguments>(arguments)...));
+[[noreturn]] void refuse(std::format_string<Arguments...> message, Arguments&&... arguments) {
+  throw input_error(formatted(message, std::forward<Arguments>(arguments)...));
 }
 }  // namespace
 

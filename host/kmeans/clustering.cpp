@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "host/kmeans/fallback.hpp"
+
 namespace tessera {
 namespace {
 
@@ -118,6 +120,19 @@ clustering::pass_report clustering::assign() {
     report.weights[cluster] = totals.weight(cluster).high;
   }
   return report;
+}
+
+void clustering::spot_check() {
+  if (!job_.on.where().is_cuda()) return;
+  std::vector<int> failed_ranks;
+  // One batch is enough, and the first is the likeliest to be resident.
+  const std::vector first_row{data_->shape().first_row};
+  if (assigner_->wants_spot_check())
+    data_->for_each({.points = true, .old_labels = true, .only = &first_row}, [&](const batch_view& view) {
+      if (!assigner_->spot_check(view.rows, centers_.reference(), view.labels))
+        failed_ranks.push_back(job_.ranks.rank());
+    });
+  if (!job_.ranks.gather(failed_ranks).empty()) throw wrong_labels();
 }
 
 void clustering::move_centers(const std::vector<double>& lags) {

@@ -48,6 +48,10 @@ class clustering {
   /// Gives each row the label of its nearest center, and brings the sums up to date.
   pass_report assign();
 
+  /// After `assign`: throws `wrong_labels` unless a sample of the labels is right, if the kernel asks for
+  /// that.
+  void spot_check();
+
   /// Moves each center to the mean of its cluster, or leaves it its share `lags` of the way behind.
   void move_centers(const std::vector<double>& lags = {});
 

@@ -1,13 +1,14 @@
 #include "host/kmeans/fit.hpp"
 
-#include <fmt/core.h>
 #include <tessera/error.hpp>
 
 #include "host/kmeans/checks.hpp"
+#include "host/kmeans/fallback.hpp"
 #include "host/kmeans/outcome.hpp"
 #include "host/kmeans/scaling.hpp"
 #include "host/kmeans/scores.hpp"
 #include "host/kmeans/starts.hpp"
+#include "host/runtime/format.hpp"
 #include "host/runtime/stopwatch.hpp"
 #include "host/runtime/trace.hpp"
 
@@ -28,14 +29,17 @@ void refuse_vanishing_distances(const dataset& data) {
   if (formula == kernels::formula::absolutes || formula == kernels::formula::largest) return;
   const double least = formula == kernels::formula::cubes ? 1e-100 : 1e-150;
   if (kernels::power_of_two(data.point_range().high) < least)
-    throw input_error(fmt::format(
+    throw input_error(formatted(
         "points: no value reaches {}, so distances would underflow; scale or standardize them", least));
 }
 
 kmeans_model finish(dataset& data, const kmeans_options& options, start_runner::outcome& found) {
   const dtype type = center_type_for(data.shape().type);
-  if (!found.labelling)
-    found.labelling = clustering(data, found.best.centers, type, summing::weights).assign();
+  if (!found.labelling) {
+    clustering best(data, found.best.centers, type, summing::weights);
+    found.labelling = best.assign();
+    best.spot_check();
+  }
   kmeans_model model = model_of(data, found.best, std::move(*found.labelling), type);
   model.seed_seconds = found.seed_seconds;
   model.errors = std::move(found.errors);
@@ -69,9 +73,7 @@ kmeans_model choose_k(dataset& data, kmeans_options options, progress_reporter& 
   return model;
 }
 
-}  // namespace
-
-kmeans_model fit(const job& work, row_source& raw, const kmeans_options& options) {
+kmeans_model fit_once(const job& work, row_source& raw, const kmeans_options& options) {
   const traced phase("fit");
   const stopwatch time;
   job_shape shape = agree_on_shape(work, raw);
@@ -106,6 +108,12 @@ kmeans_model fit(const job& work, row_source& raw, const kmeans_options& options
   model.scaling = source.scaling();
   model.iterate_seconds = time.seconds() - model.seed_seconds;
   return model;
+}
+
+}  // namespace
+
+kmeans_model fit(const job& work, row_source& raw, const kmeans_options& options) {
+  return with_fallback([&] { return fit_once(work, raw, options); });
 }
 
 }  // namespace tessera

@@ -31,7 +31,7 @@ std::vector<double> choose_greedily(sample_set& sample, int k, int trials, kerne
   const queue& on = work.on;
   const int columns = sample.data().shape().columns;
   std::vector<index_t> rows(sample.rows());
-  std::iota(rows.begin(), rows.end(), 0);
+  std::ranges::iota(rows, 0);
   const buffer panels = sample.data().gather(rows);
   std::vector<double> masses(kernels::round_up(sample.rows(), kernels::point_panels::height));
   for (int row = 0; row < sample.rows(); ++row) masses[row] = sample.weight(row);

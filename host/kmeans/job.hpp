@@ -14,7 +14,9 @@ namespace tessera {
 /// Where one rank's part of a call runs, and with whom.
 struct job {
   job(const execution& resolved, communicator& ranks)
-      : on(resolved), steps(kernels::backend_for(resolved.device)), ranks(ranks) {}
+      : job(resolved, ranks, kernels::backend_for(resolved.device)) {}
+  job(const execution& resolved, communicator& ranks, const kernels::backend& steps)
+      : on(resolved), steps(steps), ranks(ranks) {}
 
   queue on;
   const kernels::backend& steps;

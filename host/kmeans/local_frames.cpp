@@ -102,6 +102,12 @@ class local_frames::grouping_assigner final : public kernels::assigner {
     }
   }
 
+  bool wants_spot_check() const override { return screen_->wants_spot_check(); }
+  bool spot_check(const point_rows& rows, const kernels::center_table& centers,
+                  const label_t* labels) override {
+    return screen_->spot_check(rows, centers, labels);
+  }
+
  private:
   index_t rechecked(const kernels::cluster_sums& sums) const {
     return on_.download(sums.rechecked(), 1).front();
@@ -134,7 +140,7 @@ class local_frames::grouping_assigner final : public kernels::assigner {
 
   std::unique_ptr<grouped_batch> put_in_groups(const point_rows& rows, const rounded_batch& rounded) const {
     std::vector<int> sequence(owner_.groups_);
-    std::iota(sequence.begin(), sequence.end(), 0);
+    std::ranges::iota(sequence, 0);
     const auto [order, sizes] =
         kernels::sort_by_label(on_.threads(), nearest_landmarks(rows, rounded), sequence);
 

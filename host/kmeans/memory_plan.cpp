@@ -1,9 +1,9 @@
 #include "host/kmeans/memory_plan.hpp"
 
-#include <fmt/core.h>
 #include <tessera/error.hpp>
 
 #include "host/kmeans/local_frames.hpp"
+#include "host/runtime/format.hpp"
 #include "host/runtime/free_memory.hpp"
 
 namespace tessera {
@@ -66,9 +66,9 @@ memory_plan plan_memory(const job& work, const job_shape& shape, const workload&
 
   if (needed > budget && everything > budget)
     throw memory_error(
-        fmt::format("{}: k = {} with {} columns needs at least {} bytes of memory, but {} can be used",
-                    to_string(on.where()), load.callers_k > 0 ? load.callers_k : load.k, shape.columns,
-                    std::min(needed, everything), budget));
+        formatted("{}: k = {} with {} columns needs at least {} bytes of memory, but {} can be used",
+                  to_string(on.where()), load.callers_k > 0 ? load.callers_k : load.k, shape.columns,
+                  std::min(needed, everything), budget));
   const index_t batch = std::clamp(
       std::min(preferred_batch(on, shape, load.k), (budget - fixed) / in_flight / 6), fewest, most);
   if (load.single_pass) {

@@ -98,7 +98,7 @@ void merge_down(const job& work, weighted_centers& centers, int k, metric measur
   centers.remove_weightless(k);
   std::vector<kernels::merge_partner> partners(centers.size());
   std::vector<index_t> seekers(centers.size());
-  std::iota(seekers.begin(), seekers.end(), 0);
+  std::ranges::iota(seekers, 0);
   while (centers.size() > k) {
     each_round();
     const std::vector<kernels::merge_partner> found = cheapest_partners(work, centers, seekers);

@@ -1,9 +1,10 @@
 #include <algorithm>
 #include <array>
 
-#include <fmt/ranges.h>
 #include <tessera/error.hpp>
 #include <tessera/kmeans.hpp>
+
+#include "host/runtime/format.hpp"
 
 namespace tessera {
 namespace {
@@ -14,8 +15,7 @@ constexpr std::array<std::string_view, 3> method_names = {"lloyd", "minibatch", 
 int place_of(std::string_view name, std::span<const std::string_view> names, std::string_view what) {
   const auto found = std::ranges::find(names, name);
   if (found == names.end())
-    throw input_error(
-        fmt::format("the {} is '{}', but must be one of {}", what, name, fmt::join(names, ", ")));
+    throw input_error(formatted("the {} is '{}', but must be one of {}", what, name, join_text(names, ", ")));
   return static_cast<int>(found - names.begin());
 }
 }  // namespace

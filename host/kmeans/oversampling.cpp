@@ -28,7 +28,7 @@ weighted_centers oversample(dataset& data, int wanted, kernels::random_stream ra
         far_points(nearest, random.branch(round), std::min(each, wanted - found.size()),
                    most_candidates(wanted) - found.size());
     if (more.empty()) return found;
-    found.values.insert(found.values.end(), more.begin(), more.end());
+    found.values.append_range(more);
   }
 }
 

@@ -3,15 +3,16 @@
 // centers first, and the cheapest merges bring the number back to k. So sorted rows do little harm.
 #include <numeric>
 
-#include <fmt/core.h>
 #include <tessera/error.hpp>
 
 #include "host/kmeans/checks.hpp"
+#include "host/kmeans/fallback.hpp"
 #include "host/kmeans/fit.hpp"
 #include "host/kmeans/merging.hpp"
 #include "host/kmeans/outcome.hpp"
 #include "host/kmeans/sampling.hpp"
 #include "host/kmeans/scaling.hpp"
+#include "host/runtime/format.hpp"
 #include "host/runtime/stopwatch.hpp"
 #include "host/runtime/trace.hpp"
 
@@ -27,8 +28,8 @@ void check_model(const kmeans_model& model, index_t columns) {
   check_centers("centers", model.centers, columns);
   if (std::ssize(model.weights) != model.centers.rows() ||
       std::ranges::any_of(model.weights, [](double weight) { return !std::isfinite(weight) || weight < 0; }))
-    throw input_error(fmt::format("model: it needs a finite weight, not below 0, for each of its {} centers",
-                                  model.centers.rows()));
+    throw input_error(formatted("model: it needs a finite weight, not below 0, for each of its {} centers",
+                                model.centers.rows()));
 }
 
 /// One for each eighth of a cluster's error by which the new rows exceed what the last rows would have had.
@@ -71,10 +72,8 @@ void absorb(clustering& state, const clustering::pass_report& pass, weighted_cen
   centers.values = state.centers().download();
 }
 
-}  // namespace
-
-kmeans_model fit_further(const job& work, row_source& raw, const kmeans_model& model,
-                         const kmeans_options& options) {
+kmeans_model fit_further_once(const job& work, row_source& raw, const kmeans_model& model,
+                              const kmeans_options& options) {
   const traced phase("partial fit");
   const stopwatch time;
   scaled_source source(work, raw, model.scaling);
@@ -97,13 +96,14 @@ kmeans_model fit_further(const job& work, row_source& raw, const kmeans_model& m
   if (const int wanted = centers_worth_adding(model, *state, pass); wanted > 0) {
     const std::vector<double> more =
         far_points(*state, stream_for(options.seed, draws::partial_fit).branch(model.iterations), wanted, k);
-    centers.values.insert(centers.values.end(), more.begin(), more.end());
+    centers.values.append_range(more);
     pass = state.emplace(data, centers.values, type).assign();
   }
   absorb(*state, pass, centers);
   merge_down(work, centers, k, model.metric);
 
   pass = state.emplace(data, centers.values, type, summing::weights).assign();
+  state->spot_check();
   kmeans_model next =
       model_of(data, {state->centers().download(), model.iterations + 1, false, state->error()},
                std::move(pass), type);
@@ -112,6 +112,13 @@ kmeans_model fit_further(const job& work, row_source& raw, const kmeans_model& m
   deliver_labels(data, options, next);
   next.iterate_seconds = time.seconds();
   return next;
+}
+
+}  // namespace
+
+kmeans_model fit_further(const job& work, row_source& raw, const kmeans_model& model,
+                         const kmeans_options& options) {
+  return with_fallback([&] { return fit_further_once(work, raw, model, options); });
 }
 
 }  // namespace tessera

@@ -47,7 +47,7 @@ struct settled_centers {
 /// A breath adds a center to each of the clusters with the largest error, part of the way to one of its rows.
 struct breath {
   int depth;
-  kernels::far_row cluster_facts::*towards;
+  kernels::far_row cluster_facts::* towards;
   double share_of_way;
 };
 
@@ -121,7 +121,7 @@ class breather {
 
   std::vector<double> split(settled_centers& from, const breath& kind) {
     std::vector<int> worst(k_);
-    std::iota(worst.begin(), worst.end(), 0);
+    std::ranges::iota(worst, 0);
     std::ranges::stable_sort(worst, std::greater(), [&](int cluster) { return from.facts[cluster].error; });
     std::vector<index_t> rows(kind.depth);
     for (int i = 0; i < kind.depth; ++i) rows[i] = (from.facts[worst[i]].*kind.towards).row;

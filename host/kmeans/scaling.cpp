@@ -2,12 +2,12 @@
 
 #include <mutex>
 
-#include <fmt/core.h>
 #include <tessera/error.hpp>
 
 #include "host/kmeans/checks.hpp"
 #include "host/kmeans/clustering.hpp"
 #include "host/kmeans/download.hpp"
+#include "host/runtime/format.hpp"
 #include "host/runtime/workers.hpp"
 
 namespace tessera {
@@ -31,15 +31,15 @@ execution streaming(const execution& how) {
 void check_scaling(const column_scaling& scaling, index_t columns) {
   if (std::ssize(scaling.means) != columns || std::ssize(scaling.deviations) != columns)
     throw input_error(
-        fmt::format("scaling: there are {} means and {} deviations, but the points have {} columns",
-                    scaling.means.size(), scaling.deviations.size(), columns));
+        formatted("scaling: there are {} means and {} deviations, but the points have {} columns",
+                  scaling.means.size(), scaling.deviations.size(), columns));
   for (index_t j = 0; j < columns; ++j)
     if (!std::isfinite(scaling.means[j]) || !std::isfinite(scaling.deviations[j]) ||
         scaling.deviations[j] <= 0)
       throw input_error(
-          fmt::format("scaling: column {}: the mean is {} and the deviation {}, but they must be finite, and "
-                      "the deviation above 0",
-                      j, scaling.means[j], scaling.deviations[j]));
+          formatted("scaling: column {}: the mean is {} and the deviation {}, but they must be finite, and "
+                    "the deviation above 0",
+                    j, scaling.means[j], scaling.deviations[j]));
 }
 
 void scale_rows(int threads, matrix_view rows, const column_scaling& scaling, dtype type, void* out) {

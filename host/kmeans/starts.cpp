@@ -1,6 +1,7 @@
 #include "host/kmeans/starts.hpp"
 
 #include "host/kmeans/bisecting.hpp"
+#include "host/kmeans/fallback.hpp"
 #include "host/kmeans/minibatch.hpp"
 #include "host/runtime/stopwatch.hpp"
 
@@ -55,6 +56,9 @@ void start_runner::run(const std::function<void(outcome&)>& then) {
   } catch (const cancelled&) {
     checkpoints_.save(state_);
     throw;
+  } catch (const wrong_labels&) {
+    checkpoints_.discard();
+    throw;
   }
 }
 
@@ -86,6 +90,7 @@ void start_runner::iterate() {
   lloyd_report report = run_lloyd(clusters, rules, iterations, {current.iterations, current.converged},
                                   [&](const lloyd_report& so_far) { after_iteration(so_far, remember); });
 
+  clusters.spot_check();
   error = clusters.error();
   if (options_.record_errors) errors_.push_back(error);
   remember(report);

@@ -4,13 +4,12 @@
 #include <cmath>
 #include <limits>
 
-#include <fmt/core.h>
-
 #include "host/io/sequence/open.hpp"
 #include "host/io/sequence/reader.hpp"
 #include "host/kmeans/checks.hpp"
 #include "host/mahout/reservoir.hpp"
 #include "host/mahout/text.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::mahout {
 namespace {
@@ -26,10 +25,10 @@ bool is_count(double value) { return value >= 0 && value <= 0x1p53; }
 void check_initial(const cluster& start, const cluster& first, index_t dimension) {
   if (std::ssize(start.center.values) != dimension)
     throw input_error(
-        fmt::format("the dimension is {}, but the input's is {}", start.center.values.size(), dimension));
+        formatted("the dimension is {}, but the input's is {}", start.center.values.size(), dimension));
   if (measure(start.measure_class) != measure(first.measure_class))
-    throw input_error(fmt::format("the measure is {}, but cluster {} has {}", start.measure_class, first.id,
-                                  first.measure_class));
+    throw input_error(formatted("the measure is {}, but cluster {} has {}", start.measure_class, first.id,
+                                first.measure_class));
   if (!is_finite(start.center) || !is_finite(start.s1) || !is_finite(start.s2))
     throw input_error("its center or sums are not finite");
   if (!is_count(start.s0) || !is_count(static_cast<double>(start.total_observations)))
@@ -60,11 +59,10 @@ std::vector<cluster> read_clusters(const fs::path& path) {
   for (const fs::path& file : cluster_files(path)) {
     sequence::record_reader reader(sequence::open_shared(file));
     const std::string& held = reader.head().value_class;
-    if (!holds_clusters(held)) reader.refuse(fmt::format("the values are {}, but must be clusters", held));
+    if (!holds_clusters(held)) reader.refuse(formatted("the values are {}, but must be clusters", held));
     reader.for_each([&](const sequence::record& next) { found.push_back(decode_cluster(held, next.value)); });
   }
-  if (found.empty())
-    throw input_error(fmt::format("{}: there are no clusters in part-* files", path.string()));
+  if (found.empty()) throw input_error(formatted("{}: there are no clusters in part-* files", path.string()));
   return found;
 }
 
@@ -75,7 +73,7 @@ std::vector<cluster> read_initial_clusters(const fs::path& path, index_t dimensi
     try {
       check_initial(start, found.front(), dimension);
     } catch (const input_error& problem) {
-      throw input_error(fmt::format("{}: cluster {}: {}", path.string(), start.id, problem.what()));
+      throw input_error(formatted("{}: cluster {}: {}", path.string(), start.id, problem.what()));
     }
   }
   return found;
@@ -84,8 +82,8 @@ std::vector<cluster> read_initial_clusters(const fs::path& path, index_t dimensi
 seeds draw_seeds(const points& input, std::int32_t k, std::int64_t random_seed, measure distance) {
   const index_t rows = input.shape().rows;
   if (rows > std::numeric_limits<std::int32_t>::max())
-    throw input_error(fmt::format(
-        "-k: there are {} rows, but Mahout's cluster ids end at 2147483647; start from -c", rows));
+    throw input_error(
+        formatted("-k: there are {} rows, but Mahout's cluster ids end at 2147483647; start from -c", rows));
   seeds drawn;
   for (const std::int32_t row : draw_rows(static_cast<std::int32_t>(rows), k, random_seed)) {
     const points::part& part = input.part_of(row);

@@ -4,10 +4,10 @@
 #include <array>
 #include <cmath>
 
-#include <fmt/ranges.h>
 #include <tessera/error.hpp>
 
 #include "host/kmeans/moments.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::mahout {
 namespace {
@@ -36,11 +36,11 @@ measure::measure(std::string_view name) {
   std::array<std::string_view, measures.size()> names;
   std::ranges::transform(measures, names.begin(), &known_measure::name);
   throw input_error(
-      fmt::format("the distance measure is '{}', but must be one of {}", name, fmt::join(names, ", ")));
+      formatted("the distance measure is '{}', but must be one of {}", name, join_text(names, ", ")));
 }
 
 std::string measure::class_name() const {
-  return fmt::format("org.apache.mahout.common.distance.{}DistanceMeasure", measures[row_].name);
+  return formatted("org.apache.mahout.common.distance.{}DistanceMeasure", measures[row_].name);
 }
 
 metric measure::metric() const { return measures[row_].metric; }

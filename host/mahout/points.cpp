@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
 #include "host/io/parts.hpp"
 #include "host/io/sequence/open.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::mahout {
 
@@ -17,13 +16,13 @@ points::points(const std::filesystem::path& input, const execution& how)
     const auto file = std::make_shared<sequence::vector_file>(
         sequence::open_shared(path, space_, sequence::vector_class), how.threads);
     if (file->rows() > 0 && shape_.rows > 0 && file->columns() != shape_.columns)
-      throw input_error(fmt::format("{}: the dimension is {}, but {} has {}", file->name(), file->columns(),
-                                    part_of(0).file->name(), shape_.columns));
+      throw input_error(formatted("{}: the dimension is {}, but {} has {}", file->name(), file->columns(),
+                                  part_of(0).file->name(), shape_.columns));
     parts_.push_back({file, io::read_vectors(file, 0, file->rows(), space_), shape_.rows});
     shape_.columns = std::max(shape_.columns, file->columns());
     shape_.rows += file->rows();
   }
-  if (shape_.rows == 0) throw input_error(fmt::format("{}: there are no vectors", input.string()));
+  if (shape_.rows == 0) throw input_error(formatted("{}: there are no vectors", input.string()));
 }
 
 std::optional<row_batch> points::in_memory() const {

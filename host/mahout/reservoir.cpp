@@ -50,7 +50,7 @@ std::vector<std::int32_t> draw_rows(std::int32_t rows, std::int32_t k, std::int6
   array_seed halves{{static_cast<std::uint32_t>(seed >> 32), static_cast<std::uint32_t>(seed)}};
   std::mt19937 generator(halves);
   std::vector<std::int32_t> slots(std::min(rows, k));
-  std::iota(slots.begin(), slots.end(), 0);
+  std::ranges::iota(slots, 0);
   for (std::int32_t row = k; row < rows; ++row)
     if (const std::uint32_t slot = draw_below(row, generator); slot < slots.size()) slots[slot] = row;
   return slots;

@@ -4,9 +4,8 @@
 #include <array>
 #include <cmath>
 
-#include <fmt/ranges.h>
-
 #include "host/io/sequence/header.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::mahout {
 namespace {
@@ -32,9 +31,9 @@ std::string rounded_text(entries values, index_t dimension) {
   std::vector<std::string> items;
   for (const auto& [index, value] : values) {
     const std::string text = java_string(std::floor(1000 * value + 0.5) / 1000);
-    items.push_back(std::ssize(values) == dimension ? text : fmt::format("{{\"{}\":{}}}", index, text));
+    items.push_back(std::ssize(values) == dimension ? text : formatted("{{\"{}\":{}}}", index, text));
   }
-  return fmt::format("[{}]", fmt::join(items, ","));
+  return formatted("[{}]", join_text(items, ","));
 }
 
 std::string rounded_text(const stored_vector& vector) {
@@ -51,21 +50,21 @@ std::string rounded_text(const cluster_vector& vector) {
 std::string vector_text(const stored_vector& vector) {
   std::vector<std::string> items;
   for (const auto& [index, value] : non_zeros(vector))
-    items.push_back(fmt::format("{}:{}", index, java_string(value)));
+    items.push_back(formatted("{}:{}", index, java_string(value)));
   const auto name = vector.name();
-  return fmt::format("{}{{{}}}", name ? from_modified_utf8(*name) + ":" : "", fmt::join(items, ","));
+  return formatted("{}{{{}}}", name ? from_modified_utf8(*name) + ":" : "", join_text(items, ","));
 }
 
 std::string properties_text(const clustered_point& point, std::string_view between, std::string_view after) {
   std::string text;
   for (const auto& [name, value] : point.properties)
-    text += fmt::format("{}{}{}{}", name, between, value, after);
+    text += formatted("{}{}{}{}", name, between, value, after);
   return from_modified_utf8(text);
 }
 
 std::string point_text(const clustered_point& point) {
-  return fmt::format("wt: {} {} vec: {}", java_string(point.weight), properties_text(point, ": ", " "),
-                     rounded_text(point.vector));
+  return formatted("wt: {} {} vec: {}", java_string(point.weight), properties_text(point, ": ", " "),
+                   rounded_text(point.vector));
 }
 
 struct printer {
@@ -91,22 +90,21 @@ bool has_text(std::string_view class_name) {
 }
 
 std::string to_text(std::string_view class_name, std::string_view bytes) {
-  if (!has_text(class_name)) throw sequence::malformed(fmt::format("a {} cannot be printed", class_name));
+  if (!has_text(class_name)) throw sequence::malformed(formatted("a {} cannot be printed", class_name));
   if (holds_clusters(class_name)) return to_text(decode_cluster(class_name, bytes));
   return std::ranges::find(printers, class_name, &printer::class_name)->print(decoder(bytes));
 }
 
 std::string to_text(const cluster& source) {
   const std::string_view state = source.converged ? "VL" : "CL";
-  return fmt::format(R"({{"identifier":"{}-{}","r":{},"c":{},"n":{}}})", source.is_canopy ? "C" : state,
-                     source.id, rounded_text(source.radius), rounded_text(source.center),
-                     source.observations);
+  return formatted(R"({{"identifier":"{}-{}","r":{},"c":{},"n":{}}})", source.is_canopy ? "C" : state,
+                   source.id, rounded_text(source.radius), rounded_text(source.center), source.observations);
 }
 
 std::string member_text(const clustered_point& point) {
-  return fmt::format("{}{}: {}", java_string(point.weight),
-                     point.properties.empty() ? "" : " : [" + properties_text(point, "=", "") + "]",
-                     rounded_text(point.vector));
+  return formatted("{}{}: {}", java_string(point.weight),
+                   point.properties.empty() ? "" : " : [" + properties_text(point, "=", "") + "]",
+                   rounded_text(point.vector));
 }
 
 std::string name_text(const clustered_point& point) {

@@ -1,6 +1,6 @@
 #include "host/mahout/writables.hpp"
 
-#include <fmt/core.h>
+#include "host/runtime/format.hpp"
 
 namespace tessera::mahout {
 namespace {
@@ -45,7 +45,7 @@ cluster decode_cluster(std::string_view value_class, std::string_view value) {
   decoder in(value);
   const std::string_view held = value_class == cluster_class ? in.utf() : value_class;
   if (held != kluster_class && held != canopy_class)
-    throw malformed(fmt::format("the cluster is a {}, but must be a Kluster or a Canopy", held));
+    throw malformed(formatted("the cluster is a {}, but must be a Kluster or a Canopy", held));
 
   cluster result{.measure_class = std::string(in.utf()),
                  .id = in.number<std::int32_t>(),
@@ -56,8 +56,8 @@ cluster decode_cluster(std::string_view value_class, std::string_view value) {
   const auto like_center = [&] {
     const stored_vector next(in);
     if (next.dimension() != std::ssize(result.center.values))
-      throw malformed(fmt::format("cluster {} has vectors of dimension {} and {}", result.id,
-                                  result.center.values.size(), next.dimension()));
+      throw malformed(formatted("cluster {} has vectors of dimension {} and {}", result.id,
+                                result.center.values.size(), next.dimension()));
     return cluster_vector::of(next);
   };
   result.radius = like_center();
@@ -89,7 +89,7 @@ std::string encode_cluster(const cluster& source) {
 double decode_policy(std::string_view value) {
   decoder in(value);
   if (const std::string_view held = in.utf(); held != kmeans_policy_class)
-    throw malformed(fmt::format("the policy is a {}, but must be a KMeansClusteringPolicy", held));
+    throw malformed(formatted("the policy is a {}, but must be a KMeansClusteringPolicy", held));
   return in.number<double>();
 }
 

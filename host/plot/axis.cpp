@@ -1,9 +1,11 @@
 // Decimal exponents go through text, which is exact, where log10 and pow differ between maths libraries.
 #include "host/plot/axis.hpp"
 
-#include <fmt/core.h>
+#include <array>
+#include <charconv>
 
 #include "host/io/text/cell.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::plot {
 namespace {
@@ -15,10 +17,10 @@ constexpr std::string_view minus = "&#8722;";
 
 double parse(const std::string& number) { return io::parse_number(number, '.').value(); }
 
-double power_of_ten(int exponent) { return parse(fmt::format("1e{}", exponent)); }
+double power_of_ten(int exponent) { return parse(formatted("1e{}", exponent)); }
 
 int exponent_of(double value) {
-  const std::string text = fmt::format("{:.16e}", value);
+  const std::string text = formatted("{:.16e}", value);
   return std::stoi(text.substr(text.find('e') + 1));
 }
 
@@ -38,23 +40,25 @@ round_step step_of_at_least(double least) {
 }
 
 std::string times_ten_to(int exponent) {
-  return fmt::format(R"(&#215;10<tspan dy="-5" font-size="10">{}{}</tspan><tspan dy="5">&#8202;</tspan>)",
-                     exponent < 0 ? minus : "", std::abs(exponent));
+  return formatted(R"(&#215;10<tspan dy="-5" font-size="10">{}{}</tspan><tspan dy="5">&#8202;</tspan>)",
+                   exponent < 0 ? minus : "", std::abs(exponent));
 }
 
 /// With its sign, as a term that is subtracted.
 std::string describe_origin(double origin) {
-  std::string digits = fmt::format("{}", std::abs(origin));
-  if (digits.size() > 10 || digits.find('e') != std::string::npos)
+  std::array<char, 400> room;  // the longest double in plain digits
+  std::string digits(room.data(),
+                     std::to_chars(room.begin(), room.end(), std::abs(origin), std::chars_format::fixed).ptr);
+  if (digits.size() > 10 || std::abs(origin) < 1e-4)
     for (int precision = 0;; ++precision)
-      if (const std::string text = fmt::format("{:.{}e}", std::abs(origin), precision);
+      if (const std::string text = formatted("{:.{}e}", std::abs(origin), precision);
           parse(text) == std::abs(origin)) {
         const std::size_t e = text.find('e');
         const int exponent = std::stoi(text.substr(e + 1));
         if (exponent > 5 || exponent < -3) digits = text.substr(0, e) + times_ten_to(exponent);
         break;
       }
-  return fmt::format(" {} {}", origin < 0 ? "+" : minus, digits);
+  return formatted(" {} {}", origin < 0 ? "+" : minus, digits);
 }
 
 }  // namespace
@@ -69,19 +73,19 @@ axis::axis(const axis_request& request) : title_(request.name) {
 
   if (const int digits = exponent_of(values.low) - step.exponent + 1;
       values.low != 0 && digits > most_digits) {
-    origin_ = parse(fmt::format("{:.{}e}", values.low, std::min(digits - 3, 16)));
+    origin_ = parse(formatted("{:.{}e}", values.low, std::min(digits - 3, 16)));
     title_ += describe_origin(origin_);
   }
   low_ = values.low - origin_ - (span_ - values.span()) / 2;
 
   const int size = exponent_of(std::max(std::abs(low_), std::abs(low_ + span_)));
   const int factor = size >= most_digits || step.exponent < -3 ? size : 0;
-  if (factor != 0) title_ += fmt::format(" ({})", times_ten_to(factor));
+  if (factor != 0) title_ += formatted(" ({})", times_ten_to(factor));
   const int places = step.exponent - factor;
   for (auto i = static_cast<long>(std::ceil(low_ / step.value())); i * step.value() <= low_ + span_; ++i)
     ticks_.push_back({(i * step.value() - low_) / span_,
-                      fmt::format("{}{:.{}f}", i < 0 ? minus : "",
-                                  std::abs(i) * step.digit * power_of_ten(places), std::max(-places, 0))});
+                      formatted("{}{:.{}f}", i < 0 ? minus : "",
+                                std::abs(i) * step.digit * power_of_ten(places), std::max(-places, 0))});
 }
 
 }  // namespace tessera::plot

@@ -34,7 +34,7 @@ double nearness(point a, point b) {
 std::vector<int> distinct_colours(std::span<const point> places) {
   const auto likeness = likeness_of_pairs();
   std::vector<int> colours(places.size());
-  std::iota(colours.begin(), colours.end(), 0);
+  std::ranges::iota(colours, 0);
   const auto clash = [&] {
     double sum = 0;
     for (std::size_t a = 0; a < places.size(); ++a)

@@ -1,9 +1,8 @@
 #include "host/plot/curves.hpp"
 
-#include <fmt/core.h>
-
 #include "host/plot/colours.hpp"
 #include "host/plot/panel.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::plot {
 namespace {
@@ -52,7 +51,7 @@ void draw_convergence(drawing& out, box area, std::span<const double> errors, me
 
 void draw_scores(drawing& out, std::span<const box, 3> areas, std::span<const k_scores> tried,
                  index_t suggested) {
-  const auto draw = [&](box area, std::string_view heading, const char* name, double k_scores::*score) {
+  const auto draw = [&](box area, std::string_view heading, const char* name, double k_scores::* score) {
     std::vector<point> values;
     for (const k_scores& one : tried) values.push_back({static_cast<double>(one.k), one.*score});
     const panel frame =
@@ -62,7 +61,7 @@ void draw_scores(drawing& out, std::span<const box, 3> areas, std::span<const k_
              stroke(accent, 1) + R"( stroke-dasharray="3 4")");
     if (std::isfinite(chosen.y)) out.dots({&chosen, 1}, 7, accent);
   };
-  draw(areas[0], fmt::format(R"((c) Elbow, <tspan fill="{}">suggested k = {}</tspan>)", accent, suggested),
+  draw(areas[0], formatted(R"((c) Elbow, <tspan fill="{}">suggested k = {}</tspan>)", accent, suggested),
        "inertia", &k_scores::inertia);
   draw(areas[1], "(d) Silhouette", "score (higher is better)", &k_scores::silhouette);
   draw(areas[2], "(e) Davies&#8211;Bouldin", "index (lower is better)", &k_scores::davies_bouldin);

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
 #include "host/plot/curves.hpp"
 #include "host/plot/scatter.hpp"
+#include "host/runtime/format.hpp"
 #include "kernels/common/random.hpp"
 
 namespace tessera::plot {
@@ -37,7 +36,7 @@ std::vector<index_t> rows_to_draw(index_t rows, index_t columns) {
 
 std::string draw_figure(row_sample sample, const kmeans_model& model, method way) {
   drawing out(width, first_row_height + (model.tried.empty() ? 0 : second_row_height),
-              fmt::format("k-means, k = {}", model.centers.rows()));
+              formatted("k-means, k = {}", model.centers.rows()));
   draw_clusters(out, scatter_area, legend_corner, flatten(std::move(sample), model), model.sizes);
   draw_convergence(out, convergence_area, model.errors, way);
   if (!model.tried.empty()) draw_scores(out, score_areas, model.tried, model.centers.rows());

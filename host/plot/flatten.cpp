@@ -2,10 +2,9 @@
 
 #include <numeric>
 
-#include <fmt/core.h>
-
 #include "host/kmeans/input_units.hpp"
 #include "host/plot/principal.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::plot {
 namespace {
@@ -62,7 +61,7 @@ void pile_up(flat_view& view) {
                          ? std::min(static_cast<int>((at.x - range.low) / range.span() * bins), bins - 1)
                          : 0];
   for (point& center : view.centers) center.y = 1.08 * std::ranges::max(heights);
-  view.y.name = fmt::format("rows drawn, piled up in {} bins", bins);
+  view.y.name = formatted("rows drawn, piled up in {} bins", bins);
   view.y.counts = true;
   measure(view);
 }
@@ -88,7 +87,7 @@ flat_view on_components(const row_sample& sample, const matrix& centers) {
   const principal_plane plane(sample.rows);
   const auto place = [&](row values) { return plane.project(values); };
   const auto name = [&](int i) {
-    return fmt::format("principal component {}, {:.1f}% of the variance", i + 1, 100 * plane.explained()[i]);
+    return formatted("principal component {}, {:.1f}% of the variance", i + 1, 100 * plane.explained()[i]);
   };
   flat_view view = {
       project_all(sample.rows, place), sample.labels, project_all(centers, place), {name(0)}, {name(1)}};
@@ -108,7 +107,7 @@ flat_view flatten(row_sample sample, const kmeans_model& model) {
   if (scaled) standardize(sample.rows, model.scaling);
   if (spherical) normalize(sample.rows);
   flat_view view = (wide ? on_components : on_columns)(sample, model.centers);
-  view.remark = fmt::format("{}{}", scaled ? ", standardized" : "", spherical ? ", at unit length" : "");
+  view.remark = formatted("{}{}", scaled ? ", standardized" : "", spherical ? ", at unit length" : "");
   return view;
 }
 

@@ -1,6 +1,6 @@
 #include "host/plot/panel.hpp"
 
-#include <fmt/core.h>
+#include "host/runtime/format.hpp"
 
 namespace tessera::plot {
 namespace {
@@ -10,7 +10,7 @@ constexpr double digit_width = 7.3;
 double width_of(std::string_view label) {
   const std::size_t after_sign = label.find(';') + 1;
   const auto characters = static_cast<double>(label.size() - after_sign + (after_sign > 0 ? 1 : 0));
-  return digit_width * (characters - (label.find('.') != std::string_view::npos ? 0.5 : 0));
+  return digit_width * (characters - (label.contains('.') ? 0.5 : 0));
 }
 
 }  // namespace
@@ -34,7 +34,7 @@ panel::panel(drawing& out, box area, std::string_view heading, const axis_reques
   }
   out.marks(ticks, "h-4", stroke(ink, 1));
   out.text({-(area.top + area.height / 2), area.left - widest - 15}, y_.title(),
-           fmt::format("{} transform=\"rotate(-90)\"", centered));
+           formatted("{} transform=\"rotate(-90)\"", centered));
 
   out.rectangle(area, stroke(ink, 1));
   out.text({area.left, area.top - 10}, heading, R"(font-weight="bold")");

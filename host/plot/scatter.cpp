@@ -3,10 +3,9 @@
 #include <map>
 #include <numeric>
 
-#include <fmt/core.h>
-
 #include "host/plot/colours.hpp"
 #include "host/plot/panel.hpp"
+#include "host/runtime/format.hpp"
 #include "host/runtime/resolve.hpp"
 
 namespace tessera::plot {
@@ -20,7 +19,7 @@ using colouring = std::map<label_t, int>;
 
 std::string with_separators(index_t count) {
   return count < 1000 ? std::to_string(count)
-                      : fmt::format("{},{:03}", with_separators(count / 1000), count % 1000);
+                      : formatted("{},{:03}", with_separators(count / 1000), count % 1000);
 }
 
 /// Only for the clusters whose colour shows, in the panel or in the legend.
@@ -54,7 +53,7 @@ void draw_rows(drawing& out, std::span<const point> places, std::span<const labe
 void draw_centers(drawing& out, std::span<const point> places, index_t k) {
   if (k > 200) return out.dots(places, k > 1000 ? 1.2 : 2, ink);
   const double arm = k <= most_numbered ? 3.5 : 2.2;
-  const std::string cross = fmt::format("m-{0} -{0}l{1} {1}m0 -{1}l-{1} {1}", arm, 2 * arm);
+  const std::string cross = formatted("m-{0} -{0}l{1} {1}m0 -{1}l-{1} {1}", arm, 2 * arm);
   out.marks(places, cross, stroke("#fff", arm + 0.6));
   out.marks(places, cross, stroke(ink, arm / 2));
 }
@@ -80,7 +79,7 @@ void number_centers(drawing& out, box area, std::span<const point> centers) {
     taken.push_back(at);
     out.dots({&at, 1}, label < 10 ? 15 : 18, "#fff");
     out.text({at.x, at.y + 4.3}, std::to_string(label),
-             fmt::format(R"({} font-size="12" font-weight="bold")", centered));
+             formatted(R"({} font-size="12" font-weight="bold")", centered));
   }
 }
 
@@ -96,10 +95,10 @@ void list_clusters(drawing& out, point corner, std::span<const index_t> sizes, c
     const index_t size = sizes[label];
     out.dots({&swatch, 1}, 10, palette[colours.at(label)]);
     out.text({swatch.x + 24, swatch.y + 4.5}, std::to_string(label),
-             fmt::format(R"({} font-weight="bold")", right_aligned));
+             formatted(R"({} font-weight="bold")", right_aligned));
     out.text({swatch.x + 29, swatch.y + 4.5}, size < 10'000'000
-                                                  ? fmt::format("({})", with_separators(size))
-                                                  : fmt::format("({} M)", (size + 500'000) / 1'000'000));
+                                                  ? formatted("({})", with_separators(size))
+                                                  : formatted("({} M)", (size + 500'000) / 1'000'000));
   }
 }
 
@@ -116,16 +115,16 @@ void draw_legend(drawing& out, point corner, const flat_view& view, std::span<co
   const index_t drawn = std::ssize(view.rows);
   out.dots(symbol(0), 5, palette[0]);
   write(0, 18,
-        fmt::format("{}{} {}{}", drawn < rows ? with_separators(drawn) + " of " : "", with_separators(rows),
-                    rows == 1 ? "row" : "rows", view.remark));
+        formatted("{}{} {}{}", drawn < rows ? with_separators(drawn) + " of " : "", with_separators(rows),
+                  rows == 1 ? "row" : "rows", view.remark));
   draw_centers(out, symbol(1), std::min<index_t>(k, 1000));
   write(1, 18,
-        fmt::format("{}{} {}", k > most_centers ? with_separators(most_centers) + " of " : "",
-                    with_separators(k), k == 1 ? "center" : "centers"));
+        formatted("{}{} {}", k > most_centers ? with_separators(most_centers) + " of " : "",
+                  with_separators(k), k == 1 ? "center" : "centers"));
   if (k <= most_numbered) return list_clusters(out, {corner.x, corner.y + 2.3 * line_height}, sizes, colours);
   write(3, 0,
-        fmt::format("Clusters have from {} to {} rows.", with_separators(std::ranges::min(sizes)),
-                    with_separators(std::ranges::max(sizes))));
+        formatted("Clusters have from {} to {} rows.", with_separators(std::ranges::min(sizes)),
+                  with_separators(std::ranges::max(sizes))));
   write(4, 0, "Colours repeat, and tell neighbours apart.");
 }
 

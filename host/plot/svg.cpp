@@ -5,7 +5,7 @@
 #include <bit>
 #include <cstdint>
 
-#include <fmt/core.h>
+#include "host/runtime/format.hpp"
 
 namespace tessera::plot {
 namespace {
@@ -44,18 +44,17 @@ std::string escape(std::string_view text) {
     if (code < 0x7f && code != '<' && code != '>' && code != '&')
       markup += static_cast<char>(code);
     else
-      markup +=
-          fmt::format("&#{};", static_cast<std::uint32_t>(is_allowed_in_xml(code) ? code : replacement));
+      markup += formatted("&#{};", static_cast<std::uint32_t>(is_allowed_in_xml(code) ? code : replacement));
   }
   return markup;
 }
 
 std::string stroke(std::string_view colour, double width) {
-  return fmt::format(R"(fill="none" stroke="{}" stroke-width="{:.1f}")", colour, width);
+  return formatted(R"(fill="none" stroke="{}" stroke-width="{:.1f}")", colour, width);
 }
 
 drawing::drawing(double width, double height, std::string_view title)
-    : svg_(fmt::format(
+    : svg_(formatted(
           R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}" )"
           R"(font-family="Helvetica, Arial, sans-serif" font-size="13" fill="{2}" )"
           R"(stroke-linecap="round" stroke-linejoin="round">)"
@@ -65,26 +64,26 @@ drawing::drawing(double width, double height, std::string_view title)
 }
 
 void drawing::text(point at, std::string_view markup, std::string_view style) {
-  svg_ += fmt::format("<text x=\"{:.1f}\" y=\"{:.1f}\" {}>{}</text>\n", at.x, at.y, style, markup);
+  svg_ += formatted("<text x=\"{:.1f}\" y=\"{:.1f}\" {}>{}</text>\n", at.x, at.y, style, markup);
 }
 
 void drawing::rectangle(box area, std::string_view style) {
-  svg_ += fmt::format("<rect x=\"{}\" y=\"{}\" width=\"{}\" height=\"{}\" {}/>\n", area.left, area.top,
-                      area.width, area.height, style);
+  svg_ += formatted("<rect x=\"{}\" y=\"{}\" width=\"{}\" height=\"{}\" {}/>\n", area.left, area.top,
+                    area.width, area.height, style);
 }
 
 void drawing::line(std::span<const point> through, std::string_view style) {
   if (through.size() < 2) return;
   svg_ += "<polyline points=\"";
-  for (const point at : through) svg_ += fmt::format("{:.1f},{:.1f} ", at.x, at.y);
-  svg_ += fmt::format("\" {}/>\n", style);
+  for (const point at : through) svg_ += formatted("{:.1f},{:.1f} ", at.x, at.y);
+  svg_ += formatted("\" {}/>\n", style);
 }
 
 void drawing::marks(std::span<const point> places, std::string_view path, std::string_view style) {
   if (places.empty()) return;
   svg_ += "<path d=\"";
-  for (const point at : places) svg_ += fmt::format("M{:.1f} {:.1f}{}", at.x, at.y, path);
-  svg_ += fmt::format("\" {}/>\n", style);
+  for (const point at : places) svg_ += formatted("M{:.1f} {:.1f}{}", at.x, at.y, path);
+  svg_ += formatted("\" {}/>\n", style);
 }
 
 // A stroke with round ends takes a third of a circle's bytes. Some viewers skip one of no length.

@@ -3,10 +3,10 @@
 #include <cstdlib>
 #include <new>
 
-#include <fmt/core.h>
 #include <tessera/buffer.hpp>
 #include <tessera/error.hpp>
 
+#include "host/runtime/format.hpp"
 #include "host/runtime/gpu.hpp"
 
 namespace tessera {
@@ -26,7 +26,7 @@ void* allocate_on_host(std::size_t bytes) {
   void* block = nullptr;
   if (bytes + slack < bytes ||
       posix_memalign(&block, slack > 0 ? sizeof block : cache_line, bytes + slack) != 0)
-    throw memory_error(fmt::format("host memory: {} more bytes are needed", bytes));
+    throw memory_error(formatted("host memory: {} more bytes are needed", bytes));
   if (slack == 0) return block;
   void* const memory =
       static_cast<std::byte*>(block) + (slack - reinterpret_cast<std::uintptr_t>(block) % slack);
@@ -42,8 +42,8 @@ void free_on_host(void* memory, std::size_t bytes) {
 void* allocate_from_caller(std::size_t bytes, const execution& how) {
   const gpu::scope on(how.device);
   const auto refusal = [&] {
-    return memory_error(fmt::format("{}: {} more bytes are needed, and the allocator has none",
-                                    to_string(how.device), bytes));
+    return memory_error(
+        formatted("{}: {} more bytes are needed, and the allocator has none", to_string(how.device), bytes));
   };
   void* memory = nullptr;
   try {
@@ -69,7 +69,7 @@ buffer::buffer(std::size_t bytes, const execution& how) {
   if (bytes == 0) return;
   bytes_ = {allocate(bytes, how), release{bytes, how.device, how.stream, how.allocator}};
   if (how.device.is_cuda() && reinterpret_cast<std::uintptr_t>(data()) % gpu_alignment != 0)
-    throw input_error(fmt::format("the allocator must align memory to {} bytes", gpu_alignment));
+    throw input_error(formatted("the allocator must align memory to {} bytes", gpu_alignment));
 }
 
 void buffer::release::operator()(void* bytes) const noexcept {
@@ -79,7 +79,7 @@ void buffer::release::operator()(void* bytes) const noexcept {
     if (allocator != nullptr)
       allocator->deallocate(bytes, size, stream);
     else
-      gpu::release(bytes, stream);
+      gpu::release(bytes, where.ordinal, stream);
   } catch (const device_error&) {  // NOLINT(bugprone-empty-catch): a dead context has no memory to free
   }
 }

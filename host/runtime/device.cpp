@@ -1,11 +1,11 @@
 #include <bit>
 #include <charconv>
 
-#include <fmt/core.h>
 #include <hwy/targets.h>
 #include <tessera/device.hpp>
 #include <tessera/error.hpp>
 
+#include "host/runtime/format.hpp"
 #include "host/runtime/gpu.hpp"
 #include "host/runtime/resolve.hpp"
 
@@ -24,9 +24,9 @@ device device::gpus(const std::vector<int>& ordinals) {
 std::string to_string(device where) {
   if (!where.is_cuda()) return where.type == device::kind::cpu ? "cpu" : "auto";
   if (where == device::all_gpus()) return "cuda";
-  std::string name = fmt::format("cuda:{}", where.ordinal);
+  std::string name = formatted("cuda:{}", where.ordinal);
   for (std::uint64_t rest = where.several & (where.several - 1); rest != 0; rest &= rest - 1)
-    name += fmt::format(",{}", std::countr_zero(rest));
+    name += formatted(",{}", std::countr_zero(rest));
   return name;
 }
 
@@ -43,8 +43,8 @@ device parse_device(std::string_view name) {
       if (at == end) return device::gpus(ordinals);
     }
   }
-  throw input_error(fmt::format(
-      "the device is '{}', but must be auto, cpu, cuda, or GPUs such as cuda:0 or cuda:0,1", name));
+  throw input_error(
+      formatted("the device is '{}', but must be auto, cpu, cuda, or GPUs such as cuda:0 or cuda:0,1", name));
 }
 
 device device_of(const void* pointer) { return gpu::locate(pointer); }

@@ -2,9 +2,10 @@
 #include <array>
 #include <cmath>
 
-#include <fmt/ranges.h>
 #include <tessera/element.hpp>
 #include <tessera/error.hpp>
+
+#include "host/runtime/format.hpp"
 
 namespace tessera {
 namespace {
@@ -39,7 +40,7 @@ dtype parse_dtype(std::string_view name) {
   const auto found = std::ranges::find(dtype_names, name);
   if (found == dtype_names.end())
     throw input_error(
-        fmt::format("the element type is '{}', but must be one of {}", name, fmt::join(dtype_names, ", ")));
+        formatted("the element type is '{}', but must be one of {}", name, join_text(dtype_names, ", ")));
   return static_cast<dtype>(found - dtype_names.begin());
 }
 

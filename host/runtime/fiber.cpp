@@ -4,8 +4,9 @@
 
 #include <cstdint>
 
-#include <fmt/core.h>
 #include <tessera/error.hpp>
+
+#include "host/runtime/format.hpp"
 
 namespace tessera {
 namespace {
@@ -21,7 +22,7 @@ std::shared_ptr<void> allocate_stack() {
     if (mapped != MAP_FAILED) munmap(mapped, stack_bytes);
   });
   if (stack == MAP_FAILED || mprotect(stack, guard_bytes, PROT_NONE) != 0)
-    throw memory_error(fmt::format("host memory: {} more bytes are needed", stack_bytes));
+    throw memory_error(formatted("host memory: {} more bytes are needed", stack_bytes));
   madvise(stack, stack_bytes, MADV_NOHUGEPAGE);
   return owned;
 }

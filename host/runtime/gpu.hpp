@@ -2,9 +2,12 @@
 #pragma once
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include <tessera/device.hpp>
+
+struct CUctx_st;  // NOLINT: CUDA's name
 
 namespace tessera::gpu {
 
@@ -14,6 +17,12 @@ int count();
 std::string why_absent();
 std::string toolkit_version();
 gpu_info describe(int ordinal);
+/// Whether it is Turing or later, as CUDA 13 requires. This makes no context.
+bool is_recent(int ordinal);
+/// Whether this build has code that the GPU and its driver accept. The first call makes a context on it.
+bool runs_this_build(int ordinal);
+/// Throws `device_error` for a GPU that does not.
+void require_runnable(device where);
 /// The same for a GPU in every process of a machine, whatever its ordinal there.
 std::string bus_id(int ordinal);
 device locate(const void* pointer);
@@ -21,7 +30,8 @@ int current();
 /// With what the GPU's memory pool holds ready.
 std::size_t free_bytes(int ordinal);
 
-/// Makes a GPU current until the end of the scope. Does nothing for the CPU.
+/// Makes a GPU current, and then gives the thread back the context that it had, or none. Does nothing for the
+/// CPU.
 class scope {
  public:
   explicit scope(device where);
@@ -30,16 +40,16 @@ class scope {
   scope& operator=(const scope&) = delete;
 
  private:
-  [[maybe_unused]] int previous_ = -1;
+  std::optional<CUctx_st*> previous_;
 };
 
-/// Makes a GPU current for good, on a thread of tessera's own. Otherwise each scope there would end by going
-/// back to GPU 0, which creates a context on it. Does nothing for the CPU.
+/// Makes a GPU current for good, on a thread of tessera's own. Otherwise a call outside any scope would
+/// make a context on GPU 0. Does nothing for the CPU.
 void settle_on(device where);
 
 void* allocate(std::size_t bytes, int ordinal, CUstream_st* stream);
 /// For memory of the current GPU.
-void release(void* bytes, CUstream_st* stream) noexcept;
+void release(void* bytes, int ordinal, CUstream_st* stream) noexcept;
 
 std::shared_ptr<void> allocate_pinned(std::size_t bytes);
 
@@ -57,5 +67,7 @@ void fill(void* to, int byte, std::size_t bytes, CUstream_st* stream);
 void wait(CUstream_st* stream);
 /// Whether `wait` would return at once.
 bool idle(CUstream_st* stream);
+/// Waits for all streams of a GPU, whoever made them.
+void wait_for_device(device where);
 
 }  // namespace tessera::gpu

@@ -19,15 +19,21 @@ scope::scope(device where) {
 }
 scope::~scope() {}  // NOLINT(performance-trivially-destructible): the CUDA build's is not trivial
 
+void require_runnable(device where) {
+  if (where.is_cuda()) refuse();
+}
+
 void settle_on(device where) {
   if (where.is_cuda()) refuse();
 }
 
 gpu_info describe(int) { refuse(); }
+bool is_recent(int) { refuse(); }
+bool runs_this_build(int) { refuse(); }
 int current() { refuse(); }
 std::size_t free_bytes(int) { refuse(); }
 void* allocate(std::size_t, int, CUstream_st*) { refuse(); }
-void release(void*, CUstream_st*) noexcept {}
+void release(void*, int, CUstream_st*) noexcept {}
 std::shared_ptr<void> allocate_pinned(std::size_t) { refuse(); }
 std::shared_ptr<CUstream_st> make_stream() { refuse(); }
 void copy_rows(void*, std::size_t, const void*, std::size_t, std::size_t, std::size_t, CUstream_st*) {
@@ -36,6 +42,7 @@ void copy_rows(void*, std::size_t, const void*, std::size_t, std::size_t, std::s
 void fill(void*, int, std::size_t, CUstream_st*) { refuse(); }
 void wait(CUstream_st*) { refuse(); }
 bool idle(CUstream_st*) { refuse(); }
+void wait_for_device(device) { refuse(); }
 std::string bus_id(int) { refuse(); }
 
 void forget_kernels() {}

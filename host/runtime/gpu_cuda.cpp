@@ -1,11 +1,12 @@
 #include <algorithm>
-#include <cstdint>
 
-#include <fmt/core.h>
+#include <cuda.h>
 #include <tessera/error.hpp>
 
 #include "host/runtime/cuda_check.hpp"
+#include "host/runtime/format.hpp"
 #include "host/runtime/gpu.hpp"
+#include "host/runtime/gpu_launch.hpp"
 
 namespace tessera::gpu {
 namespace {
@@ -17,30 +18,25 @@ struct diversion {
 
 thread_local diversion diverted;
 
-/// For a failure that cannot be reported, and that the caller's next check must not find.
-void ignore(cudaError_t status) {
-  if (status != cudaSuccess) cudaGetLastError();
-}
+std::string version_text(int version) { return formatted("{}.{}", version / 1000, version % 1000 / 10); }
 
-/// Some virtual GPUs have none.
-bool has_memory_pools() {
-  int ordinal = 0;
-  int supported = 0;
-  ignore(cudaGetDevice(&ordinal));
-  ignore(cudaDeviceGetAttribute(&supported, cudaDevAttrMemoryPoolsSupported, ordinal));
-  return supported != 0;
-}
+/// The runtime cannot tell whether a thread has a context, or leave it without one.
+struct context_calls {
+  template <class Function>
+  static Function find(const char* name) {
+    void* address = nullptr;
+    check(cudaGetDriverEntryPointByVersion(name, &address, 12000, cudaEnableDefault, nullptr),
+          "finding a call of the driver");
+    return reinterpret_cast<Function>(address);
+  }
 
-/// Freed memory stays in the pool at least until the next wait, and the driver counts it as taken.
-std::size_t idle_pool_bytes(int ordinal) {
-  if (!has_memory_pools()) return 0;
-  cudaMemPool_t pool = nullptr;
-  std::uint64_t reserved = 0;
-  std::uint64_t used = 0;
-  check(cudaDeviceGetMemPool(&pool, ordinal), "finding the memory pool");
-  check(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrReservedMemCurrent, &reserved), "measuring the pool");
-  check(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrUsedMemCurrent, &used), "measuring the pool");
-  return reserved - std::min(used, reserved);
+  decltype(&cuCtxGetCurrent) get = find<decltype(get)>("cuCtxGetCurrent");
+  decltype(&cuCtxSetCurrent) set = find<decltype(set)>("cuCtxSetCurrent");
+};
+
+const context_calls& contexts() {
+  static const context_calls calls;
+  return calls;
 }
 
 /// Without peer access, only a peer copy moves a pool's memory between GPUs. It takes no pitch, so rows that
@@ -60,7 +56,7 @@ void copy_between_gpus(std::byte* to, int target, std::size_t to_pitch, const st
     return;
   }
   const std::shared_ptr<void> gapped(allocate(step * from_pitch, target, stream),
-                                     [stream](void* memory) { release(memory, stream); });
+                                     [=](void* memory) { release(memory, target, stream); });
   for (std::size_t row = 0; row < rows; row += step) {
     const std::size_t count = std::min(step, rows - row);
     send(gapped.get(), row, count);
@@ -73,7 +69,17 @@ void copy_between_gpus(std::byte* to, int target, std::size_t to_pitch, const st
 void check(cudaError_t status, const char* doing) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // reported here, so the caller's next check must not find it
-  throw device_error(fmt::format("CUDA failed while {}: {}", doing, cudaGetErrorString(status)));
+  throw device_error(formatted("CUDA failed while {}: {}", doing, cudaGetErrorString(status)));
+}
+
+void ignore(cudaError_t status) {
+  if (status != cudaSuccess) cudaGetLastError();
+}
+
+int attribute_of(int ordinal, cudaDeviceAttr attribute) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, attribute, ordinal), "reading a GPU's properties");
+  return value;
 }
 
 int count() {
@@ -93,8 +99,18 @@ std::string why_absent() {
   return cudaGetErrorString(status == cudaSuccess ? cudaErrorNoDevice : status);
 }
 
-std::string toolkit_version() {
-  return fmt::format("{}.{}", CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
+std::string toolkit_version() { return version_text(CUDART_VERSION); }
+
+bool is_recent(int ordinal) { return compute_capability(ordinal) >= 75; }
+
+void require_runnable(device where) {
+  if (!where.is_cuda() || runs_this_build(where.ordinal)) return;
+  int driver = 0;
+  cudaDriverGetVersion(&driver);
+  const gpu_info gpu = describe(where.ordinal);
+  throw device_error(formatted(
+      "cuda:{}: the {} is sm_{} with a driver for CUDA {}, but this build is for {} by CUDA {}", gpu.ordinal,
+      gpu.name, gpu.compute_capability, version_text(driver), TESSERA_GPU_ARCHITECTURES, toolkit_version()));
 }
 
 gpu_info describe(int ordinal) {
@@ -123,53 +139,21 @@ int current() {
   return ordinal;
 }
 
-std::size_t free_bytes(int ordinal) {
-  const scope on(device::cuda(ordinal));
-  std::size_t available = 0;
-  std::size_t total = 0;
-  check(cudaMemGetInfo(&available, &total), "measuring free memory");
-  return available + idle_pool_bytes(ordinal);
-}
-
 scope::scope(device where) {
-  if (!where.is_cuda()) return;
-  const int before = current();
-  if (before == where.ordinal) return;
+  if (!where.is_cuda() || current() == where.ordinal) return;
+  CUctx_st* before = nullptr;
+  contexts().get(&before);
   check(cudaSetDevice(where.ordinal), "selecting a GPU");
   previous_ = before;
 }
 
+// Going back with cudaSetDevice would make a context on a GPU that the caller may never use.
 scope::~scope() {
-  if (previous_ >= 0) ignore(cudaSetDevice(previous_));
+  if (previous_) contexts().set(*previous_);
 }
 
 void settle_on(device where) {
   if (where.is_cuda()) check(cudaSetDevice(where.ordinal), "selecting a GPU");
-}
-
-void* allocate(std::size_t bytes, int ordinal, CUstream_st* stream) {
-  if (destination(stream) != stream) throw device_error("work that allocates cannot be replayed");
-  const scope on(device::cuda(ordinal));
-  void* memory = nullptr;
-  const cudaError_t status =
-      has_memory_pools() ? cudaMallocAsync(&memory, bytes, stream) : cudaMalloc(&memory, bytes);
-  if (status == cudaErrorMemoryAllocation) {
-    cudaGetLastError();
-    throw memory_error(fmt::format("cuda:{}: {} more bytes are needed, and {} are free", ordinal, bytes,
-                                   free_bytes(ordinal)));
-  }
-  check(status, "allocating memory");
-  return memory;
-}
-
-void release(void* bytes, CUstream_st* stream) noexcept {
-  ignore(has_memory_pools() ? cudaFreeAsync(bytes, stream) : cudaFree(bytes));
-}
-
-std::shared_ptr<void> allocate_pinned(std::size_t bytes) {
-  void* memory = nullptr;
-  check(cudaMallocHost(&memory, bytes), "allocating pinned memory");
-  return {memory, cudaFreeHost};
 }
 
 std::shared_ptr<CUstream_st> make_stream() {
@@ -207,6 +191,11 @@ void fill(void* to, int byte, std::size_t bytes, CUstream_st* stream) {
 
 // Waiting for work that is being recorded is an error, which ends the recording.
 void wait(CUstream_st* stream) { check(cudaStreamSynchronize(destination(stream)), "running queued work"); }
+
+void wait_for_device(device where) {
+  const scope on(where);
+  check(cudaDeviceSynchronize(), "running queued work");
+}
 
 bool idle(CUstream_st* stream) {
   const cudaError_t status = cudaStreamQuery(stream);

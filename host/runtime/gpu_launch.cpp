@@ -14,12 +14,6 @@ namespace {
 
 thread_local std::map<std::tuple<int, const void*, int, std::size_t>, int> resident_blocks;
 
-int attribute_of(int ordinal, cudaDeviceAttr attribute) {
-  int value = 0;
-  check(cudaDeviceGetAttribute(&value, attribute, ordinal), "reading a GPU's properties");
-  return value;
-}
-
 }  // namespace
 
 int prepare_kernel(int ordinal, const void* kernel, int threads, std::size_t shared_bytes) {
@@ -44,6 +38,10 @@ void forget_kernels() { resident_blocks.clear(); }
 int compute_capability(int ordinal) {
   return 10 * attribute_of(ordinal, cudaDevAttrComputeCapabilityMajor) +
          attribute_of(ordinal, cudaDevAttrComputeCapabilityMinor);
+}
+
+int shared_bytes_per_multiprocessor(int ordinal) {
+  return attribute_of(ordinal, cudaDevAttrMaxSharedMemoryPerMultiprocessor);
 }
 
 }  // namespace tessera::gpu

@@ -14,4 +14,6 @@ void forget_kernels();
 /// Such as 90 for sm_90.
 int compute_capability(int ordinal);
 
+int shared_bytes_per_multiprocessor(int ordinal);
+
 }  // namespace tessera::gpu

@@ -4,32 +4,50 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
 #include <tessera/error.hpp>
 
+#include "host/runtime/format.hpp"
 #include "host/runtime/gpu.hpp"
 #include "host/runtime/gpu_launch.hpp"
 
 namespace tessera {
+namespace {
+
+/// The GPU that holds the data; else the current one or the first other that runs this build; else the CPU.
+device choose_device(const void* data) {
+  if (const device holder = device_of(data); holder.is_cuda())
+    return gpu::runs_this_build(holder.ordinal) ? holder : device::cpu();
+  const int gpus = gpu::count();
+  for (int tried = 0; tried < gpus; ++tried)
+    if (const int ordinal = (gpu::current() + tried) % gpus; gpu::runs_this_build(ordinal))
+      return device::cuda(ordinal);
+  return device::cpu();
+}
+
+}  // namespace
 
 int resolve_threads(int requested) {
   if (requested < 0 || requested > max_threads)
-    throw input_error(fmt::format("threads is {}, but must be from 0 to {}", requested, max_threads));
+    throw input_error(formatted("threads is {}, but must be from 0 to {}", requested, max_threads));
   return requested > 0 ? requested : omp_get_max_threads();
 }
 
 std::vector<device> devices_in(device where) {
   if (!where.is_cuda()) return {where};
   const int gpus = gpu::count();
-  if (gpus == 0) throw device_error(fmt::format("{}: no GPU: {}", to_string(where), gpu::why_absent()));
+  if (gpus == 0) throw device_error(formatted("{}: no GPU: {}", to_string(where), gpu::why_absent()));
   std::vector<device> named;
   if (where.several == 0) named.push_back(where);
   for (int ordinal = 0; ordinal < 64; ++ordinal)
     if ((where.several >> ordinal & 1) != 0 && (ordinal < gpus || where != device::all_gpus()))
       named.push_back(device::cuda(ordinal));
   if (named.front().ordinal < 0 || named.back().ordinal >= gpus)
-    throw device_error(fmt::format("{}: the GPUs here are cuda:0 to cuda:{}", to_string(where), gpus - 1));
-  return named;
+    throw device_error(formatted("{}: the GPUs here are cuda:0 to cuda:{}", to_string(where), gpus - 1));
+  // An old card that only drives a screen is not meant. If all are old, the first is left to be refused by
+  // name.
+  if (where == device::all_gpus())
+    std::erase_if(named, [](device each) { return !gpu::is_recent(each.ordinal); });
+  return named.empty() ? std::vector{device::cuda()} : named;
 }
 
 device device_of(const void* data, const execution& how) {
@@ -42,12 +60,12 @@ execution resolve(const execution& how, const void* data) {
   execution resolved = how;
   resolved.threads = resolve_threads(how.threads);
   if (how.device.type == device::kind::automatic) {
-    resolved.device = device_of(data);
-    if (!resolved.device.is_cuda() && gpu::count() > 0) resolved.device = device::cuda(gpu::current());
+    resolved.device = choose_device(data);
   } else if (how.device.is_cuda()) {
     const std::vector<device> named = devices_in(how.device);
     const auto holder = named.size() > 1 ? std::ranges::find(named, device_of(data)) : named.end();
     resolved.device = holder != named.end() ? *holder : named.front();
+    gpu::require_runnable(resolved.device);
   }
   return resolved;
 }

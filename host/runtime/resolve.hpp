@@ -18,7 +18,8 @@ std::vector<device> devices_in(device where);
 /// `device_of(data)`, unless `how` is for the CPU and promises host data.
 device device_of(const void* data, const execution& how);
 
-/// Makes every choice that `how` leaves open, for work on `data`. Throws `device_error` for a missing GPU.
+/// Makes every choice that `how` leaves open, for work on `data`. Throws `device_error` for a GPU that is
+/// missing, or cannot run this build.
 execution resolve(const execution& how, const void* data);
 
 /// `how`, less the host memory that its input holds.

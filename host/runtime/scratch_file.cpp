@@ -8,8 +8,9 @@
 #include <cstring>
 #include <utility>
 
-#include <fmt/core.h>
 #include <tessera/error.hpp>
+
+#include "host/runtime/format.hpp"
 
 namespace tessera {
 namespace {
@@ -61,7 +62,7 @@ void scratch_file::read(index_t offset, void* bytes, std::size_t size) const {
 }
 
 void scratch_file::fail(const char* doing) const {
-  throw file_error(fmt::format("{}: cannot {} a scratch file: {}", folder_, doing, std::strerror(errno)));
+  throw file_error(formatted("{}: cannot {} a scratch file: {}", folder_, doing, std::strerror(errno)));
 }
 
 }  // namespace tessera

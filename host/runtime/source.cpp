@@ -1,16 +1,17 @@
 #include <algorithm>
 #include <cstring>
 
-#include <fmt/core.h>
 #include <tessera/error.hpp>
 #include <tessera/source.hpp>
+
+#include "host/runtime/format.hpp"
 
 namespace tessera {
 
 memory_source::memory_source(matrix_view points, std::span<const double> weights)
     : rows_{points, weights.empty() ? nullptr : weights.data()} {
   if (!weights.empty() && std::ssize(weights) != points.rows())
-    throw input_error(fmt::format("weights: there are {} values for {} rows", weights.size(), points.rows()));
+    throw input_error(formatted("weights: there are {} values for {} rows", weights.size(), points.rows()));
 }
 
 source_shape memory_source::shape() const {

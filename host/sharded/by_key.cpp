@@ -21,7 +21,7 @@ struct keyed_items {
 keyed_items combine_in_blocks(const strided& items, index_t block_length, const keyed_steps& steps) {
   const std::vector<index_t> keys = steps.keys_of(items).to_vector();
   std::vector<index_t> order(keys.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::stable_sort(order, {}, [&](index_t item) { return keys[item]; });
 
   const auto run_of = [&](index_t at) { return std::pair(keys[order[at]], order[at] / block_length); };

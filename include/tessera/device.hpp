@@ -46,6 +46,7 @@ class device_allocator {
 /// How a call runs. None of this changes a result.
 struct execution {
   /// By default the GPU that holds the data; for host data the current GPU, or the CPU if there is none.
+  /// A GPU that this build has no code for is passed over.
   tessera::device device = {};
   /// CPU threads; 0 is OpenMP's default.
   int threads = 0;
@@ -56,7 +57,7 @@ struct execution {
   std::size_t memory = 0;
   /// The folder for what spills to disk; by default $TMPDIR, or else /var/tmp. Nothing is left there.
   std::string scratch = {};
-  /// Gives all GPU memory, in place of `cudaMallocAsync`. It must outlive the call and any array made by it.
+  /// Gives all GPU memory, in place of tessera's own pool. It must outlive the call and any array made by it.
   device_allocator* allocator = nullptr;
   /// Promises that every argument lies in host memory, so that CUDA is not asked. Work on the CPU then never
   /// starts the driver.
@@ -79,7 +80,7 @@ struct gpu_info {
   std::size_t memory_bytes;
 };
 
-/// The usable GPUs. Empty if there is no driver, or the build has no CUDA.
+/// The GPUs that the driver shows. Empty if there is no driver, or the build has no CUDA.
 std::vector<gpu_info> list_gpus();
 
 struct build_info {

@@ -100,8 +100,7 @@ constexpr int dtype_index() {
 
 /// A C++ type that has a `dtype`.
 template <class T>
-concept element = detail::dtype_index<T>()
-< detail::dtype_count;
+concept element = detail::dtype_index<T>() < detail::dtype_count;
 
 template <element T>
 inline constexpr dtype dtype_of = static_cast<dtype>(detail::dtype_index<T>());

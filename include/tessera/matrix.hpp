@@ -31,8 +31,8 @@ using plain_reference = std::remove_pointer_t<typename M::data_handle_type>&;
 
 /// An mdspan with two axes, whose accessor gives the elements in memory as they are.
 template <class M>
-concept plain_mdspan = std::is_same_v<typename M::reference, plain_reference<M>> &&
-    std::bool_constant<M::rank() == 2 && M::is_always_strided()>::value;
+concept plain_mdspan =
+    std::is_same_v<typename M::reference, plain_reference<M>> && M::rank() == 2 && M::is_always_strided();
 
 index_t rows_of_flat(index_t size, index_t columns);
 index_t row_stride_of(index_t rows, index_t columns, index_t row_stride, index_t column_stride);

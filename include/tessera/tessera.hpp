@@ -1,6 +1,7 @@
 #pragma once
 #include <tessera/array.hpp>
 #include <tessera/batched.hpp>
+#include <tessera/check.hpp>
 #include <tessera/device.hpp>
 #include <tessera/element.hpp>
 #include <tessera/error.hpp>

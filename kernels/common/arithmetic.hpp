@@ -2,6 +2,7 @@
 #pragma once
 #include <cmath>
 #include <cstdint>
+#include <type_traits>
 
 #include <tessera/element.hpp>
 
@@ -27,6 +28,16 @@ TESSERA_INLINE double from_bits(std::int64_t bits) { return __builtin_bit_cast(d
 TESSERA_INLINE double power_of_two(int exponent) {
   return from_bits(exponent >= -1022 ? std::int64_t{exponent + 1023} << 52
                                      : std::int64_t{1} << (exponent + 1074));
+}
+
+/// x86 makes NaNs with the sign set and a GPU without, and a median sorts by that. So results hold only this
+/// NaN.
+template <class T>
+TESSERA_INLINE T with_fixed_nan(T value) {
+  if constexpr (std::is_floating_point_v<T>)
+    return __builtin_isnan(value) ? static_cast<T>(__builtin_nan("")) : value;
+  else
+    return value;
 }
 
 struct addition {

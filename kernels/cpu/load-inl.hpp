@@ -96,7 +96,7 @@ struct turned_strand {
     for (int v = 0; v < strands; ++v)
       columns[v] = hn::Load(f64, first_point + v * f64_lanes / strands * pitch + v * f64_lanes % strands);
 #if HWY_TARGET != HWY_SCALAR
-      // Each round parts the even values from the odd ones, so three rounds part the eight columns.
+    // Each round parts the even values from the odd ones, so three rounds part the eight columns.
 #pragma GCC unroll 3
     for (int round = 0; round < 3; ++round) {
       const turned_strand before = *this;

@@ -44,9 +44,8 @@ HWY_EXPORT(search_panels);
 
 void find_partners(const queue& on, const partner_search& search, merge_partner* partners) {
   const index_t chunk = tuning::chunk_of(index_t{search.centers.k} * (search.centers.columns + 8) / 8 + 1);
-  run_workers(on.threads(), search.count, round_up(chunk, point_panels::height), [&](work_share& work) {
-    HWY_DYNAMIC_DISPATCH(search_panels)(work, search, partners);
-  });
+  run_workers(on.threads(), search.count, round_up(chunk, point_panels::height),
+              [&](work_share& work) { HWY_DYNAMIC_DISPATCH(search_panels)(work, search, partners); });
 }
 
 }  // namespace tessera::kernels::cpu

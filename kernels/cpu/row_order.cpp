@@ -32,7 +32,7 @@ void arrange(std::span<int> clusters, const rounded_centers& centers, std::vecto
 
 buffer order_by_cluster(const queue& on, const label_t* labels, int rows, const rounded_centers& centers) {
   std::vector<int> clusters(centers.k);
-  std::iota(clusters.begin(), clusters.end(), 0);
+  std::ranges::iota(clusters, 0);
   std::vector<std::int64_t> to_end(centers.k);
   arrange(clusters, centers, to_end, 2 * static_cast<int>(std::bit_width<unsigned>(centers.k)));
   return sort_by_label(on.threads(), {labels, labels + rows}, clusters).order;

@@ -60,9 +60,8 @@ struct one_thread {
 void choose_seed(const queue& on, const greedy_state& state, int step) {
   const index_t panel_operations =
       index_t{point_panels::height} * state.trials() * (state.sample.columns + 2);
-  run_workers(on.threads(), state.tree.leaves, tuning::chunk_of(panel_operations), [&](work_share& work) {
-    HWY_DYNAMIC_DISPATCH(try_candidates)(work, state);
-  });
+  run_workers(on.threads(), state.tree.leaves, tuning::chunk_of(panel_operations),
+              [&](work_share& work) { HWY_DYNAMIC_DISPATCH(try_candidates)(work, state); });
   index_t drawn[greedy_state::max_trials];
   keep_best_trial(one_thread{}, state, step, drawn);
 }

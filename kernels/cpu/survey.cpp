@@ -67,9 +67,8 @@ HWY_EXPORT(norms_of);
 HWY_EXPORT(survey_chunks);
 
 void measure_norms(const queue& on, const point_rows& rows, double* norms) {
-  run_workers(on.threads(), rows.count, tuning::chunk_of(pitch_of(rows.columns)), [&](work_share& work) {
-    HWY_DYNAMIC_DISPATCH(norms_of)(work, rows, norms);
-  });
+  run_workers(on.threads(), rows.count, tuning::chunk_of(pitch_of(rows.columns)),
+              [&](work_share& work) { HWY_DYNAMIC_DISPATCH(norms_of)(work, rows, norms); });
 }
 
 void survey(const queue& on, const point_rows& rows, value_limits limits, findings* found) {

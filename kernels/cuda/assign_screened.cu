@@ -2,10 +2,12 @@
 // to the recheck.
 #include <cfloat>
 
+#include <tessera/error.hpp>
+
 #include "kernels/backend.hpp"
 #include "kernels/cuda/launch.cuh"
 #include "kernels/cuda/recheck.cuh"
-#include "kernels/cuda/screen.cuh"
+#include "kernels/cuda/screen_guard.cuh"
 #include "kernels/cuda/skipping.cuh"
 
 namespace tessera::kernels::cuda {
@@ -51,11 +53,13 @@ __global__ void __launch_bounds__(tuning::certify_threads)
 
 class screened_assigner final : public assigner {
  public:
-  screened_assigner(const queue& on, const assign_plan& plan)
+  screened_assigner(const queue& on, const assign_plan& plan, guarded_screen& fastest)
       : on_(on),
         plan_(plan),
-        tuned_(
-            tuning::choose_screen_row(plan.gpu_tuning, gpu::compute_capability(on.where().ordinal), plan.k)),
+        fastest_(fastest),
+        problem_(tuning::problem_on(on.where().ordinal, plan.k, plan.columns)),
+        wanted_(tuning::choose_screen_row(plan.gpu_tuning, problem_)),
+        tuned_(trusted_row()),
         skipping_(tuning::choose_skipping(plan.gpu_tuning)),
         center_memory_(on.allocate<std::byte>(rounded_vectors::bytes_for(plan.k, plan.columns))),
         tallies_(on.zeros<pass_tallies>(1)),
@@ -93,19 +97,44 @@ class screened_assigner final : public assigner {
     });
   }
 
+  std::string kernel_name() const override {
+    std::string name(tuned_.name);
+    if (!uses_wgmma()) name += " (mma.sync)";
+    if (&tuned_ != &wanted_) name += ", since wgmma failed a test on this GPU";
+    return name;
+  }
+
+  bool wants_spot_check() const override { return uses_wgmma() && plan_.bound; }
+  bool spot_check(const point_rows& rows, const center_table& centers, const label_t* labels) override {
+    return fastest_.spot_check(on_, rows, centers, labels);
+  }
+
  private:
+  bool uses_wgmma() const { return tuned_.kernel == tuning::screen_kernel::wgmma; }
+
+  const tuning::screen_row& trusted_row() const {
+    if (wanted_.kernel != tuning::screen_kernel::wgmma || fastest_.trusted(on_, wanted_, plan_.columns))
+      return wanted_;
+    if (!tuning::row_name_in(plan_.gpu_tuning).empty())
+      throw device_error(
+          "TESSERA_GPU_TUNING: wgmma failed a test on this GPU, or the build has no code for 90a");
+    return tuning::plain_screen_row(problem_);
+  }
+
   screen_findings screen(const product_operands& operands, const tile_gaps& gaps) {
     const int parts = std::min(
         {ceil_div(plan_.columns, tuning::columns_per_part), tuned_.max_parts, operands.centers.tiles()});
     on_.reserve<int>(findings_, index_t{operands.rows.count} * parts * screen_findings::fields);
     const screen_findings findings{findings_.as<int>(), operands.rows.count, parts};
-    (tuned_.kernel == tuning::screen_kernel::wgmma ? screen_with_wgmma : screen_with_mma)(
-        on_, tuned_, {operands, plan_.k, gaps, findings});
+    (uses_wgmma() ? fastest_.kernel() : screen_with_mma)(on_, tuned_, {operands, plan_.k, gaps, findings});
     return findings;
   }
 
   const queue& on_;
   assign_plan plan_;
+  guarded_screen& fastest_;
+  tuning::screen_problem problem_;
+  const tuning::screen_row& wanted_;
   const tuning::screen_row& tuned_;
   tuning::skipping skipping_;
 
@@ -118,8 +147,14 @@ class screened_assigner final : public assigner {
 
 }  // namespace
 
+std::unique_ptr<assigner> make_screened_with(const queue& on, const assign_plan& plan,
+                                             guarded_screen& fastest) {
+  return std::make_unique<screened_assigner>(on, plan, fastest);
+}
+
 std::unique_ptr<assigner> make_screened(const queue& on, const assign_plan& plan) {
-  return std::make_unique<screened_assigner>(on, plan);
+  static guarded_screen wgmma(screen_with_wgmma);
+  return make_screened_with(on, plan, wgmma);
 }
 
 }  // namespace tessera::kernels::cuda

@@ -5,6 +5,7 @@
 //               half_norms[4][Width]           a ring of tiles, filled two ahead
 //               rows[slots][128][32]           a ring of slabs too, or all of them if the rows are resident
 #pragma once
+#include "host/runtime/gpu_launch.hpp"
 #include "kernels/cuda/ptx.cuh"
 #include "kernels/cuda/scores.cuh"
 
@@ -55,20 +56,33 @@ class listed_rows {
   float half_norms_[rows_per_lane];
 };
 
-template <int Width>
+template <int Width, bool AsyncCopies = ptx::has_async_copies>
 struct product_storage {
-  static constexpr int stages = 3;
+  /// Turing's copies are over when they return, so a third stage would only cost it a second block.
+  static constexpr int stages = AsyncCopies ? 3 : 2;
 
   uint4 centers[stages][Width * slab::chunks];
-  float half_norms[stages + 1][Width];  // a power of two
-  slab rows[1];                         // and as many more as the launch made room for
+  float half_norms[4][Width];  // a power of two above `stages`
+  slab rows[1];                // and as many more as the launch made room for
 
-  static std::size_t bytes(const product_operands& operands) {
-    return sizeof(product_storage) +
-           ((operands.rows_resident ? operands.rows.slabs : stages) - 1) * sizeof(slab);
+  static constexpr std::size_t bytes(int slabs, bool resident) {
+    return sizeof(product_storage) + ((resident ? slabs : stages) - 1) * sizeof(slab);
   }
   __device__ static product_storage& at(void* shared) { return *static_cast<product_storage*>(shared); }
 };
+
+/// A block's dynamic shared memory on a GPU of this compute capability.
+template <int Width>
+constexpr std::size_t product_bytes(int sm, int slabs, bool resident) {
+  return sm >= 80 ? product_storage<Width, true>::bytes(slabs, resident)
+                  : product_storage<Width, false>::bytes(slabs, resident);
+}
+
+template <int Width>
+std::size_t product_bytes(const queue& on, const product_operands& operands) {
+  return product_bytes<Width>(gpu::compute_capability(on.where().ordinal), operands.rows.slabs,
+                              operands.rows_resident);
+}
 
 template <int Width, bool Resident, class Rows>
 class product {

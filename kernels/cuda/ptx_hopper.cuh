@@ -1,8 +1,13 @@
-// The PTX that only sm_90a has: barriers in shared memory, bulk copies, and wgmma.
+// The PTX that only sm_90a has: barriers in shared memory, bulk copies, and wgmma. What libcu++ lacks is
+// assembly.
 #pragma once
+#include <cuda/ptx>
+
 #include "kernels/cuda/ptx.cuh"
 
 namespace tessera::kernels::cuda::ptx {
+
+namespace isa = ::cuda::ptx;
 
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
 inline constexpr bool has_wgmma = true;
@@ -17,53 +22,38 @@ inline constexpr int warpgroup_threads = 128;
 class mbarrier {
  public:
   /// Follow with `publish_barriers` and a barrier for the block.
-  __device__ void init(int arrivals) {
-    asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(address_of(this)), "r"(arrivals) : "memory");
-  }
+  __device__ void init(unsigned arrivals) { isa::mbarrier_init(&state_, arrivals); }
 
-  __device__ void arrive() {
-    asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(address_of(this)) : "memory");
-  }
+  __device__ void arrive() { isa::mbarrier_arrive(&state_); }
 
   __device__ void arrive_expecting(unsigned bytes) {
-    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(address_of(this)), "r"(bytes)
-                 : "memory");
+    isa::mbarrier_arrive_expect_tx(isa::sem_release, isa::scope_cta, isa::space_shared, &state_, bytes);
   }
 
   /// Waits for the phase of this parity to end. A new barrier counts as just past a phase of parity 1.
   __device__ void wait(unsigned parity) {
-    unsigned ended = 0;
-    do {  // NOLINT(bugprone-infinite-loop): the assembly writes `ended`
-      asm volatile(
-          "{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.u32 %0, 1, 0, p; }"
-          : "=r"(ended)
-          : "r"(address_of(this)), "r"(parity)
-          : "memory");
-    } while (ended == 0);
+    while (!isa::mbarrier_try_wait_parity(&state_, parity)) {
+    }
+  }
+
+  /// Has the copy engine (TMA) copy a multiple of 16 bytes, and count them off this phase. Whoever then sees
+  /// the phase end may read them, by wgmma or by plain loads, with no further fence.
+  __device__ void copy_bulk(void* shared, const void* global, unsigned bytes) {
+    isa::cp_async_bulk(isa::space_cluster, isa::space_global, shared, global, bytes, &state_);
   }
 
  private:
-  [[maybe_unused]] std::uint64_t state_;
+  std::uint64_t state_;
 };
 
 /// Orders plain accesses to shared memory, its own or those that this thread has waited for, before its
 /// copies.
-__device__ inline void fence_before_copies() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
+__device__ inline void fence_before_copies() { isa::fence_proxy_async(isa::space_shared); }
 
 /// Makes the barriers that this thread initialised visible to the copy engine.
 __device__ inline void publish_barriers() {
-  asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
+  isa::fence_mbarrier_init(isa::sem_release, isa::scope_cluster);
   fence_before_copies();
-}
-
-/// Has the copy engine (TMA) copy a multiple of 16 bytes, and count them off `done`. Whoever then sees that
-/// phase end may read them, by wgmma or by plain loads, with no further fence.
-__device__ inline void copy_bulk(void* shared, const void* global, unsigned bytes, mbarrier& done) {
-  asm volatile(
-      "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(
-          address_of(shared)),
-      "l"(__cvta_generic_to_global(global)), "r"(bytes), "r"(address_of(&done))
-      : "memory");
 }
 
 /// A numbered barrier for `Threads` threads, some of which only arrive. Number 0 is __syncthreads.
@@ -74,16 +64,6 @@ __device__ void sync_at(int barrier) {
 template <int Threads>
 __device__ void arrive_at(int barrier) {
   asm volatile("bar.arrive %0, %1;" ::"r"(barrier), "n"(Threads) : "memory");
-}
-
-/// A whole warpgroup gives registers to its block's pool, or waits to take them from it.
-template <int Registers>
-__device__ void shrink_registers() {
-  asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(Registers));
-}
-template <int Registers>
-__device__ void grow_registers() {
-  asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(Registers));
 }
 
 /// A warpgroup's 64 x 128 float32 sums.

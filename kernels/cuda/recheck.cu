@@ -143,7 +143,7 @@ void recheck(const queue& on, const recheck_work& work, const labeller& out) {
   constexpr int width = 64;
   const tile_gaps& bounds = work.layout.gaps;
   const int blocks = ceil_div(work.rows.count, bounds.skips() ? bounds.band_rows : tile_rows);  // a list each
-  launch(on, {blocks, product_threads, product_storage<width>::bytes(work.operands), true},
+  launch(on, {blocks, product_threads, product_bytes<width>(on, work.operands), true},
          work.operands.rows_resident ? recheck_kernel<width, true> : recheck_kernel<width, false>, work, out);
 }
 

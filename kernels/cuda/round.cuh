@@ -52,7 +52,7 @@ struct rounded_vectors {
     values = reinterpret_cast<slab*>(residuals + count);
   }
 
-  static index_t bytes_for(int vectors, int columns) {
+  static constexpr index_t bytes_for(int vectors, int columns) {
     return round_up(vectors, tile_rows) *
            (2 * sizeof(float) + round_up(columns, slab_columns) * sizeof(__half));
   }

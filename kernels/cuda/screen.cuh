@@ -40,7 +40,8 @@ struct screen_work {
   product_operands operands;
   int k;
   tile_gaps gaps;
-  screen_findings found;  ///< at most a part for each 128 centers; `where` is a number in the band's list
+  screen_findings found;      ///< at most a part for each 128 centers; `where` is a number in the band's list
+  int most_blocks = INT_MAX;  ///< of a persistent grid
 };
 
 /// The rows that a block scores against the same tiles of centers.
@@ -48,7 +49,8 @@ constexpr int band_rows_of(tuning::screen_kernel kernel) {
   return kernel == tuning::screen_kernel::wgmma ? 2 * tile_rows : tile_rows;
 }
 
-void screen_with_mma(const queue& on, const tuning::screen_row& tuned, const screen_work& work);
-void screen_with_wgmma(const queue& on, const tuning::screen_row& tuned, const screen_work& work);
+using screen_function = void(const queue& on, const tuning::screen_row& tuned, const screen_work& work);
+screen_function screen_with_mma;
+screen_function screen_with_wgmma;
 
 }  // namespace tessera::kernels::cuda

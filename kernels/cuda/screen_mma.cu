@@ -6,6 +6,20 @@
 namespace tessera::kernels::cuda {
 namespace {
 
+/// Whether two blocks fit every GPU that a row is chosen for, at any width that it is chosen for.
+constexpr bool holds_two_blocks(const tuning::screen_row& row) {
+  if (!row.automatic || row.kernel == tuning::screen_kernel::wgmma) return true;
+  const auto bytes = [&](bool resident) {
+    const int slabs = row.resident_columns / slab_columns;
+    return row.kernel == tuning::screen_kernel::mma_narrow ? product_bytes<64>(row.max_sm, slabs, resident)
+                                                           : product_bytes<128>(row.max_sm, slabs, resident);
+  };
+  constexpr std::size_t reserved_by_cuda = 1024;
+  const std::size_t most = std::max(bytes(true), bytes(row.max_columns <= row.resident_columns));
+  return 2 * (most + reserved_by_cuda) <= row.min_shared_kib * std::size_t{1024};
+}
+static_assert(std::ranges::all_of(tuning::screen_rows, holds_two_blocks));
+
 // One block scores 128 consecutive rows against one part of the centers.
 template <int Width, bool Resident, bool Skips>
 __global__ void __launch_bounds__(product_threads, Width == 64 && ptx::has_async_copies ? 3 : 2)
@@ -40,7 +54,7 @@ void screen(const queue& on, const screen_work& work) {
   launch(
       on,
       {index_t{work.operands.rows.tiles()} * work.found.parts, product_threads,
-       product_storage<Width>::bytes(work.operands)},
+       product_bytes<Width>(on, work.operands)},
       (work.operands.rows_resident ? kernel_for<Width, true> : kernel_for<Width, false>)(work.gaps.skips()),
       work);
 }

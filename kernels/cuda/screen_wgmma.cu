@@ -76,6 +76,7 @@ struct ring_layout {
   // Rows of one stage are always resident. Others must all fit their ring to be, or the producer would wait
   // for ever.
   static_assert(std::ranges::all_of(tuning::screen_rows, [](const tuning::screen_row& row) {
+    if (row.kernel != tuning::screen_kernel::wgmma) return true;
     return OneStage ? row.resident_columns >= StageSlabs * slab_columns
                     : row.resident_columns <= row_stages * StageSlabs * slab_columns;
   }));
@@ -129,19 +130,19 @@ __device__ void produce(storage& shared, const screen_work& work) {
         if (listed == item.center_tiles.begin || !operands.rows_resident) {
           ptx::mbarrier& full = claim(shared.rows, rows, consumers * bytes);
           for (int consumer = 0; consumer < consumers; ++consumer)
-            ptx::copy_bulk(shared.slabs + Rings::of_rows(rows.stage, consumer),
-                           operands.rows.tile(item.row_tile(operands.rows, consumer)) + first, bytes, full);
+            full.copy_bulk(shared.slabs + Rings::of_rows(rows.stage, consumer),
+                           operands.rows.tile(item.row_tile(operands.rows, consumer)) + first, bytes);
           rows.advance(Rings::row_stages);
         }
 
         const unsigned norm_bytes = first == 0 ? sizeof(shared.half_norms[0]) : 0;
         ptx::mbarrier& full = claim(shared.centers, centers, bytes + norm_bytes);
-        ptx::copy_bulk(shared.slabs + Rings::of_centers(centers.stage), operands.centers.tile(tile) + first,
-                       bytes, full);
+        full.copy_bulk(shared.slabs + Rings::of_centers(centers.stage), operands.centers.tile(tile) + first,
+                       bytes);
         if (first == 0) {
           ptx::fence_before_copies();  // unlike the slabs, the last norms were read by plain loads
-          ptx::copy_bulk(shared.half_norms[centers.stage], operands.centers.half_norms + tile * tile_rows,
-                         norm_bytes, full);
+          full.copy_bulk(shared.half_norms[centers.stage], operands.centers.half_norms + tile * tile_rows,
+                         norm_bytes);
         }
         centers.advance(Rings::center_stages);
       }
@@ -261,6 +262,7 @@ class consumer {
   ring_position centers_;
 };
 
+// In a build without code for sm_90a it does nothing, and so fails its self-test.
 template <class Rings, bool Skips>
 __global__ void __launch_bounds__(threads, 1) screen_wgmma_kernel(const __grid_constant__ screen_work work) {
   extern __shared__ __align__(1024) uint4 swizzled_shared[];
@@ -276,14 +278,12 @@ __global__ void __launch_bounds__(threads, 1) screen_wgmma_kernel(const __grid_c
     // The shuffle tells the compiler that the warp agrees, so descriptors stay in uniform registers.
     const int warpgroup = __shfl_sync(whole_warp, threadIdx.x / ptx::warpgroup_threads, 0);
     if (warpgroup < consumers) {
-      ptx::grow_registers<consumer_registers>();
+      ptx::isa::setmaxnreg_inc<consumer_registers>();
       consumer<Rings, Skips>(shared, work, warpgroup).run();
     } else {
-      ptx::shrink_registers<producer_registers>();
+      ptx::isa::setmaxnreg_dec<producer_registers>();
       if (threadIdx.x == consumer_threads) produce<Rings, Skips>(shared, work);
     }
-  } else {
-    __trap();  // the build has no code for sm_90a
   }
 }
 
@@ -304,7 +304,7 @@ void screen_with_wgmma(const queue& on, const tuning::screen_row& tuned, const s
   const std::array in_one_stage{kernel_for<1, true>, kernel_for<2, true>, kernel_for<3, true>,
                                 kernel_for<4, true>};
   const auto in_several = most == 2 ? kernel_for<2, false> : kernel_for<4, false>;
-  launch(on, {count_items(work), threads, sizeof(storage), true},
+  launch(on, {std::min(count_items(work), work.most_blocks), threads, sizeof(storage), true},
          (slabs <= most ? in_one_stage.at(slabs - 1) : in_several)(work.gaps.skips()), work);
 }
 

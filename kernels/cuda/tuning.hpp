@@ -71,12 +71,27 @@ enum class screen_kernel {
   wgmma,       ///< Hopper's bulk copies and wgmma, 128 centers at a time
 };
 
+/// The rows of a fit's last labelling by wgmma that the reference distance checks.
+inline constexpr int spot_check_rows = 256;
+
+/// What the automatic choice goes by.
+struct screen_problem {
+  int sm;
+  int shared_kib;  ///< of a multiprocessor
+  int k;
+  int columns;
+};
+
 struct screen_row {
   std::string_view name;
-  bool automatic = false;  ///< if not, it runs only when it is named
   int min_sm = 0;
   int max_sm = INT_MAX;
-  int max_k = INT_MAX;  ///< for the automatic choice: any row is right for any shape
+
+  // These steer only the automatic choice: any row is right for any shape.
+  bool automatic = false;  ///< if not, it runs only when it is named
+  int min_shared_kib = 64;
+  int max_k = INT_MAX;
+  int max_columns = INT_MAX;
 
   screen_kernel kernel;
   /// A block keeps its rows in shared memory if they have at most this many columns.
@@ -86,23 +101,31 @@ struct screen_row {
   int stage_columns = 128;
 
   constexpr bool runs_on(int sm) const { return min_sm <= sm && sm <= max_sm; }
+  constexpr bool suits(const screen_problem& problem) const {
+    return automatic && runs_on(problem.sm) && problem.shared_kib >= min_shared_kib && problem.k <= max_k &&
+           problem.columns <= max_columns;
+  }
 };
 
-// The first automatic row that admits the GPU and k wins. mma.sync's resident rows leave room for two blocks
-// a multiprocessor on sm_80 and sm_90. Without cp.async, Turing lacks the registers for the wide tile.
+// The first row that suits a problem wins. With mma.sync, one block's comparisons overlap only another's
+// products, so each such row leaves room for two. Without cp.async, Turing lacks the registers for the wide
+// tile.
 // clang-format off
 inline constexpr screen_row screen_rows[] = {
-    {.name = "narrow", .automatic = true, .max_k = 64,
+    {.name = "narrow", .automatic = true, .min_shared_kib = 100, .max_k = 64,
      .kernel = screen_kernel::mma_narrow, .resident_columns = 128},
-    // Make this one automatic once scripts/gpu-check has passed on an H100: only a GPU can test its fences.
-    {.name = "wgmma", .automatic = false, .min_sm = 90, .max_sm = 90,
+    {.name = "wgmma", .min_sm = 90, .max_sm = 90, .automatic = true,
      .kernel = screen_kernel::wgmma, .resident_columns = 256},
-    {.name = "wide", .automatic = true, .min_sm = 90,
+    {.name = "wide", .min_sm = 90, .automatic = true, .min_shared_kib = 228,
      .kernel = screen_kernel::mma_wide, .resident_columns = 256},
-    {.name = "ampere", .automatic = true, .min_sm = 80,
+    {.name = "ampere", .min_sm = 80, .automatic = true, .min_shared_kib = 164,
      .kernel = screen_kernel::mma_wide, .resident_columns = 192},
-    {.name = "turing", .automatic = true, .max_sm = 75,
+    {.name = "ada", .min_sm = 80, .automatic = true, .min_shared_kib = 100, .max_columns = 64,
+     .kernel = screen_kernel::mma_wide, .resident_columns = 64},
+    {.name = "ada-narrow", .min_sm = 80, .automatic = true, .min_shared_kib = 100,
      .kernel = screen_kernel::mma_narrow, .resident_columns = 128},
+    {.name = "turing", .max_sm = 75, .automatic = true,
+     .kernel = screen_kernel::mma_narrow, .resident_columns = 64},
 
     // Rivals for the sweep.
     {.name = "wgmma-short-stages", .min_sm = 90, .max_sm = 90,
@@ -114,9 +137,15 @@ inline constexpr screen_row screen_rows[] = {
 };
 // clang-format on
 
+screen_problem problem_on(int gpu, int k, int columns);
+
+/// The first automatic row that suits the problem and does not use wgmma.
+const screen_row& plain_screen_row(const screen_problem& problem);
+
 // A tuning is written ROW, ROW:eager or ROW:never, where an empty ROW is the automatic one. These throw
 // `input_error` for a part that does not exist, or that the GPU cannot run.
-const screen_row& choose_screen_row(std::string_view tuning, int sm, int k);
+constexpr std::string_view row_name_in(std::string_view tuning) { return tuning.substr(0, tuning.find(':')); }
+const screen_row& choose_screen_row(std::string_view tuning, const screen_problem& problem);
 skipping choose_skipping(std::string_view tuning);
 
 }  // namespace tessera::kernels::cuda::tuning

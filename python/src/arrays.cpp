@@ -1,5 +1,6 @@
 #include "arrays.hpp"
 
+#include <tessera/array/launch.hpp>
 #include <tessera/io.hpp>
 
 namespace tessera::python {
@@ -28,6 +29,20 @@ bool has_dense_rows(const any_array& values) {
   const dims& strides = values.strides();
   return values.is_contiguous() || (strides[1] == 1 && strides[0] >= values.shape()[1]);
 }
+
+/// DLPack does not tell on which streams a consumer has read the elements, so freeing them waits for all.
+struct exported {
+  any_array values;
+
+  ~exported() {
+    if (!values.how().device.is_cuda()) return;
+    const nb::gil_scoped_release unlocked;  // a stream may be waiting to call Python
+    try {
+      detail::wait_for_gpu(values.how().device);
+    } catch (const device_error&) {  // NOLINT(bugprone-empty-catch): nothing runs in a dead context
+    }
+  }
+};
 
 }  // namespace
 
@@ -63,7 +78,7 @@ nb::ndarray<nb::array_api> to_dlpack(const any_array& values) {
   return {values.raw().data,
           shape.size(),
           shape.data(),
-          keep(std::make_unique<any_array>(values)),
+          keep(std::make_unique<exported>(values)),
           values.strides().begin(),
           dlpack_type(values.type()),
           where.is_cuda() ? nb::device::cuda::value : nb::device::cpu::value,

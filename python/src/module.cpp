@@ -1,6 +1,9 @@
 // tessera._core. It only converts; the package around it has the public names and the defaults.
 #include "module.hpp"
 
+#include <tessera/array/launch.hpp>
+#include <tessera/check.hpp>
+
 #include "rows.hpp"
 
 namespace tessera::python {
@@ -31,6 +34,26 @@ nb::list gpu_names() {
   return names;
 }
 
+nb::list checks(const std::string& name) {
+  const std::vector<check_result> results = [where = parse_device(name)] {
+    const nb::gil_scoped_release unlocked;
+    return check(where);
+  }();
+  nb::list rows;
+  for (const check_result& each : results)
+    rows.append(nb::make_tuple(to_string(each.device), each.name, each.kernel, each.failure));
+  return rows;
+}
+
+nb::object call_on_gpu(int ordinal, const nb::callable& function) {
+  nb::object result;
+  detail::with_gpu({.device = device::cuda(ordinal)}, [&]() -> const char* {
+    result = function();
+    return nullptr;
+  });
+  return result;
+}
+
 }  // namespace
 }  // namespace tessera::python
 
@@ -38,7 +61,9 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   using namespace tessera::python;
   nb::register_exception_translator(translate);
   module.attr("version") = tessera::describe_build().version;
-  module.def("gpus", gpu_names, "The names of the usable GPUs, in the order of their numbers.");
+  module.def("gpus", gpu_names, "The names of the GPUs, in the order of their numbers.");
+  module.def("check", checks);
+  module.def("call_on_gpu", call_on_gpu);
   define_rows(module);
   define_clustering(module);
   define_filters(module);

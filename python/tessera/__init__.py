@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from ._check import CheckReport, CheckResult, check
 from ._clustering import Model, Progress, Scores, all_distances, kmeans, kmeans_batched, partial_fit, predict
 from ._core import gpus
 from ._core import version as __version__
@@ -9,6 +10,8 @@ from ._filters import convolve, gaussian_filter, maximum_filter, mean_filter, me
 from ._inputs import Files
 
 __all__ = [
+    "CheckReport",
+    "CheckResult",
     "Files",
     "KMeans",
     "Model",
@@ -16,6 +19,7 @@ __all__ = [
     "Scores",
     "__version__",
     "all_distances",
+    "check",
     "convolve",
     "gaussian_filter",
     "gpus",

@@ -84,8 +84,11 @@ def is_sparse(data: object) -> bool:
 def as_tensor(data: Any) -> Any:
     """A NumPy array or a DLPack capsule. It shares the elements if they are native numbers."""
     if is_foreign(data):
-        on_gpu = data.__dlpack_device__()[0] in _DLPACK_GPU
-        return data.__dlpack__(stream=_DEFAULT_STREAM) if on_gpu else data.__dlpack__()
+        kind, ordinal = data.__dlpack_device__()
+        if kind not in _DLPACK_GPU:
+            return data.__dlpack__()
+        # PyTorch exports only from the current GPU, and CuPy orders that one's stream.
+        return _core.call_on_gpu(ordinal, lambda: data.__dlpack__(stream=_DEFAULT_STREAM))
     if type(data) is not np.ndarray and hasattr(data, "filled") and np.ma.is_masked(data):
         raise ValueError("the array has masked values; fill them or drop their rows")
     array = np.asarray(data)

@@ -31,13 +31,7 @@ void chunk_ones() {
     group.fill(out, in);
   };
   show(11, "corners",
-       map(c, corner,
-           {.out_shape =
-                [](const dims&) {
-                  return dims{2, 2};
-                }})
-           .unchunk()
-           .shape());
+       map(c, corner, {.out_shape = [](const dims&) { return dims{2, 2}; }}).unchunk().shape());
 }
 
 void chunk_photos(const sample::arguments& given) {

@@ -1,7 +1,7 @@
 // k-means on every GPU of a node, with no launcher: the device is all that changes.
 //
 //   all_gpus [ROWS]
-#include <cstdio>
+#include <print>
 #include <random>
 
 #include <tessera/kmeans.hpp>
@@ -19,6 +19,6 @@ int main(int argc, char** argv) {
   const tessera::kmeans_model check =
       tessera::kmeans(points, options, {.device = tessera::device::cpu(), .threads = 1});
   const bool same = model.labels == check.labels && model.inertia == check.inertia;
-  std::printf("inertia %.17g on %s: %s one CPU thread\n", model.inertia, to_string(model.device).c_str(),
-              same ? "the same as" : "unlike");
+  std::println("inertia {} on {}: {} one CPU thread", model.inertia, to_string(model.device),
+               same ? "the same as" : "unlike");
 }

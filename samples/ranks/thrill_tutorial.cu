@@ -31,9 +31,8 @@ sharded<point> iterate(const sharded<point>& points, const sharded<point>& old_c
   const tessera::array<point> gathered = old_centers.all_gather();
   const point* centers = gathered.data();
   const auto count = static_cast<int>(gathered.size());
-  const auto closest = map(points, [=] TESSERA_HOST_DEVICE(point p) {
-    return cluster_sum{closest_to(p, centers, count), p, 1};
-  });
+  const auto closest = map(
+      points, [=] TESSERA_HOST_DEVICE(point p) { return cluster_sum{closest_to(p, centers, count), p, 1}; });
   const auto sums = reduce_by_key(
       closest, [] TESSERA_HOST_DEVICE(cluster_sum each) { return each.cluster; },
       [] TESSERA_HOST_DEVICE(cluster_sum a, cluster_sum b) {

@@ -315,6 +315,25 @@ TEST_P(Filters, NonFiniteFloatsHaveAnOrder) {
   EXPECT_EQ(maximum_filter(values, three).to_vector(), (std::vector<float>{1, 1, 2, INFINITY, INFINITY}));
 }
 
+TEST_P(Filters, ANanThatArisesHasTheSameBitsEverywhere) {
+  const auto values = vector_of<float>({1, 2, 3, 4, INFINITY, -INFINITY, 5, 6, 7, 8});
+  const auto means = mean_filter(values, footprint::box(1, 3));
+  const std::vector<float> nans(2, NAN);
+  EXPECT_TRUE(same_bits(means.slice(range{4, 6}).to_vector(), nans));
+  EXPECT_EQ(median_filter(means, footprint::box(1, 5)).to_vector(),
+            (std::vector<float>{2, 2, 3, INFINITY, INFINITY, INFINITY, 7, 7, 7, 7}));
+
+  const auto signed_nans = vector_of<float>({-NAN, std::bit_cast<float>(0x7fc01234)});
+  EXPECT_TRUE(same_bits(gaussian_filter(signed_nans, 1).to_vector(), nans));
+  EXPECT_TRUE(same_bits(signed_nans.astype<float16>().astype<float>().to_vector(), nans));
+  EXPECT_EQ(signed_nans.astype<float16>().to_vector().front().bits, 0x7e00);
+  const auto wide = values.astype<double>();
+  for (const array<double>& result :
+       {sum(wide), mean(wide), standard_deviation(wide), sum(values).astype<double>(),
+        mean_filter(wide, footprint::box(1, 3)).slice(4)})
+    EXPECT_EQ(std::bit_cast<std::uint64_t>(result.item()), 0x7ff8000000000000U);
+}
+
 TEST_P(Filters, RefuseBadArguments) {
   const auto image = array<std::uint8_t>::ones({4, 4}, how());
   const footprint box = footprint::box(3);

@@ -183,11 +183,7 @@ TEST_P(Map, ChunksChangeShapeByTheUnionRule) {
   EXPECT_EQ(narrowed.unchunk().to_vector(), uneven.unchunk().slice(every, every, range{0, 4}).to_vector());
   EXPECT_REFUSED(map(uneven, top_left{}, to_shape({2, 10})), "axis 0", "uneven", "(7, 10)");
   EXPECT_REFUSED(map(counting({1, 5, 6}).chunk({2, 2}, {.halo = {1}}), first_column{}), "axis 1", "halo");
-  EXPECT_REFUSED(map(uneven, top_left{},
-                     {.out_shape =
-                          [](const dims& in) {
-                            return dims{in[0], in[0]};
-                          }}),
+  EXPECT_REFUSED(map(uneven, top_left{}, {.out_shape = [](const dims& in) { return dims{in[0], in[0]}; }}),
                  "axis 1", "another length");
   EXPECT_REFUSED(map(counting({2, 4}).chunk({2}), numbered_pairs{}, to_shape({2, 2})), "cannot gain axes");
   EXPECT_REFUSED(map(even, top_left{}, to_shape({2})), "(2)", "2 axes");
@@ -257,9 +253,8 @@ TEST_P(Map, Reduce) {
 
 TEST_P(Map, Stacks) {
   const auto batches = counting({10, 4}).stack(2, 2);
-  const auto narrowed = map(batches, top_left{}, {.out_shape = [](const dims& in) {
-                              return dims{in[0], 3};
-                            }});
+  const auto narrowed =
+      map(batches, top_left{}, {.out_shape = [](const dims& in) { return dims{in[0], 3}; }});
   EXPECT_EQ(layout(narrowed.unstack()), "(10 | 3)");
   EXPECT_EQ(narrowed.unstack().to_vector(), batches.unstack().slice(every, range{0, 3}).to_vector());
   EXPECT_EQ(layout(map(batches, first_column{}).unstack()), "(10 | )");
@@ -268,11 +263,7 @@ TEST_P(Map, Stacks) {
   EXPECT_EQ(layout(sums), "(6 | 4)");
   EXPECT_EQ(sums.slice(every, 0).to_vector(), (numbers{4, 20, 16, 44, 60, 36}));
   EXPECT_EQ(layout(map(counting({8, 4}).stack(4), column_sums{}).unstack()), "(2 | 4)");
-  EXPECT_REFUSED(map(batches, top_left{},
-                     {.out_shape =
-                          [](const dims& in) {
-                            return dims{in[0] + 1, 4};
-                          }}),
+  EXPECT_REFUSED(map(batches, top_left{}, {.out_shape = [](const dims& in) { return dims{in[0] + 1, 4}; }}),
                  "(3, 4)", "(4, 4)");
 }
 

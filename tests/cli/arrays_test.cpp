@@ -1,6 +1,7 @@
 // filter and transpose.
 #include <tessera/array.hpp>
 
+#include "host/runtime/format.hpp"
 #include "tests/cli/program.hpp"
 #include "tests/support/environment.hpp"
 
@@ -50,7 +51,7 @@ TEST_F(ArrayCommand, OnlyChunksWithoutAHaloLeaveSeams) {
 
 TEST_F(ArrayCommand, EveryBorderHoldsAcrossChunksUnderASmallBudget) {
   for (const char* mode : {"reflect", "mirror", "nearest", "wrap", "constant", "crop"})
-    expect_result(fmt::format("filter mean --box 4 --chunks 1,2 --border {} --memory 400 photo.png", mode),
+    expect_result(formatted("filter mean --box 4 --chunks 1,2 --border {} --memory 400 photo.png", mode),
                   mean_filter(photo, footprint::box(4), {parse_border(mode), 0, {0, 1}}));
 }
 

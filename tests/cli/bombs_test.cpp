@@ -1,4 +1,5 @@
 // Small files that inflate to gigabytes, or claim to.
+#include "host/runtime/format.hpp"
 #include "tests/cli/program.hpp"
 #include "tests/mahout/hadoop.hpp"
 #include "tests/support/environment.hpp"
@@ -22,8 +23,8 @@ class Bombs : public with_program {
 
   /// With little memory, and no room to spill.
   void refused_within(int megabytes, const std::string& arguments, const std::string& message) const {
-    refused(fmt::format("{}ulimit -f 8000; tessera {} --threads 2",
-                        full_size ? fmt::format("ulimit -d {}; ", 1024 * megabytes) : "", arguments),
+    refused(formatted("{}ulimit -f 8000; tessera {} --threads 2",
+                      full_size ? formatted("ulimit -d {}; ", 1024 * megabytes) : "", arguments),
             message);
   }
 

@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "host/runtime/format.hpp"
 #include "tests/cli/program.hpp"
 #include "tests/support/environment.hpp"
 
@@ -165,8 +166,8 @@ TEST_F(Clustering, ShowsProgressOnATerminal) {
 
 TEST_F(Clustering, ReachesThePublishedErrorFromPublishedCenters) {
   TESSERA_NEEDS_TEST_DATA();
-  run(fmt::format("tessera kmeans '{0}/s4.txt' --init '{0}/s4-gt.txt' --tol 0 -o out",
-                  (test_data() / "clustering").string()));
+  run(formatted("tessera kmeans '{0}/s4.txt' --init '{0}/s4-gt.txt' --tol 0 -o out",
+                (test_data() / "clustering").string()));
   EXPECT_NEAR(summary()["inertia"].get<double>(), 1.570556948166e13, 10);
 }
 

@@ -6,6 +6,7 @@
 #include "host/plot/colours.hpp"
 #include "host/plot/figure.hpp"
 #include "host/plot/principal.hpp"
+#include "host/runtime/format.hpp"
 #include "tests/cli/program.hpp"
 #include "tests/support/environment.hpp"
 
@@ -37,7 +38,7 @@ TEST(PlotAxis, AReaderGetsTheTrueValueFromEveryTick) {
     const double high = trial % 10 == 0 ? low : low + std::abs(low) * std::pow(10, 7 * unit(random) - 5);
     const plot::axis scale({"x", {low, high}});
     const std::string title = in_plain_text(scale.title());
-    SCOPED_TRACE(fmt::format("{} to {}: {}", low, high, title));
+    SCOPED_TRACE(formatted("{} to {}: {}", low, high, title));
     const double origin =
         title.size() > 2 && title[2] != '(' ? (title[2] == '-' ? 1 : -1) * std::stod(title.substr(4)) : 0;
     const double factor = title.ends_with(')') ? std::stod(title.substr(title.find('(') + 1)) : 1;
@@ -128,7 +129,7 @@ class Plot : public with_program {
     std::istringstream lines(svg);
     for (std::string line; std::getline(lines, line);)
       for (const std::string_view colour : plot::palette) {
-        if (!line.starts_with("<path") || line.find(colour) == std::string::npos) continue;
+        if (!line.starts_with("<path") || !line.contains(colour)) continue;
         for (std::size_t at = 0; (at = line.find('M', at + 1)) != std::string::npos;) {
           char* end = nullptr;
           const plot::point dot = {std::strtod(&line[at + 1], &end), std::strtod(end, nullptr)};
@@ -148,7 +149,7 @@ TEST_F(Plot, RowsHaveTheirClustersColourAndColumnsTheirNames) {
   for (const auto& [colour, places] : dots)
     for (const plot::point dot : places) {
       EXPECT_EQ(places.size(), dot.x < 280 ? 3 : 2);
-      EXPECT_EQ(dot.x<280, dot.y> 230);
+      EXPECT_EQ(dot.x < 280, dot.y > 230);
     }
 }
 
@@ -166,10 +167,10 @@ TEST_F(Plot, AnyShapeAndScaleGivesASmallFileOfFinitePlaces) {
                                                                            {50, 5, 1, 1e-120, 0},
                                                                            {9, 5000, 2, 1e120, 0},
                                                                            {6000, 2, 5000, 1, 0}}) {
-    SCOPED_TRACE(fmt::format("{} x {}, k = {}, scale {}", count, columns, k, scale));
+    SCOPED_TRACE(formatted("{} x {}, k = {}, scale {}", count, columns, k, scale));
     save_rows(count, columns, scale, offset);
     const std::string svg =
-        drawn(fmt::format("x.npy -k {} --init random --no-refine --max-iter 2 --device cpu", k));
+        drawn(formatted("x.npy -k {} --init random --no-refine --max-iter 2 --device cpu", k));
     EXPECT_THAT(svg, AllOf(Not(HasSubstr("nan")), Not(HasSubstr("inf")), ::testing::EndsWith("</svg>\n")));
     EXPECT_LT(svg.size(), 160'000);
     index_t inside = 0;

@@ -5,8 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include <fmt/core.h>
-
+#include "host/runtime/format.hpp"
 #include "tests/io/scratch.hpp"
 
 namespace tessera::testing {
@@ -20,9 +19,8 @@ class with_program : public with_scratch {
 
   /// `script` calls the program as `tessera`.
   outcome shell(const std::string& script) const {
-    const std::string line =
-        fmt::format("exec 2>&1; cd '{}'; PATH='{}':$PATH; {}", path("").string(),
-                    std::filesystem::path(TESSERA_BINARY).parent_path().string(), script);
+    const std::string line = formatted("exec 2>&1; cd '{}'; PATH='{}':$PATH; {}", path("").string(),
+                                       std::filesystem::path(TESSERA_BINARY).parent_path().string(), script);
     std::FILE* pipe = popen(line.c_str(), "r");  // NOLINT: a shell is how users start it
     std::string output;
     for (int c = 0; (c = std::fgetc(pipe)) != EOF;) output += static_cast<char>(c);

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "host/io/output_file.hpp"
+#include "host/runtime/format.hpp"
 #include "tests/cli/program.hpp"
 #include "tests/support/environment.hpp"
 
@@ -40,7 +41,7 @@ class Streaming : public with_program {
 
   /// Starts `command`, waits until `condition` holds or it has ended, does `action`, and awaits its end.
   outcome disturb(const std::string& command, const std::string& condition, const std::string& action) const {
-    return shell(fmt::format(
+    return shell(formatted(
         "rm -f log; env --default-signal=INT {} >log 2>&1 & exec 2>/dev/null; until {} || ! kill -0 $!; "
         "do sleep 0.001; done; {}; wait $!; status=$?; cat log; rm log; exit $status",
         command, condition, action));
@@ -48,7 +49,7 @@ class Streaming : public with_program {
 
   /// The options are compared only once the checksum and the data have been.
   void expect_whole_checkpoint() const {
-    refused(fmt::format("{} --resume --seed 9", endless_run), "belongs to a run with other options");
+    refused(formatted("{} --resume --seed 9", endless_run), "belongs to a run with other options");
   }
 };
 
@@ -63,7 +64,7 @@ TEST_F(Streaming, EachKindOfInputGivesTheSameBitsInATenthOfItsSize) {
   for (const std::string input :
        {"x.npy", "x.csv", "x.csv.gz", "x.fvecs", "x.idx", "x.npy.gz", "parts", "/dev/stdin"}) {
     SCOPED_TRACE(input);
-    run(fmt::format("cat x.csv | tessera kmeans {} -o out --memory 250K --scratch spill {}", input, options));
+    run(formatted("cat x.csv | tessera kmeans {} -o out --memory 250K --scratch spill {}", input, options));
     expect_same_model("out");
   }
   run("tessera predict out parts -o labels.npy --memory 250K --scratch spill --device cpu");
@@ -77,8 +78,8 @@ TEST_F(Streaming, ALimitOnTheProcessIsKeptInEitherOrderOfElements) {
   // 100 MB leave a budget of under 30, and the file has 300.
   save_rows("block.fbin", 4608, 64);
   for (const std::string fortran : {"False", "True"}) {
-    save("x.npy", fmt::format("\x93NUMPY\1{0}\x76{0}{1:117}\n", '\0',
-                              "{'descr': '<f4', 'fortran_order': " + fortran + ", 'shape': (1179392, 64)}"));
+    save("x.npy", formatted("\x93NUMPY\1{0}\x76{0}{1:117}\n", '\0',
+                            "{'descr': '<f4', 'fortran_order': " + fortran + ", 'shape': (1179392, 64)}"));
     run("tail -c +265 block.fbin >block; yes block | head -n 256 | xargs cat >>x.npy");
     const std::string command =
         "tessera kmeans x.npy -k 5 --init random --max-iter 1 --device cpu --threads 2";
@@ -117,7 +118,7 @@ TEST_F(Streaming, AValueThatIsNotFiniteIsFoundInTheLastBatch) {
     run("(yes 1,2,3 | head -n 9999; echo 1,2," + value + ") >x.csv; tessera convert x.csv x.npy");
     for (const std::string input : {"x.csv", "x.npy"})
       for (const std::string command : {"kmeans -k 2 -o out ", "predict c.csv -o y.npy "})
-        refused(fmt::format("tessera {}{} --memory 64K --device cpu", command, input),
+        refused(formatted("tessera {}{} --memory 64K --device cpu", command, input),
                 input + ": row 9999, column 2");
   }
 }
@@ -132,15 +133,15 @@ TEST_F(Streaming, DroppedRowsKeepTheirPlaceAcrossBatches) {
 
 TEST_F(Streaming, KilledAtAnyMomentAndResumedARunEndsTheSame) {
   save_rows("x.npy", 12000, 16);
-  run(fmt::format("{} -o whole", whole_run));
-  const std::string command = fmt::format("{} -o out --resume", whole_run);
+  run(formatted("{} -o whole", whole_run));
+  const std::string command = formatted("{} -o out --resume", whole_run);
   std::mt19937 random(1);
   int resumed = 0;
   for (int moment = 0; moment < 24; ++moment) {
     SCOPED_TRACE(moment);
     remove_all(path("out"));
     disturb(command, moment % 5 == 0 ? "true" : "[ -e out/checkpoint ]",
-            fmt::format("sleep 0.{:03}; kill -{} $!", random() % 25, moment < 20 ? "KILL" : "TERM"));
+            formatted("sleep 0.{:03}; kill -{} $!", random() % 25, moment < 20 ? "KILL" : "TERM"));
     resumed += exists(path("out/checkpoint")) ? 1 : 0;
     run(command);
     expect_same_model("out");
@@ -153,12 +154,12 @@ TEST_F(Streaming, ASignalLeavesACheckpointAndOneLine) {
   save_rows("x.npy", 12000, 16);
   for (const auto& [name, number] : {std::pair{"INT", SIGINT}, {"TERM", SIGTERM}}) {
     remove_all(path("out"));
-    const outcome result = disturb(fmt::format("{} --checkpoint-interval 9999 --resume", endless_run),
-                                   "[ -s log ]", fmt::format("kill -{0} $!; kill -{0} $!", name));
+    const outcome result = disturb(formatted("{} --checkpoint-interval 9999 --resume", endless_run),
+                                   "[ -s log ]", formatted("kill -{0} $!; kill -{0} $!", name));
     EXPECT_EQ(result.status, 128 + number);
-    EXPECT_EQ(result.output, fmt::format("tessera: out/checkpoint does not exist, so the run begins anew\n"
-                                         "tessera: stopped by SIG{}; --resume goes on from out/checkpoint\n",
-                                         name));
+    EXPECT_EQ(result.output, formatted("tessera: out/checkpoint does not exist, so the run begins anew\n"
+                                       "tessera: stopped by SIG{}; --resume goes on from out/checkpoint\n",
+                                       name));
     expect_whole_checkpoint();
   }
 }
@@ -187,8 +188,8 @@ TEST_F(Streaming, OnlyAbandonedTemporaryFilesAreRemoved) {
 
 TEST_F(Streaming, AFullDiskLeavesTheLastCheckpoint) {
   save_rows("x.npy", 12000, 16);
-  run(fmt::format("{} -o whole; tessera convert x.npy x.csv", whole_run));
-  const std::string command = fmt::format("{} -o out --resume", whole_run);
+  run(formatted("{} -o whole; tessera convert x.npy x.csv", whole_run));
+  const std::string command = formatted("{} -o out --resume", whole_run);
   const outcome no_room_for_labels = shell("ulimit -f 40; " + command);
   EXPECT_EQ(no_room_for_labels.status, 1);
   EXPECT_THAT(no_room_for_labels.output, HasSubstr("labels.npy: cannot write: File too large"));
@@ -211,13 +212,13 @@ TEST_F(Streaming, AnInputThatChangesOrShrinksLeavesTheLastCheckpoint) {
         disturb(endless_run + std::string(" --checkpoint-interval 0"), "[ -e out/checkpoint ]", damage);
     EXPECT_EQ(result.status, 1);
     EXPECT_THAT(result.output, ::testing::AllOf(HasSubstr("x.npy: "), HasSubstr(message)));
-    refused(fmt::format("{} --resume", endless_run),
+    refused(formatted("{} --resume", endless_run),
             damage[0] == 'p' ? "belongs to other data" : "but the file has 700000");
     save_rows("x.npy", 12000, 16);
     expect_whole_checkpoint();
   }
   run("truncate -s 100 out/checkpoint");
-  refused(fmt::format("{} --resume", endless_run), "out/checkpoint: the checkpoint is cut short or corrupt");
+  refused(formatted("{} --resume", endless_run), "out/checkpoint: the checkpoint is cut short or corrupt");
 }
 
 TEST_F(Streaming, DamageFarIntoAFileIsRefused) {

@@ -22,7 +22,6 @@ set_property(SOURCE givens.cpp PROPERTY COMPILE_DEFINITIONS TESSERA_HAS_HDF5=$<B
 if(TESSERA_HAS_CUDA)
   add_library(nvtx_printer MODULE nvtx_printer.cpp)
   target_include_directories(nvtx_printer SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
-  target_compile_features(nvtx_printer PRIVATE cxx_std_20)
   add_test(NAME Profiler.SeesThePhasesOfAFit COMMAND manual_tests --gtest_filter=Manual.Readme)
   set_tests_properties(Profiler.SeesThePhasesOfAFit PROPERTIES
     ENVIRONMENT NVTX_INJECTION64_PATH=$<TARGET_FILE:nvtx_printer>

@@ -33,7 +33,7 @@ void Manual::run(bool needs_gpu, const std::function<void()>& page) const {
   } catch (const std::exception& failure) {
     fs::current_path(before);
     const std::string_view cause = failure.what();
-    if (!TESSERA_HAS_HDF5 && cause.find(".h5") != std::string_view::npos) GTEST_SKIP() << cause;
+    if (!TESSERA_HAS_HDF5 && cause.contains(".h5")) GTEST_SKIP() << cause;
     throw;
   }
   fs::current_path(before);

@@ -1,11 +1,10 @@
 # A project of its own, since libFuzzer needs clang. tests/fuzz/run builds and runs it.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(tessera_fuzz LANGUAGES CXX)
 
-find_package(fmt REQUIRED)
 find_package(ZLIB REQUIRED)
 
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
                     -D_GLIBCXX_ASSERTIONS)
@@ -14,14 +13,14 @@ cmake_path(SET root NORMALIZE ${PROJECT_SOURCE_DIR}/../..)
 file(GLOB sources CONFIGURE_DEPENDS ${root}/host/io/*.cpp ${root}/host/io/text/*.cpp ${root}/host/io/sequence/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/(file_source|image|table_writer)\\.cpp$")
 foreach(name IN ITEMS io/hdf5/absent kmeans/checkpoint_format mahout/writables runtime/buffer runtime/checksum
-                      runtime/element runtime/free_memory runtime/gpu_absent runtime/matrix runtime/scratch_file
-                      runtime/workers)
+                      runtime/element runtime/format runtime/free_memory runtime/gpu_absent runtime/matrix
+                      runtime/scratch_file runtime/workers)
   list(APPEND sources ${root}/host/${name}.cpp)
 endforeach()
 
 add_library(parsers STATIC ${sources} harness.cpp platform.cpp)
 target_include_directories(parsers PUBLIC ${root} ${root}/include)
-target_link_libraries(parsers PUBLIC fmt::fmt ZLIB::ZLIB isal xxhash)
+target_link_libraries(parsers PUBLIC ZLIB::ZLIB isal xxhash)
 target_link_options(parsers PUBLIC -fsanitize=fuzzer,address,undefined)
 set_source_files_properties(${root}/host/io/spill.cpp ${root}/host/io/input_stream.cpp PROPERTIES
   COMPILE_DEFINITIONS "mmap=heap_mmap;mremap=heap_mremap;munmap=heap_munmap")

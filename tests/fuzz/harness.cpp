@@ -6,10 +6,12 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <print>
 
-#include <fmt/core.h>
 #include <zlib.h>
 #include <tessera/error.hpp>
+
+#include "host/runtime/format.hpp"
 
 namespace tessera::fuzzing {
 namespace {
@@ -39,7 +41,7 @@ std::optional<std::string> read_all(const std::filesystem::path& path, const rea
     const matrix& values = found.values;
     require(std::ssize(found.columns.used) == values.columns());
     const auto* const start = static_cast<const char*>(values.data());
-    return fmt::format("{} {} {} ", values.rows(), values.columns(), found.dropped_rows.size())
+    return formatted("{} {} {} ", values.rows(), values.columns(), found.dropped_rows.size())
         .append(start, start + values.rows() * values.columns() * size_of(values.type()));
   } catch (const error& problem) {
     require_one_line(problem);
@@ -51,7 +53,7 @@ std::optional<std::string> read_all(const std::filesystem::path& path, const rea
 
 void require(bool holds, std::source_location at) {
   if (holds) return;
-  fmt::print(stderr, "{}:{}: the requirement does not hold\n", at.file_name(), at.line());
+  std::println(stderr, "{}:{}: the requirement does not hold", at.file_name(), at.line());
   std::abort();
 }
 
@@ -66,9 +68,9 @@ std::filesystem::path file_with(std::string_view bytes, std::string_view ending)
   static const int file = memfd_create("input", 0);
   require(ftruncate(file, std::ssize(bytes)) == 0 &&
           pwrite(file, bytes.data(), bytes.size(), 0) == std::ssize(bytes));
-  std::filesystem::path link = fmt::format("input-{}{}", file, ending);
+  std::filesystem::path link = formatted("input-{}{}", file, ending);
   if (!std::filesystem::is_symlink(link))
-    std::filesystem::create_symlink(fmt::format("/proc/self/fd/{}", file), link);
+    std::filesystem::create_symlink(formatted("/proc/self/fd/{}", file), link);
   return link;
 }
 

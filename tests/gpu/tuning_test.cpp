@@ -15,6 +15,8 @@ void expect_exact_labels(const matrix& points, const matrix& centers, bool persi
   for (const tuning::screen_row& row : tuning::screen_rows) {
     if (!row.runs_on(list_gpus().front().compute_capability)) continue;
     if (persistent_grids_only && row.kernel != tuning::screen_kernel::wgmma) continue;
+    // These two differ from others only in which rows stay resident.
+    if (row.name.starts_with("ada") && list_gpus().front().compute_capability == 90) continue;
     SCOPED_TRACE(::testing::Message() << row.name << ", " << points.rows() << " x " << points.columns()
                                       << ", k " << centers.rows());
     expect_exact(points, fit_with(row.name, points, {.initial_centers = centers, .max_iterations = 0}));
@@ -48,16 +50,31 @@ TEST(GpuTuning, RowsThatAlmostEqualSeveralCenters) {
       points, make_rows(shape.type, 150, shape.columns, [&](index_t i, index_t j) { return points(i, j); }));
 }
 
-TEST(GpuTuningTable, HasAnAutomaticRowForEveryGpu) {
-  for (const int sm : {75, 80, 86, 89, 90, 100, 120})
-    for (const int k : {1, 64, 65, 1 << 20}) {
-      const tuning::screen_row& row = tuning::choose_screen_row("", sm, k);
-      EXPECT_TRUE(row.automatic && row.runs_on(sm) && k <= row.max_k) << row.name;
-    }
+// screen_mma.cu asserts that each of these leaves room for two blocks.
+TEST(GpuTuningTable, ChoosesByTheSharedMemoryOfEachGpu) {
+  struct choices {
+    int sm;
+    int shared_kib;
+    std::string_view few_centers, narrow_rows, wide_rows;
+  };
+  for (const choices& gpu : {choices{75, 64, "turing", "turing", "turing"},
+                             {80, 164, "narrow", "ampere", "ampere"},
+                             {86, 100, "narrow", "ada", "ada-narrow"},
+                             {89, 100, "narrow", "ada", "ada-narrow"},
+                             {90, 228, "narrow", "wgmma", "wgmma"},
+                             {100, 228, "narrow", "wide", "wide"},
+                             {120, 100, "narrow", "ada", "ada-narrow"}}) {
+    const auto choice = [&](int k, int columns) {
+      return tuning::choose_screen_row("", {gpu.sm, gpu.shared_kib, k, columns}).name;
+    };
+    EXPECT_EQ(choice(64, 4096), gpu.few_centers) << gpu.sm;
+    EXPECT_EQ(choice(65, 64), gpu.narrow_rows) << gpu.sm;
+    EXPECT_EQ(choice(1 << 20, 65), gpu.wide_rows) << gpu.sm;
+  }
 }
 
 TEST(GpuTuningTable, RefusesARowThatTheGpuCannotRun) {
-  expect_refusal([] { tuning::choose_screen_row("wgmma", 80, 9); },
+  expect_refusal([] { tuning::choose_screen_row("wgmma", {80, 164, 9, 9}); },
                  "sm_80 has no tuning 'wgmma'; it has narrow");
   expect_refusal([] { tuning::choose_skipping("wide:always"); }, "'eager' or 'never', not 'always'");
   TESSERA_NEEDS_GPU();

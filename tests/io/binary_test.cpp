@@ -2,9 +2,8 @@
 #include <limits>
 #include <numeric>
 
-#include <fmt/core.h>
-
 #include "host/io/npy.hpp"
+#include "host/runtime/format.hpp"
 #include "tests/io/scratch.hpp"
 
 namespace tessera::testing {
@@ -28,9 +27,9 @@ class Binary : public with_scratch {
 };
 
 std::string npy(std::string_view descr, bool fortran, std::string_view shape, std::string_view data) {
-  const std::string header = fmt::format("{{'descr': '{}', 'fortran_order': {}, 'shape': {}}}\n", descr,
-                                         fortran ? "True" : "False", shape);
-  return fmt::format("\x93NUMPY\x01{}{}{}{}{}", '\0', static_cast<char>(header.size()), '\0', header, data);
+  const std::string header = formatted("{{'descr': '{}', 'fortran_order': {}, 'shape': {}}}\n", descr,
+                                       fortran ? "True" : "False", shape);
+  return formatted("\x93NUMPY\x01{}{}{}{}{}", '\0', static_cast<char>(header.size()), '\0', header, data);
 }
 
 TEST_F(Binary, WritesTheBytesThatEachFormatDefines) {
@@ -67,7 +66,7 @@ TEST_F(Binary, AnyRangeOfAFortranOrderFileIsRead) {
   constexpr int count = 9000;
   constexpr int width = 35;
   std::vector<float> stored(std::size_t{count} * width);
-  std::iota(stored.begin(), stored.end(), 0);
+  std::ranges::iota(stored, 0);
   file_source source({save(
       "f.npy", npy("<f4", true, "(9000, 35)", {reinterpret_cast<char*>(stored.data()), 4 * stored.size()}))});
   matrix range(dtype::float32, 8500, width);
@@ -154,9 +153,7 @@ TEST_F(Binary, LargeIntegersKeepEveryDigit) {
 
 TEST_F(Binary, AFailedWriteLeavesTheEarlierFile) {
   save("a.bvecs", "earlier");
-  EXPECT_THAT(refusal([&] {
-                written("a.bvecs", std::vector<float>{1, -1}, 1);
-              }),
+  EXPECT_THAT(refusal([&] { written("a.bvecs", std::vector<float>{1, -1}, 1); }),
               HasSubstr("row 1, column 0"));
   EXPECT_THAT(refusal([&] { written("a.xlsx", std::vector<float>{1}, 1); }), HasSubstr("tells no format"));
   EXPECT_EQ(content("a.bvecs"), "earlier");

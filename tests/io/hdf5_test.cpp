@@ -27,7 +27,7 @@ class Hdf5 : public with_scratch {
     }
     const hid_t dataset = H5Dcreate2(file, name, type, space, H5P_DEFAULT, creation, H5P_DEFAULT);
     std::vector<int> values(H5Sget_simple_extent_npoints(space));
-    std::iota(values.begin(), values.end(), 0);
+    std::ranges::iota(values, 0);
     if (type != H5T_C_S1) H5Dwrite(dataset, H5T_NATIVE_INT, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data());
     for (const hid_t id : {dataset, creation, space, file}) H5Idec_ref(id);
   }

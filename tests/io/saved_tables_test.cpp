@@ -1,8 +1,7 @@
 // Tables as people save them: every mix of habits gives the clean table, or a refusal.
 #include <random>
 
-#include <fmt/ranges.h>
-
+#include "host/runtime/format.hpp"
 #include "tests/io/scratch.hpp"
 
 namespace tessera::testing {
@@ -66,17 +65,17 @@ class saver {
   }
 
   std::string quoted_if(bool wanted, const std::string& cell) const {
-    const bool needed = cell.find(delimiter_) != std::string::npos || (cell.empty() && delimiter_ == " ");
+    const bool needed = cell.contains(delimiter_) || (cell.empty() && delimiter_ == " ");
     return wanted || needed ? '"' + cell + '"' : cell;
   }
   std::string word(const std::string& cell) const { return quoted_if(quotes_ > 0, cell); }
   std::string figure(double value) const {
-    std::string cell = fmt::format("{}", value);
+    std::string cell = formatted("{}", value);
     std::ranges::replace(cell, '.', decimal_);
     return quoted_if(quotes_ > 1, cell);
   }
   std::string line(const std::vector<std::string>& cells) const {
-    return fmt::format("{}{}", fmt::join(cells, delimiter_), end_);
+    return formatted("{}{}", join_text(cells, delimiter_), end_);
   }
 
   std::mt19937 random_;
@@ -115,7 +114,7 @@ TEST_F(SavedTables, AreNeverMisreadInSilence) {
 TEST_F(SavedTables, ACellThatBeginsWithAHashIsNoComment) {
   for (const std::string cell : {"#DIV/0!", "#NAME?", "#N/A", "#\u00a1VALOR!"}) {
     for (const char* top : {"x\n", ""}) {
-      const auto file = save("table.csv", fmt::format("{0}{1}\n1\n{1}\n2\n", top, cell));
+      const auto file = save("table.csv", formatted("{0}{1}\n1\n{1}\n2\n", top, cell));
       EXPECT_THAT(refusal([&] { read_table(file); }), HasSubstr("the cell is missing")) << cell;
       EXPECT_THAT(read_table(file, {.drop_missing = true}).dropped_rows, ElementsAre(0, 2)) << cell;
     }

@@ -4,8 +4,7 @@
 #include <future>
 #include <random>
 
-#include <fmt/core.h>
-
+#include "host/runtime/format.hpp"
 #include "tests/io/scratch.hpp"
 #include "tests/support/environment.hpp"
 
@@ -41,7 +40,7 @@ std::vector<std::future<rows>> read_shares(const paths& files, file_source_optio
                        offered[rank] = own;
                        meeting.arrive_and_wait();
                        std::vector<double> all;
-                       for (const auto& part : offered) all.insert(all.end(), part.begin(), part.end());
+                       for (const auto& part : offered) all.append_range(part);
                        meeting.arrive_and_wait();
                        return all;
                      }};
@@ -118,7 +117,7 @@ TEST_F(Source, RecordsMaySpanThePiecesOfALongText) {
     const index_t breaks = row == 5000 ? 90000 : row * 37 % 200;
     std::string note = "x";
     for (index_t i = 0; i < breaks; ++i) note += "\n1,x,2,3\r\n";
-    text += fmt::format("{},\"{}\",{},{}\r\n", 2 * row, note, row == count - 1 ? "word" : "", -row);
+    text += formatted("{},\"{}\",{},{}\r\n", 2 * row, note, row == count - 1 ? "word" : "", -row);
     lines += 1 + 2 * breaks;
   }
   file_source source({save("a.csv", text)}, tight());
@@ -128,13 +127,13 @@ TEST_F(Source, RecordsMaySpanThePiecesOfALongText) {
   EXPECT_THAT(source.files()[0]->notes,
               ElementsAre(HasSubstr("as text: column 1 ('note'), column 2 ('late')")));
   EXPECT_THAT(refusal([&] { read_table(save("b.csv", text + "1,x,,oops\r\n")); }),
-              HasSubstr(fmt::format("line {}, column 3", lines + 1)));
+              HasSubstr(formatted("line {}, column 3", lines + 1)));
 }
 
 TEST_F(Source, ARowMayBeLongerThanAPiece) {
   const std::string filler(6 << 20, 'x');
   std::string text;
-  for (int row = 0; row < 2000; ++row) text += fmt::format("7,{},{}\n", row == 1500 ? filler : "x", row);
+  for (int row = 0; row < 2000; ++row) text += formatted("7,{},{}\n", row == 1500 ? filler : "x", row);
   const rows all = read_all(file_source({save("a.csv", text)}, {.reading = {.threads = 1}}));
   ASSERT_EQ(all.size(), 2000U);
   EXPECT_THAT(all[1500], ElementsAre(7, 1500));
@@ -145,13 +144,13 @@ TEST_F(Source, TheSharesOfAnyNumberOfProcessesMakeUpTheRows) {
   std::string weights;
   rows expected;
   for (int row = 0; row < 100; ++row) {
-    text += fmt::format("{},\"a\n9,b,9\nc\",{}\r\n", row + 1, row == 30 ? "" : "2");
+    text += formatted("{},\"a\n9,b,9\nc\",{}\r\n", row + 1, row == 30 ? "" : "2");
     if (row != 30) expected.push_back({2, 1.0 * row});
   }
   const std::vector<double> more(40, 3);
   write_table(path("b.npy"), {more.data(), 40, 1});
   write_table(path("c.csv.gz"), {more.data(), 40, 1});
-  for (int row = 0; row < 180; ++row) weights += fmt::format("{}\n", row);
+  for (int row = 0; row < 180; ++row) weights += formatted("{}\n", row);
   for (int row = 100; row < 180; ++row) expected.push_back({3, 1.0 * row});
   const paths files = {save("a.csv", text + "101,Total,198\n"), path("b.npy"), path("c.csv.gz")};
   const file_source_options options = {.reading = {.drop_missing = true, .threads = 1},
@@ -162,7 +161,7 @@ TEST_F(Source, TheSharesOfAnyNumberOfProcessesMakeUpTheRows) {
     for (auto& share : read_shares(files, options, size)) {
       const rows own = share.get();
       EXPECT_TRUE(size == 1 || own.size() < expected.size());
-      joined.insert(joined.end(), own.begin(), own.end());
+      joined.append_range(own);
     }
     EXPECT_EQ(joined, expected) << size;
   }

@@ -2,8 +2,7 @@
 #include <cmath>
 #include <random>
 
-#include <fmt/core.h>
-
+#include "host/runtime/format.hpp"
 #include "tests/io/scratch.hpp"
 
 namespace tessera::testing {
@@ -122,13 +121,13 @@ TEST_F(Text, SaysWhatItLeavesOutOrAssumes) {
 }
 
 TEST_F(Text, OnlyAWholeFirstColumnThatCountsUpIsAnId) {
-  const auto counting = [](int i) { return fmt::format("{},5\n", i + 1); };
+  const auto counting = [](int i) { return formatted("{},5\n", i + 1); };
   EXPECT_THAT(read(lines(20, counting)).columns.used, ElementsAre(1));
   EXPECT_EQ(values(lines(20, counting)), rows(20, {5}));
   EXPECT_THAT(read(lines(19, counting)).columns.used, ElementsAre(0, 1));
   EXPECT_THAT(read(lines(5000, counting) + "1,5\n").columns.used, ElementsAre(0, 1));
   EXPECT_THAT(read(lines(20, counting), {.keep_ids = true}).columns.used, ElementsAre(0, 1));
-  EXPECT_THAT(read(lines(20, [](int i) { return fmt::format("{}\n", i); })).columns.used, ElementsAre(0));
+  EXPECT_THAT(read(lines(20, [](int i) { return formatted("{}\n", i); })).columns.used, ElementsAre(0));
 }
 
 TEST_F(Text, ChoosesColumnsByNameNumberOrLikeness) {
@@ -162,7 +161,7 @@ TEST_F(Text, ChunksAgreeAcrossQuotedLineEndsAndBlankLines) {
   const std::string text = lines(count, [](int i) {
     // One cell spans several chunks, and most lines within cells look like rows.
     const std::string inner = lines(i == 20'000 ? 100'000 : i % 4, [](int) { return "1,x,1\r\n"; });
-    return fmt::format("{},\"a\n{}\",{}{}", 2 * i, inner, -i, i % 7 == 0 ? "\r\n\n" : "\r");
+    return formatted("{},\"a\n{}\",{}{}", 2 * i, inner, -i, i % 7 == 0 ? "\r\n\n" : "\r");
   });
   rows expected;
   for (int i = 0; i < count; ++i) expected.push_back({2.0 * i, -1.0 * i});
@@ -184,7 +183,7 @@ TEST_F(Text, NumbersRoundAsStrtodRounds) {
     std::string digits = std::to_string(random()).substr(0, 1 + random() % 20);
     digits.insert(random() % (digits.size() + 1), ".");
     const int exponent = static_cast<int>(random() % 70) - 35;
-    cells.push_back((i % 2 == 0 ? "-" : "") + digits + (i % 3 == 0 ? fmt::format("e{:+03}", exponent) : ""));
+    cells.push_back((i % 2 == 0 ? "-" : "") + digits + (i % 3 == 0 ? formatted("e{:+03}", exponent) : ""));
   }
   const table result = read(lines(std::ssize(cells), [&](int i) { return cells[i] + "\n"; }));
   ASSERT_EQ(result.values.rows(), std::ssize(cells));

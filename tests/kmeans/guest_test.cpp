@@ -1,4 +1,7 @@
 // The library as a guest: on the caller's device memory and stream, leaving the current GPU as it was.
+#include <thread>
+
+#include <cuda.h>
 #include <cuda_runtime_api.h>
 
 #include "host/runtime/queue.hpp"
@@ -66,6 +69,34 @@ TEST(GuestOnCuda, RunsWhereTheDataIsAndLeavesTheCurrentGpu) {
   EXPECT_EQ(gpu::current(), 0);
   expect_same_bits(kmeans({there.as<float>(), 100, 12}, {.k = 3}, {device::cuda(0)}), model);
   expect_exact(points, model);
+}
+
+TEST(GuestOnCuda, MakesNoContextOnAGpuThatItDoesNotUse) {
+  TESSERA_NEEDS_GPU();
+  if (list_gpus().size() < 2) GTEST_SKIP() << "needs two GPUs";
+  void* address = nullptr;
+  ASSERT_EQ(cudaGetDriverEntryPointByVersion("cuCtxGetCurrent", &address, 12000, 0, nullptr), cudaSuccess);
+  const auto context_after_a_fit = [address] {
+    kmeans(make_blobs({100, 12}), {.k = 3}, {device::cuda(1)});
+    CUcontext context = nullptr;
+    reinterpret_cast<decltype(&cuCtxGetCurrent)>(address)(&context);
+    return context;
+  };
+  std::jthread([&] {
+    EXPECT_EQ(context_after_a_fit(), nullptr);
+    ASSERT_EQ(cudaSetDevice(0), cudaSuccess);
+    EXPECT_NE(context_after_a_fit(), nullptr);
+    EXPECT_EQ(gpu::current(), 0);
+  });
+}
+
+TEST(GuestOnCuda, WorksAfterTheCallerResetsTheGpu) {
+  TESSERA_NEEDS_GPU();
+  const matrix points = make_blobs({150, 12});
+  const kmeans_options options{.initial_centers = points.view().slice(0, 70), .max_iterations = 1};
+  const kmeans_model before = kmeans(points, options, {device::cuda()});
+  ASSERT_EQ(cudaDeviceReset(), cudaSuccess);
+  expect_same_bits(kmeans(points, options, {device::cuda()}), before);
 }
 
 }  // namespace

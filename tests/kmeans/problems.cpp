@@ -30,31 +30,35 @@ std::vector<problem> problems(index_t scale) {
       {make_portable_blobs({rows, 7, dtype::float16}),
        {.k = 9, .max_iterations = 5, .metric = metric::cosine},
        weights(rows)},
-      {make_portable_blobs({rows, 35, dtype::float32, 12, 1, 1, 1e3}), {.k = 70, .seed = 5, .max_iterations = 5}},
+      {make_portable_blobs({rows, 35, dtype::float32, 12, 1, 1, 1e3}),
+       {.k = 70, .seed = 5, .max_iterations = 5}},
       {make_portable_blobs({rows, 20, dtype::float64}), {.k = 6, .tolerance = 0.05}, weights(rows)},
-      {make_portable_blobs({rows, 130, dtype::bfloat16}), {.k = 5, .max_iterations = 3, .metric = metric::cosine}},
+      {make_portable_blobs({rows, 130, dtype::bfloat16}),
+       {.k = 5, .max_iterations = 3, .metric = metric::cosine}},
       {make_portable_blobs({rows, 10, dtype::int8, 4, 0.3, 5}),
        {.k = 30, .init = seeding::random, .max_iterations = 6}},
       {make_portable_blobs({rows, 12, dtype::float32, 20, 1, 3}),
        {.k = 9, .init = seeding::parallel, .max_iterations = 2},
        weights(rows)},
-      {make_portable_blobs({rows, 5, dtype::float32}), {.k = 5, .max_iterations = 3, .metric = metric::minkowski}},
+      {make_portable_blobs({rows, 5, dtype::float32}),
+       {.k = 5, .max_iterations = 3, .metric = metric::minkowski}},
       {make_portable_blobs({rows, 19, dtype::float64}),
        {.k = 3, .max_iterations = 3, .metric = metric::tanimoto},
        weights(rows)},
       {outlier, {.k = 8, .max_iterations = 3}},
   };
   for (problem& each : all) each.options.refine = false;
-  all.insert(
-      all.end(),
-      {{make_portable_blobs({rows / 4, 9, dtype::float32, 5, 1, 2}), {.k = 4, .max_iterations = 1}, weights(rows / 4)},
-       {make_portable_blobs({rows * 3, 3, dtype::float16, 5, 1, 2}),
-        {.k = 6, .method = method::minibatch, .init = seeding::random, .refine = false, .passes = 4},
-        weights(rows * 3)},
-       {make_portable_blobs({rows, 6, dtype::int8, 5, 9, 20}),
-        {.k = 7, .method = method::bisecting, .standardize = true}},
-       {make_portable_blobs({rows / 4, 4, dtype::float64, 3, 1, 6}),
-        {.k = 2, .last_k = 4, .refine = false, .max_iterations = 2, .record_errors = true}}});
+  all.insert(all.end(),
+             {{make_portable_blobs({rows / 4, 9, dtype::float32, 5, 1, 2}),
+               {.k = 4, .max_iterations = 1},
+               weights(rows / 4)},
+              {make_portable_blobs({rows * 3, 3, dtype::float16, 5, 1, 2}),
+               {.k = 6, .method = method::minibatch, .init = seeding::random, .refine = false, .passes = 4},
+               weights(rows * 3)},
+              {make_portable_blobs({rows, 6, dtype::int8, 5, 9, 20}),
+               {.k = 7, .method = method::bisecting, .standardize = true}},
+              {make_portable_blobs({rows / 4, 4, dtype::float64, 3, 1, 6}),
+               {.k = 2, .last_k = 4, .refine = false, .max_iterations = 2, .record_errors = true}}});
   return all;
 }
 

@@ -62,18 +62,12 @@ TEST_P(Scaling, InitialCentersAreInTheRowsOwnUnits) {
 }
 
 TEST_P(Scaling, BadValuesAndScalingsAreRefused) {
-  expect_refusal(
-      [] {
-        kmeans(rows_of({{1, 2}, {3, std::nan("")}}), {.k = 1, .standardize = true}, how());
-      },
-      "row 1, column 1");
+  expect_refusal([] { kmeans(rows_of({{1, 2}, {3, std::nan("")}}), {.k = 1, .standardize = true}, how()); },
+                 "row 1, column 1");
   const matrix points = column_of({1, 2});
   std::vector<label_t> labels(2);
-  expect_refusal(
-      [&] {
-        predict(points, points, labels, {.scaling = {{0}, {0}}}, how());
-      },
-      "scaling: column 0");
+  expect_refusal([&] { predict(points, points, labels, {.scaling = {{0}, {0}}}, how()); },
+                 "scaling: column 0");
   expect_refusal([&] { predict(points, points, labels, {.scaling = {{0, 0}, {1, 1}}}, how()); }, "2 means");
 }
 

@@ -51,7 +51,7 @@ TEST_P(Streaming, LabelsAndPredictionsComeBatchByBatch) {
   const auto keep = [&](index_t first, std::span<const label_t> more) {
     EXPECT_EQ(first, std::ssize(labels));
     EXPECT_LT(more.size(), 1000U);
-    labels.insert(labels.end(), more.begin(), more.end());
+    labels.append_range(more);
   };
   kmeans_options options = from_first_rows();
   options.on_labels = keep;
@@ -60,7 +60,7 @@ TEST_P(Streaming, LabelsAndPredictionsComeBatchByBatch) {
 
   const auto keep_both = [&](index_t first, std::span<const label_t> more, std::span<const double> measured) {
     keep(first, more);
-    distances.insert(distances.end(), measured.begin(), measured.end());
+    distances.append_range(measured);
   };
   predict(source, expected.centers, keep_both, {.distances = true}, within(100'000));
   EXPECT_EQ(labels, expected.labels);

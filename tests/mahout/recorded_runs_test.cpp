@@ -1,6 +1,7 @@
 // Against what Mahout 0.13.0 itself wrote and printed.
 #include "host/io/sequence/open.hpp"
 #include "host/mahout/text.hpp"
+#include "host/runtime/format.hpp"
 #include "tests/mahout/results.hpp"
 
 namespace tessera::testing {
@@ -103,8 +104,8 @@ TEST_P(RecordedRuns, GoOnFromMahoutsFolders) {
   TESSERA_NEEDS_TEST_DATA();
   for (const char* name : {"euclidean", "sequential"}) {
     const fs::path theirs = recorded() / name / "output";
-    run(kmeans(fmt::format("-i '{}' -c '{}' -o {} -x 9 -cd 0.001", (recorded() / "input.seq").string(),
-                           (theirs / "clusters-2").string(), name)));
+    run(kmeans(formatted("-i '{}' -c '{}' -o {} -x 9 -cd 0.001", (recorded() / "input.seq").string(),
+                         (theirs / "clusters-2").string(), name)));
     expect_same_clusters(path(name) / "clusters-2-final", theirs / "clusters-4-final");
   }
 }
@@ -121,7 +122,7 @@ TEST_F(RecordedText, DumpsMatch) {
            {members + " -of CSV", "clusterdump.csv"},
            {"seqdumper -i input.seq -n 5", "seqdumper_input.txt"},
            {"seqdumper -i euclidean/output/clusteredPoints/part-m-00000 -n 5", "seqdumper_points.txt"}})
-    EXPECT_EQ(run(fmt::format("cd '{}'; tessera mahout {}", recorded().string(), command)),
+    EXPECT_EQ(run(formatted("cd '{}'; tessera mahout {}", recorded().string(), command)),
               content(recorded() / "euclidean" / sample));
 }
 
@@ -133,8 +134,8 @@ TEST_F(RecordedText, KeysAndNamesMatch) {
     std::string listed = "key,name\n";
     for (const auto& [key, value] : records_in(file))
       listed +=
-          fmt::format("{},{}\n", mahout::to_text(std::get<0>(header_of(file)), key),
-                      sequence::from_modified_utf8(sequence::stored_vector::of(value).name().value_or("")));
+          formatted("{},{}\n", mahout::to_text(std::get<0>(header_of(file)), key),
+                    sequence::from_modified_utf8(sequence::stored_vector::of(value).name().value_or("")));
     std::string expected = content(stem.string() + ".keys.csv");
     for (std::string* text : {&listed, &expected})
       std::erase_if(*text, [](char c) { return c == '"' || c == '\r'; });

@@ -4,6 +4,7 @@
 #include "host/io/sequence/open.hpp"
 #include "host/io/sequence/reader.hpp"
 #include "host/mahout/clusters.hpp"
+#include "host/runtime/format.hpp"
 #include "tests/cli/program.hpp"
 #include "tests/support/environment.hpp"
 
@@ -35,7 +36,7 @@ class with_program_on_each_device : public with_program, public ::testing::WithP
     }
   }
   static std::string kmeans(const std::string& flags) {
-    return fmt::format("tessera mahout kmeans --device {} {}", to_string(GetParam()), flags);
+    return formatted("tessera mahout kmeans --device {} {}", to_string(GetParam()), flags);
   }
 };
 

@@ -1,10 +1,9 @@
 #include <cmath>
 #include <random>
 
-#include <fmt/core.h>
-
 #include "host/io/sequence/open.hpp"
 #include "host/io/sequence/vector_file.hpp"
+#include "host/runtime/format.hpp"
 #include "tests/mahout/hadoop.hpp"
 #include "tests/support/environment.hpp"
 
@@ -20,7 +19,7 @@ constexpr std::array packings = {packing::none, packing::record, packing::block}
 
 rows counting_rows(index_t count, index_t columns) {
   rows values(count, std::vector<double>(columns));
-  for (double next = 0.5; std::vector<double> & row : values)
+  for (double next = 0.5; std::vector<double>& row : values)
     for (double& value : row) value = next++;
   return values;
 }
@@ -76,7 +75,7 @@ TEST_F(Sequence, ReadsHadoopsSpecialValuesAndWideRows) {
   for (const double value : flat(read_table(sample("special_values.seq")).values)) {
     std::string cell;
     for (char next = 0; cells.get(next) && next != ',' && next != '\n';) cell += next;
-    EXPECT_EQ(fmt::format("{}", value), fmt::format("{}", std::strtod(cell.c_str(), nullptr)));
+    EXPECT_EQ(formatted("{}", value), formatted("{}", std::strtod(cell.c_str(), nullptr)));
   }
 
   matrix wide = read_table(sample("sparse_wide_block_zlib.seq")).values;

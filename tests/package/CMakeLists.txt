@@ -1,5 +1,5 @@
 # A user's project. `check` builds a copy of it outside the checkout.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(user LANGUAGES CXX)
 
 if(WITH_DEVICE_FUNCTION)

@@ -12,7 +12,8 @@ inline ncclUniqueId new_nccl_id() {
 /// A communicator on the current GPU, as a user would have it.
 struct callers_nccl {
   callers_nccl(const ncclUniqueId& id, int rank, int ranks) {
-    check(nccl().ncclCommInitRank(&communicator, ranks, id, rank), "connecting");
+    ncclConfig_t blocking = NCCL_CONFIG_INITIALIZER;
+    check(nccl().ncclCommInitRankConfig(&communicator, ranks, id, rank, &blocking), "connecting");
   }
   ~callers_nccl() { nccl().ncclCommAbort(communicator); }
 

@@ -2,8 +2,7 @@
 #include <cmath>
 #include <thread>
 
-#include <fmt/core.h>
-
+#include "host/runtime/format.hpp"
 #include "host/runtime/poll.hpp"
 #include "tests/ranks/job.hpp"
 
@@ -17,7 +16,7 @@ share own_share(const rank_group& ranks) { return share::of(points.rows(), ranks
 matrix_view own_rows(const rank_group& ranks) { return rows_in(points, own_share(ranks)); }
 
 std::string on_last(const rank_group& ranks) {
-  return ranks.size() == 1 ? "" : fmt::format(" (on rank {} of {})", ranks.size() - 1, ranks.size());
+  return ranks.size() == 1 ? "" : formatted(" (on rank {} of {})", ranks.size() - 1, ranks.size());
 }
 
 void expect_still_usable(const rank_group& ranks) {
@@ -99,18 +98,16 @@ TEST_P(Job, RanksThatDisagreeAreToldSo) {
     };
     const auto same = [](kmeans_options&) {};
     const int last = ranks.size() - 1;
-    differ(wider, same, fmt::format("the number of columns: rank 0 has 3, but rank {} has 4", last));
+    differ(wider, same, formatted("the number of columns: rank 0 has 3, but rank {} has 4", last));
     differ(doubles, same, "the element type");
     differ(
         points, [](auto& options) { options = {.k = 5}; },
-        fmt::format("k: rank 0 has 4, but rank {} has 5", last));
-    differ(
-        points, [](auto& options) { options.seed = 1; }, "the seed");
+        formatted("k: rank 0 has 4, but rank {} has 5", last));
+    differ(points, [](auto& options) { options.seed = 1; }, "the seed");
     differ(
         points, [](auto& options) { options.initial_centers = points.view().slice(1, 4); },
         "the initial centers");
-    differ(
-        points, [&](auto& options) { options.weights = weights; }, "whether there are weights");
+    differ(points, [&](auto& options) { options.weights = weights; }, "whether there are weights");
 
     const auto skip_a_call = [&] {
       if (!is_last(ranks)) kmeans(ranks, own_rows(ranks), plain);

@@ -202,7 +202,9 @@ TEST_P(Job, TrafficDependsOnKAndColumnsAlone) {
       const bool several = ranks.size() > 1;
       EXPECT_EQ(seen[1].bytes - seen[0].bytes, several ? 8 * (2 * k * columns + k + 2) : 0);
       EXPECT_EQ(seen[1].collectives - seen[0].collectives, several ? 3 : 0);
-      EXPECT_EQ(seen[1].roll_calls - seen[0].roll_calls, !several ? 0 : on_gpu() ? 2 : 3);
+      // Threads with a GPU each also meet after each collective.
+      const bool meet = GetParam().name.starts_with("cuda") && GetParam().name != "cuda";
+      EXPECT_EQ(seen[1].roll_calls - seen[0].roll_calls, !several ? 0 : meet ? 5 : on_gpu() ? 2 : 3);
     }
   });
 }

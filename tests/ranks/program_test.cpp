@@ -1,5 +1,6 @@
 // The real program, under the real launcher.
 #include "tests/cli/program.hpp"
+#include "host/runtime/format.hpp"
 
 #include "tests/support/environment.hpp"
 
@@ -13,13 +14,13 @@ class Launched : public with_program {
   void SetUp() override {
     with_program::SetUp();
     for (int row = 0; row < 300; ++row)
-      table_ += fmt::format("{},{}\n", row * row % 101, row % 50 == 7 ? "" : std::to_string(row % 13));
+      table_ += formatted("{},{}\n", row * row % 101, row % 50 == 7 ? "" : std::to_string(row % 13));
     save("x.csv", table_);
     run("tessera convert x.csv x.npy --drop-missing");
   }
 
   static std::string on(int ranks, const std::string& arguments) {
-    return fmt::format("'{}' -q -n {} tessera {}", TESSERA_MPIRUN, ranks, arguments);
+    return formatted("'{}' -q -n {} tessera {}", TESSERA_MPIRUN, ranks, arguments);
   }
 
   void expect_same_model(const std::string& a, const std::string& b) const {
@@ -87,7 +88,7 @@ TEST_F(Launched, OneRanksBadInputIsOneLineAndLeavesNothing) {
 
 TEST_F(Launched, OtherCommandsRunOnceAndTheProgramNeedsNoMpi) {
   EXPECT_EQ(run(on(2, "info x.npy")), run("tessera info x.npy"));
-  EXPECT_THAT(run(fmt::format("ldd '{}'", TESSERA_BINARY)),
+  EXPECT_THAT(run(formatted("ldd '{}'", TESSERA_BINARY)),
               ::testing::Not(::testing::ContainsRegex("libmpi|libnccl")));
 }
 

@@ -46,11 +46,8 @@ TEST_P(Job, ShardsTransposeAndSwap) {
     EXPECT_LE(parts.transpose().own().shape()[0], (5 + ranks.size() - 1) / ranks.size());
     expect_refusal([&] { parts.transpose({0, 0, 1}); }, "transpose");
     if (ranks.size() > 1)
-      expect_refusal(
-          [&] {
-            sharded<double>(ranks, noise({1, ranks.rank()}));
-          },
-          "disagree on the extents after the first");
+      expect_refusal([&] { sharded<double>(ranks, noise({1, ranks.rank()})); },
+                     "disagree on the extents after the first");
   });
 }
 
@@ -86,7 +83,7 @@ TEST_P(Job, HardFiltersHoldOnShards) {
 
 array<int> counting(const dims& shape) {
   std::vector<int> values(shape.product());
-  std::iota(values.begin(), values.end(), 0);
+  std::ranges::iota(values, 0);
   return array<int>::from(values, shape);
 }
 

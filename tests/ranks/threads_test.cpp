@@ -26,13 +26,14 @@ std::vector<launcher> launchers() {
   for (const int ranks : {1, 2, 3, 8})
     all.push_back({"cuda" + std::to_string(ranks), ranks,
                    [=](const rank_work& work) { run_on_each(first_gpus(ranks), work); }});
-  all.push_back({"callers_nccl3", 3, [](const rank_work& work) {
-                   const ncclUniqueId id = new_nccl_id();
-                   run_on_each(first_gpus(3), [&](const rank_group& threads) {
-                     const callers_nccl own(id, threads.rank(), 3);
-                     work(join_nccl(own.communicator));
-                   });
-                 }});
+  for (const int ranks : {1, 3})
+    all.push_back({"callers_nccl" + std::to_string(ranks), ranks, [=](const rank_work& work) {
+                     const ncclUniqueId id = new_nccl_id();
+                     run_on_each(first_gpus(ranks), [&](const rank_group& threads) {
+                       const callers_nccl own(id, threads.rank(), ranks);
+                       work(join_nccl(own.communicator));
+                     });
+                   }});
 #endif
   return all;
 }
@@ -92,7 +93,7 @@ TEST_P(SeveralGpus, ShareASourceAndKeepItsPromises) {
   kmeans_options watched = options;
   watched.on_labels = [&](index_t first, std::span<const label_t> more) {
     EXPECT_EQ(first, std::ssize(labels));
-    labels.insert(labels.end(), more.begin(), more.end());
+    labels.append_range(more);
   };
   watched.on_progress = [caller = std::this_thread::get_id()](auto) {
     return std::this_thread::get_id() == caller;

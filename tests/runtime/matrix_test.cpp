@@ -1,3 +1,5 @@
+#include <mdspan>
+
 #include <gtest/gtest.h>
 #include <tessera/tessera.hpp>
 
@@ -19,6 +21,14 @@ TEST(MatrixView, SlicesKeepTheStride) {
   const matrix_view last = matrix_view(values, 2, 2, 3).slice(1, 1);
   EXPECT_EQ(last.data(), values + 3);
   EXPECT_EQ(last.stride(), 3);
+}
+
+TEST(MatrixView, LetsKmeansTakeAnMdspan) {
+  const float values[] = {0, 0, -1, 0, 2, -1, 9, 9, -1, 9, 11, -1};
+  const std::layout_stride::mapping two_of_three(std::dextents<std::size_t, 2>(4, 2), std::array{3, 1});
+  const execution how{device::cpu()};
+  EXPECT_EQ(kmeans(std::mdspan(values, two_of_three), {.k = 2}, how).inertia, 4);
+  EXPECT_EQ(kmeans(std::mdspan(values, std::extents<int, 4, 3>()), {.k = 2}, how).centers.columns(), 3);
 }
 
 TEST(MatrixView, TakesContainersOfWholeRows) {

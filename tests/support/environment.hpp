@@ -22,7 +22,7 @@ inline bool gpu_required() {
 }
 
 /// Whether the GPUs are simulated, and so need small inputs.
-inline bool gpus_are_simulated() { return list_gpus().front().name.find("sim") != std::string::npos; }
+inline bool gpus_are_simulated() { return list_gpus().front().name.contains("sim"); }
 
 /// The folder of outside test files; empty if there is none.
 inline std::filesystem::path test_data() {

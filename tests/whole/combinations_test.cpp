@@ -2,8 +2,7 @@
 // CPU thread. TESSERA_COMBINATIONS sets how many each route gets.
 #include <random>
 
-#include <fmt/core.h>
-
+#include "host/runtime/format.hpp"
 #include "tests/io/scratch.hpp"
 #include "tests/whole/route.hpp"
 
@@ -79,9 +78,9 @@ class Combinations : public with_scratch, public ::testing::WithParamInterface<r
     for (double& weight : weights) weight = roll.among({0.0, 0.1, 1.0, 3.0, 1e9});
     const std::string format = draw_format(roll, points.type());
     const int stop_after = roll.one_in(3) && options.last_k == 0 ? 1 + roll.below(12) : 0;
-    SCOPED_TRACE(fmt::format("seed {}: {} x {} {}{}, k = {}, {}, {}", seed, points.rows(), points.columns(),
-                             to_string(points.type()), format, options.k, to_string(options.method),
-                             to_string(options.metric)));
+    SCOPED_TRACE(formatted("seed {}: {} x {} {}{}, k = {}, {}, {}", seed, points.rows(), points.columns(),
+                           to_string(points.type()), format, options.k, to_string(options.method),
+                           to_string(options.metric)));
 
     memory_source in_memory(points, weights);
     kmeans_model expected;
@@ -91,7 +90,7 @@ class Combinations : public with_scratch, public ::testing::WithParamInterface<r
       write_table(path("rows" + format), points);
       if (!weights.empty()) write_table(path("weights.npy"), {weights.data(), points.rows(), 1});
       read_options reading = {.keep_ids = true};
-      if (format.find("sv") != std::string::npos) reading.decimal = '.';
+      if (format.contains("sv")) reading.decimal = '.';
       file_source files({path("rows" + format)},
                         {.reading = reading, .weights = weights.empty() ? "" : path("weights.npy")});
       return interrupted(way, files, options, stop_after);

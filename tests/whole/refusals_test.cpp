@@ -75,11 +75,8 @@ TEST_P(Refusals, AZeroVectorUnderCosine) {
   for (const dtype type : {dtype::float64, dtype::uint8})
     expect_refused(rows_of({{1, 0}, {0, 0}, {0, 1}}, type), {.k = 2, .metric = metric::cosine},
                    "points: row 1 is zero");
-  expect_refusal(
-      [] {
-        labels_of(rows_of({{1, 0}}), rows_of({{1, 1}, {0, 0}}), how(), metric::cosine);
-      },
-      "centers: row 1 is zero");
+  expect_refusal([] { labels_of(rows_of({{1, 0}}), rows_of({{1, 1}, {0, 0}}), how(), metric::cosine); },
+                 "centers: row 1 is zero");
 }
 
 TEST_P(Refusals, ShapesAndOptionsThatDoNotFit) {

@@ -11,6 +11,7 @@
 #include "host/io/sequence/reader.hpp"
 #include "host/mahout/clusters.hpp"
 #include "host/mahout/text.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::cli {
 namespace {
@@ -34,7 +35,7 @@ void print_to(const std::string& output, const std::vector<fs::path>& inputs,
   if (output.empty())
     return print([](std::string_view text) {
       if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size())
-        throw file_error(fmt::format("standard output: {}", std::strerror(errno)));
+        throw file_error(formatted("standard output: {}", std::strerror(errno)));
     });
   outputs result({output}, std::vector<std::string>(inputs.begin(), inputs.end()));
   io::output_file& file = result.open(output);
@@ -60,25 +61,25 @@ void dump_records(const fs::path& path, const seqdumper_settings& given, const t
   const sequence::header& head = reader.head();
   const index_t most = given.count_only ? unlimited : given.items;
   if (!given.quiet) {
-    print(fmt::format("Input Path: {}\nKey class: class {} Value Class: class {}\n", path.string(),
-                      head.key_class, head.value_class));
-    if (most != unlimited) print(fmt::format("Max Items to dump: {}\n", most));
+    print(formatted("Input Path: {}\nKey class: class {} Value Class: class {}\n", path.string(),
+                    head.key_class, head.value_class));
+    if (most != unlimited) print(formatted("Max Items to dump: {}\n", most));
   }
 
   std::map<std::string, index_t> facets;
   const auto dump = [&](const sequence::record& next) {
     if (given.facets) ++facets[mahout::to_text(head.key_class, next.key)];
     if (given.count_only) return;
-    print(fmt::format(
-        "Key: {}: Value: {}\n", mahout::to_text(head.key_class, next.key),
-        mahout::first_characters(mahout::to_text(head.value_class, next.value), given.characters)));
+    print(
+        formatted("Key: {}: Value: {}\n", mahout::to_text(head.key_class, next.key),
+                  mahout::first_characters(mahout::to_text(head.value_class, next.value), given.characters)));
   };
   index_t count = 0;
   while (count < most && reader.next(dump)) ++count;
 
-  if (given.count_only || !given.quiet) print(fmt::format("Count: {}\n", count));
+  if (given.count_only || !given.quiet) print(formatted("Count: {}\n", count));
   if (given.facets) print("-----Facets---\nKey\t\tCount\n");
-  for (const auto& [key, times] : facets) print(fmt::format("{}\t\t{}\n", key, times));
+  for (const auto& [key, times] : facets) print(formatted("{}\t\t{}\n", key, times));
 }
 
 void seqdumper(const seqdumper_settings& given) {
@@ -102,7 +103,7 @@ struct members {
 /// A comma and the row's name, quoted if it would be read as more than one cell.
 std::string name_cell(const mahout::clustered_point& point) {
   const std::string name = mahout::name_text(point);
-  if (name.find_first_of(",\"\r\n") == std::string::npos) return fmt::format(",{}", name);
+  if (name.find_first_of(",\"\r\n") == std::string::npos) return formatted(",{}", name);
   std::string cell = ",\"";
   for (const char next : name) cell.append(next == '"' ? 2 : 1, next);
   return cell + '"';
@@ -119,7 +120,7 @@ std::map<std::int32_t, members> read_members(const std::vector<fs::path>& files,
       members& listed = found[sequence::decoder(next.key).number<std::int32_t>()];
       if (listed.count++ >= given.sample) return;
       const mahout::clustered_point point = mahout::decode_point(next.value);
-      listed.text += given.csv ? name_cell(point) : fmt::format("\t{}\n", mahout::member_text(point));
+      listed.text += given.csv ? name_cell(point) : formatted("\t{}\n", mahout::member_text(point));
     });
   }
   return found;
@@ -136,10 +137,10 @@ void clusterdump(const clusterdump_settings& given) {
     for (const mahout::cluster& each : clusters) {
       const std::string& listed = by_id[each.id].text;
       if (given.csv) {
-        print(fmt::format("{}{}\n", each.id, listed));
+        print(formatted("{}{}\n", each.id, listed));
         continue;
       }
-      print(fmt::format("{}\n", mahout::first_characters(mahout::to_text(each), given.characters)));
+      print(formatted("{}\n", mahout::first_characters(mahout::to_text(each), given.characters)));
       if (!listed.empty()) print("\tWeight : [props - optional]:  Point:\n");
       print(listed);
     }
@@ -165,7 +166,7 @@ action clusterdump_command(arguments& args) {
             given->points);
   args.number({"--samplePoints", "N", "(-sp) List at most N rows of each cluster"}, given->sample, 0);
   args.option({"--outputFormat", "NAME", "(-of) TEXT (default) or CSV"}, [given](const std::string& name) {
-    if (name != "TEXT" && name != "CSV") throw usage_error(fmt::format("'{}' is neither TEXT nor CSV", name));
+    if (name != "TEXT" && name != "CSV") throw usage_error(formatted("'{}' is neither TEXT nor CSV", name));
     given->csv = name == "CSV";
   });
   args.option({"--distanceMeasure", "CLASS", "(-dm) Ignored, as in Mahout without --evaluate"},

@@ -11,6 +11,7 @@
 #include "host/cli/points.hpp"
 #include "host/cli/terminal.hpp"
 #include "host/mahout/iterate.hpp"
+#include "host/runtime/format.hpp"
 #include "host/runtime/resolve.hpp"
 
 namespace tessera::cli {
@@ -38,11 +39,11 @@ mahout::seeds starting_clusters(const settings& given, const mahout::points& inp
 input_error blame_part(const input_error& problem, const settings& given, const mahout::points& input) {
   const refusal parts(problem);
   if (parts.argument == "initial centers")
-    return input_error(fmt::format("{}: {}", given.layout.clusters, problem.what()));
+    return input_error(formatted("{}: {}", given.layout.clusters, problem.what()));
   if (parts.argument != "points" || !parts.row) return problem;
   const mahout::points::part& part = input.part_of(*parts.row);
-  return parts.at(fmt::format("{}: row {}{}", part.file->name(), *parts.row - part.first,
-                              parts.column ? fmt::format(", column {}", *parts.column) : ""));
+  return parts.at(formatted("{}: row {}{}", part.file->name(), *parts.row - part.first,
+                            parts.column ? formatted(", column {}", *parts.column) : ""));
 }
 
 void cluster(const settings& given, mahout::points& input, const run_folder& folder) {
@@ -67,8 +68,8 @@ void cluster(const settings& given, mahout::points& input, const run_folder& fol
       mahout::classify(input, clusters, {measure, given.outlier_threshold, sequential}, how, take);
     });
   if (given.measure.value_or(measure) != measure)
-    report(fmt::format("-dm applies only with -k, as in Mahout; the clusters in {} have {}",
-                       given.layout.clusters, measure.class_name()));
+    report(formatted("-dm applies only with -k, as in Mahout; the clusters in {} have {}",
+                     given.layout.clusters, measure.class_name()));
 }
 
 void run(settings given) {
@@ -110,7 +111,7 @@ action mahout_kmeans_command(arguments& args) {
               [&layout](const std::string& name) {
                 layout.sequential = strcasecmp(name.c_str(), "sequential") == 0;
                 if (!layout.sequential && strcasecmp(name.c_str(), "mapreduce") != 0)
-                  throw usage_error(fmt::format("'{}' is not mapreduce or sequential", name));
+                  throw usage_error(formatted("'{}' is not mapreduce or sequential", name));
               });
   args.number({"--outlierThreshold", "T", "With -cl, leave out rows whose share in their cluster is lower"},
               given->outlier_threshold, std::numeric_limits<double>::lowest());

@@ -6,6 +6,7 @@
 
 #include "host/cli/commands.hpp"
 #include "host/cli/mahout/commands.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::cli {
 namespace {
@@ -42,7 +43,7 @@ std::string respelled(const std::string& word) {
   // The parser would take -conf for -c onf.
   const auto is_letter = [](unsigned char c) { return std::isalpha(c) != 0; };
   if (word.size() > 2 && word[0] == '-' && is_letter(word[1]) && is_letter(word[2]))
-    throw usage_error(fmt::format("{}: there is no such option; see --help", word));
+    throw usage_error(formatted("{}: there is no such option; see --help", word));
   return word;
 }
 

@@ -2,13 +2,12 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
 #include "host/cli/interrupt.hpp"
 #include "host/cli/mahout/staged_folder.hpp"
 #include "host/cli/outputs.hpp"
 #include "host/io/parts.hpp"
 #include "host/io/sequence/writer.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::cli {
 namespace {
@@ -21,7 +20,7 @@ constexpr double classifying_delta = 0.001;
 
 /// Hadoop refuses a file whose checksum file is stale.
 fs::path checksum_file_of(const fs::path& file) {
-  return file.parent_path() / fmt::format(".{}.crc", file.filename().string());
+  return file.parent_path() / formatted(".{}.crc", file.filename().string());
 }
 
 bool is_part_of_a_run(std::string_view name) {
@@ -57,9 +56,8 @@ void write_clusters(const fs::path& target, const std::vector<mahout::cluster>& 
   staged_folder folder(target);
   const std::size_t per_file = a_file_each ? 1 : clusters.size();
   for (std::size_t first = 0; first < clusters.size(); first += per_file) {
-    sequence::record_writer writer(
-        folder.open(a_file_each ? fmt::format("part-{:05}", first) : "part-r-00000"), sequence::int_class,
-        mahout::cluster_class);
+    sequence::record_writer writer(folder.open(a_file_each ? formatted("part-{:05}", first) : "part-r-00000"),
+                                   sequence::int_class, mahout::cluster_class);
     for (std::size_t i = first; i < first + per_file; ++i)
       writer.append(sequence::encode_int(static_cast<std::int32_t>(i)), mahout::encode_cluster(clusters[i]));
     writer.flush();
@@ -85,7 +83,7 @@ run_folder::run_folder(run_layout layout, const fs::path& input)
   const outputs writable({folder_ / "_policy"}, {}, folder_);
   std::error_code absent;
   if (lies_in(folder_, input))
-    throw input_error(fmt::format("{}: this lies in the input; choose another -o", layout_.output));
+    throw input_error(formatted("{}: this lies in the input; choose another -o", layout_.output));
   for (const fs::directory_entry& entry : fs::directory_iterator(folder_, absent))
     if (is_part_of_a_run(entry.path().filename().string())) earlier_.push_back(entry);
   std::ranges::sort(earlier_, std::greater());
@@ -100,26 +98,26 @@ run_folder::run_folder(run_layout layout, const fs::path& input)
     for (const fs::path& file : read)
       if (lies_in(file, old))
         throw input_error(
-            fmt::format("{}: the run reads this and would replace it; choose another -o", file.string()));
+            formatted("{}: the run reads this and would replace it; choose another -o", file.string()));
   if (!earlier_.empty() && !layout_.overwrite)
     throw input_error(
-        fmt::format("{}: an earlier run left this; give -ow to replace it", earlier_.front().string()));
+        formatted("{}: an earlier run left this; give -ow to replace it", earlier_.front().string()));
 }
 
 void run_folder::check_seed_folder(const fs::path& input) {
   const fs::path folder = layout_.clusters;
   seed_file_ = folder / "part-randomSeed";
   if (lies_in(folder, input))
-    throw input_error(fmt::format("{}: this lies in the input; choose another -c", layout_.clusters));
+    throw input_error(formatted("{}: this lies in the input; choose another -c", layout_.clusters));
   const outputs writable({seed_file_}, {}, folder);
   const fs::path own = fs::weakly_canonical(fs::absolute(folder_));
   if (is_part_of_a_run(fs::weakly_canonical(fs::absolute(folder)).lexically_relative(own).begin()->string()))
-    throw input_error(fmt::format("{}: the run writes this folder; choose another -c", layout_.clusters));
+    throw input_error(formatted("{}: the run writes this folder; choose another -c", layout_.clusters));
   if (!fs::exists(folder)) return;
   for (const fs::path& file : mahout::cluster_files(folder))
     if (file != seed_file_)
       throw input_error(
-          fmt::format("{}: the seeds of -k would mix with this file; choose another -c", file.string()));
+          formatted("{}: the seeds of -k would mix with this file; choose another -c", file.string()));
   for (const fs::path& old : {seed_file_, checksum_file_of(seed_file_)})
     if (fs::exists(old)) earlier_.push_back(old);
 }
@@ -135,7 +133,7 @@ void run_folder::begin(const mahout::seeds& start) const {
 
 void run_folder::write_iteration(int iteration, bool last,
                                  const std::vector<mahout::cluster>& clusters) const {
-  write_clusters(folder_ / fmt::format("clusters-{}{}", iteration, last ? "-final" : ""), clusters,
+  write_clusters(folder_ / formatted("clusters-{}{}", iteration, last ? "-final" : ""), clusters,
                  layout_.sequential, layout_.convergence_delta);
 }
 
@@ -152,7 +150,7 @@ void run_folder::write_points(index_t parts,
   const auto reach = [&](index_t part) {
     for (; opened <= (layout_.sequential ? 0 : part); ++opened) {
       if (writer) writer->flush();
-      writer.emplace(folder.open(layout_.sequential ? "part-m-0" : fmt::format("part-m-{:05}", opened)),
+      writer.emplace(folder.open(layout_.sequential ? "part-m-0" : formatted("part-m-{:05}", opened)),
                      sequence::int_class, mahout::point_class);
     }
     return &*writer;

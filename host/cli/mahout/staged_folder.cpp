@@ -2,10 +2,10 @@
 
 #include <random>
 
-#include <fmt/core.h>
 #include <tessera/error.hpp>
 
 #include "host/cli/interrupt.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::cli {
 
@@ -15,7 +15,7 @@ namespace {
 
 void check(const fs::path& folder, const std::error_code& problem) {
   if (problem)
-    throw file_error(fmt::format("{}: cannot create the folder: {}", folder.string(), problem.message()));
+    throw file_error(formatted("{}: cannot create the folder: {}", folder.string(), problem.message()));
 }
 
 }  // namespace
@@ -23,7 +23,7 @@ void check(const fs::path& folder, const std::error_code& problem) {
 staged_folder::staged_folder(fs::path target)
     : target_(std::move(target)),
       staged_(target_.parent_path() /
-              fmt::format(".{}-{:08x}.partial", target_.filename().string(), std::random_device{}())) {
+              formatted(".{}-{:08x}.partial", target_.filename().string(), std::random_device{}())) {
   const uninterrupted step;
   std::error_code problem;
   fs::create_directories(staged_, problem);

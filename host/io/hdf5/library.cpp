@@ -1,9 +1,9 @@
 #include "host/io/hdf5/library.hpp"
 
-#include <fmt/core.h>
 #include <tessera/error.hpp>
 
 #include "host/io/file_name.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::io::hdf5 {
 namespace {
@@ -32,7 +32,7 @@ hid_t checked(const std::string& name, hid_t result) {
   constexpr std::string_view label = "error message = '";
   if (const std::size_t at = cause.find(label); at != std::string::npos)
     cause = cause.substr(at + label.size(), cause.find('\'', at + label.size()) - at - label.size());
-  throw file_error(fmt::format("{}: HDF5 failed: {}", name, cause.substr(0, cause.find('\n'))));
+  throw file_error(formatted("{}: HDF5 failed: {}", name, cause.substr(0, cause.find('\n'))));
 }
 
 std::string dataset_of(const std::string& path) {

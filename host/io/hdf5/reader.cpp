@@ -1,12 +1,11 @@
 #include <algorithm>
 #include <array>
 
-#include <fmt/ranges.h>
-
 #include "host/io/columns.hpp"
 #include "host/io/file_name.hpp"
 #include "host/io/hdf5/hdf5.hpp"
 #include "host/io/hdf5/library.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::io {
 namespace {
@@ -18,7 +17,7 @@ std::vector<std::string> list_datasets(hid_t file) {
   std::vector<std::string> names;
   const auto note = [](hid_t root, const char* name, const H5L_info_t* link, void* found) -> herr_t {
     if (link->type == H5L_TYPE_HARD && H5Iget_type(handle(H5Oopen(root, name, H5P_DEFAULT))) == H5I_DATASET)
-      static_cast<std::vector<std::string>*>(found)->push_back(fmt::format("/{}", name));
+      static_cast<std::vector<std::string>*>(found)->push_back(formatted("/{}", name));
     return 0;
   };
   H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, note, &names);
@@ -40,9 +39,9 @@ handle open_dataset(const input_stream& stream) {
   const bool more = names.size() > most_shown;
   names.resize(std::min(names.size(), most_shown));
   std::ranges::transform(names, names.begin(), quote);
-  stream.refuse(fmt::format("{}; the file has {}{}",
-                            name.empty() ? "name a dataset, as in file.h5:/name" : "there is no such dataset",
-                            fmt::join(names, ", "), more ? " and more" : ""));
+  stream.refuse(formatted("{}; the file has {}{}",
+                          name.empty() ? "name a dataset, as in file.h5:/name" : "there is no such dataset",
+                          join_text(names, ", "), more ? " and more" : ""));
 }
 
 dtype type_of(const input_stream& stream, hid_t dataset) {
@@ -66,8 +65,7 @@ array_shape shape_of(const input_stream& stream, hid_t dataset) {
   std::array<hsize_t, H5S_MAX_RANK> extents{};
   const hid_t axes = checked(stream.name(), H5Sget_simple_extent_dims(space, extents.data(), nullptr));
   array_shape shape = {type_of(stream, dataset), {extents.begin(), extents.begin() + axes}};
-  if (!bytes_of(shape))
-    stream.refuse(fmt::format("no file can hold {} values", describe_shape(shape.extents)));
+  if (!bytes_of(shape)) stream.refuse(formatted("no file can hold {} values", describe_shape(shape.extents)));
   return shape;
 }
 

@@ -3,11 +3,10 @@
 
 #include <cstring>
 
-#include <fmt/core.h>
-
 #include "host/io/file_name.hpp"
 #include "host/io/hdf5/hdf5.hpp"
 #include "host/io/hdf5/library.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::io {
 namespace {
@@ -26,7 +25,7 @@ handle open_copy(output_file& file) {
     return handle(
         checked(name, H5Fcreate(file.temporary_path().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access)));
   fs::copy_file(file.destination(), file.temporary_path(), fs::copy_options::overwrite_existing, problem);
-  if (problem) file.refuse(fmt::format("cannot write: {}", problem.message()));
+  if (problem) file.refuse(formatted("cannot write: {}", problem.message()));
   return handle(checked(name, H5Fopen(file.temporary_path().c_str(), H5F_ACC_RDWR, access)));
 }
 
@@ -40,7 +39,7 @@ void check_space(const output_file& file, index_t data_bytes) {
   const int cause = posix_fallocate(
       descriptor, 0, (absent ? 0 : static_cast<index_t>(earlier)) + data_bytes + for_structure);
   close(descriptor);
-  if (cause != 0) file.refuse(fmt::format("cannot write: {}", std::strerror(cause)));
+  if (cause != 0) file.refuse(formatted("cannot write: {}", std::strerror(cause)));
 }
 
 class dataset_writer final : public row_writer {

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
 #include "host/io/sequence/java_data.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::io::sequence {
 namespace {
@@ -19,12 +18,12 @@ std::size_t inflate_over(inflater& stream, std::string_view packed, std::span<ch
   for (stream.begin(packed.starts_with(gzip_signature) ? wrapper::gzip : wrapper::zlib); !stream.ended();) {
     size += stream.inflate(packed, room.subspan(size % room.size()));
     if (size > most_inflated)
-      throw malformed(fmt::format("the compressed data holds more than {} MiB", most_inflated >> 20));
+      throw malformed(formatted("the compressed data holds more than {} MiB", most_inflated >> 20));
   }
   if (!packed.empty()) throw damaged_stream("its length is not the stated one");
   return size;
 } catch (const damaged_stream& damage) {
-  throw malformed(fmt::format("the compressed data is damaged: {}", damage.what()));
+  throw malformed(formatted("the compressed data is damaged: {}", damage.what()));
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include <fmt/core.h>
+#include "host/runtime/format.hpp"
 
 namespace tessera::io::sequence {
 namespace {
@@ -39,7 +39,7 @@ bool starts_with_surrogate(std::string_view text, char32_t lowest) {
 
 bool decoder::flag() {
   const auto value = number<std::uint8_t>();
-  if (value > 1) throw malformed(fmt::format("a flag is {}, but must be 0 or 1", value));
+  if (value > 1) throw malformed(formatted("a flag is {}, but must be 0 or 1", value));
   return value == 1;
 }
 
@@ -62,11 +62,11 @@ std::int32_t decoder::varint() {
 }
 
 void decoder::refuse_shortage(std::size_t count) const {
-  throw malformed(fmt::format("a field needs {} bytes, but {} are left", count, rest_.size()));
+  throw malformed(formatted("a field needs {} bytes, but {} are left", count, rest_.size()));
 }
 
 void decoder::refuse_excess() const {
-  throw malformed(fmt::format("{} bytes are left after the last field", rest_.size()));
+  throw malformed(formatted("{} bytes are left after the last field", rest_.size()));
 }
 
 void encoder::vint(std::uint32_t value) {
@@ -88,7 +88,7 @@ void encoder::text(std::string_view value) {
 
 void encoder::utf(std::string_view value) {
   if (value.size() > std::numeric_limits<std::uint16_t>::max())
-    throw malformed(fmt::format("a name has {} bytes, but Java allows 65535", value.size()));
+    throw malformed(formatted("a name has {} bytes, but Java allows 65535", value.size()));
   number<std::uint16_t>(value.size());
   bytes(value);
 }
@@ -152,8 +152,8 @@ std::string java_string(double value) {
                        .ptr);
   std::string text(shortest.substr(0, shortest.find('e')));
   const std::string exponent(shortest.substr(text.size()));
-  if (text.find('.') == std::string::npos) text += ".0";
-  return plain ? text : fmt::format("{}E{}", text, std::stoi(exponent.substr(1)));
+  if (!text.contains('.')) text += ".0";
+  return plain ? text : formatted("{}E{}", text, std::stoi(exponent.substr(1)));
 }
 
 }  // namespace tessera::io::sequence

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include "host/runtime/format.hpp"
 
 namespace tessera::io::sequence {
 namespace {
@@ -23,11 +23,11 @@ record_reader::record_reader(shared_file file, fetcher fetch) : file_(std::move(
 void record_reader::read_header() {
   const auto found = static_cast<std::uint8_t>(take(std::ssize(signature) + 1).back());
   if (found != version)
-    throw malformed(fmt::format("the SequenceFile version is {}, but must be {}", found, version));
+    throw malformed(formatted("the SequenceFile version is {}, but must be {}", found, version));
 
   const auto class_name = [&] {
     const index_t size = take_vint();
-    if (size > longest_class_name) throw malformed(fmt::format("a class name has {} bytes", size));
+    if (size > longest_class_name) throw malformed(formatted("a class name has {} bytes", size));
     return std::string(take(size));
   };
   head_.key_class = class_name();
@@ -38,10 +38,10 @@ void record_reader::read_header() {
   if (compressed) {
     head_.packing = in_blocks ? compression::block : compression::record;
     if (const std::string codec = class_name(); codec != zlib_codec && codec != gzip_codec)
-      throw malformed(fmt::format("the codec is {}, but must be DefaultCodec or GzipCodec", codec));
+      throw malformed(formatted("the codec is {}, but must be DefaultCodec or GzipCodec", codec));
   }
   const index_t metadata = decoder(take(4)).number<std::uint32_t>();
-  if (metadata > most_metadata) throw malformed(fmt::format("the header has {} pairs of metadata", metadata));
+  if (metadata > most_metadata) throw malformed(formatted("the header has {} pairs of metadata", metadata));
   for (index_t text = 0; text < 2 * metadata; ++text) pass(take_vint());
   encoder entry(head_.sync_entry);
   entry.number(sync_escape);
@@ -52,7 +52,7 @@ void record_reader::read_header() {
 void record_reader::require_values(std::string_view value_class) {
   needs_values_ = true;
   if (head_.value_class != value_class)
-    refuse(fmt::format("the values are {}, but must be {}", head_.value_class, value_class));
+    refuse(formatted("the values are {}, but must be {}", head_.value_class, value_class));
 }
 
 void record_reader::seek(index_t offset, index_t horizon) {
@@ -110,7 +110,7 @@ record_reader::unit record_reader::step() {
     for (extent& part : block.parts) part = pass(take_vint());
     if (block.records > block.parts[2].size * best_deflate_ratio)  // each length takes a byte
       throw malformed(
-          fmt::format("a block of {} bytes cannot hold {} records", offset_ - unit_, block.records));
+          formatted("a block of {} bytes cannot hold {} records", offset_ - unit_, block.records));
     return block;
   }
   if (head_.packing == compression::block) throw malformed("a block does not begin with a sync marker");
@@ -119,7 +119,7 @@ record_reader::unit record_reader::step() {
   const bool lacks_value =
       needs_values_ ? key_length == length : length == 0 && head_.value_class != null_class;
   if (key_length < 0 || key_length > length || lacks_value)
-    throw malformed(fmt::format("a record of {} bytes has a key of {}", length, key_length));
+    throw malformed(formatted("a record of {} bytes has a key of {}", length, key_length));
   const extent whole = pass(length);
   return {1, {extent{whole.offset, key_length}, extent{whole.offset + key_length, length - key_length}}};
 }

@@ -1,10 +1,9 @@
 #include "host/io/sequence/table.hpp"
 
-#include <fmt/core.h>
-
 #include "host/io/sequence/open.hpp"
 #include "host/io/sequence/vector_file.hpp"
 #include "host/io/sequence/writer.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::io {
 namespace {
@@ -86,8 +85,8 @@ opened_rows open_sequence(const std::shared_ptr<input_stream>& file, const open_
 std::unique_ptr<row_writer> create_sequence(output_file& file, const array_shape& shape,
                                             const write_options& /*options*/) {
   if (shape.rows() > 0 && (shape.columns() < 1 || shape.columns() > sequence::max_dimension))
-    file.refuse(fmt::format("there are {} columns, but must be from 1 to {}", shape.columns(),
-                            sequence::max_dimension));
+    file.refuse(formatted("there are {} columns, but must be from 1 to {}", shape.columns(),
+                          sequence::max_dimension));
   return std::make_unique<vector_writer>(file);
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include "host/runtime/format.hpp"
 
 namespace tessera::io::sequence {
 namespace {
@@ -36,7 +36,7 @@ class vector_encoder {
 stored_vector::stored_vector(decoder& in) {
   const auto bits = in.number<std::uint8_t>();
   if (bits >= 2 * lax_flag)
-    throw malformed(fmt::format("the vector's flags are {:#04x}, but must be below 0x10", bits));
+    throw malformed(formatted("the vector's flags are {:#04x}, but must be below 0x10", bits));
   form_ = (bits & dense_flag) != 0 ? vector_form::dense : static_cast<vector_form>(bits & sequential_flag);
   lax_ = (bits & lax_flag) != 0;
   dimension_ = in.varint();
@@ -48,7 +48,7 @@ stored_vector::stored_vector(decoder& in) {
     elements_ = in.rest();
     walk(in, [&](index_t index, double) {
       if (index >= dimension_)
-        throw malformed(fmt::format("an index is {}, but the dimension is {}", index, dimension_));
+        throw malformed(formatted("an index is {}, but the dimension is {}", index, dimension_));
     });
     elements_.remove_suffix(in.rest().size());
   }
@@ -64,8 +64,7 @@ stored_vector stored_vector::of(std::string_view value) {
 
 index_t stored_vector::dense_size() const {
   if (dimension_ > max_dimension)
-    throw malformed(
-        fmt::format("the dimension is {}, but at most {} is supported", dimension_, max_dimension));
+    throw malformed(formatted("the dimension is {}, but at most {} is supported", dimension_, max_dimension));
   return dimension_;
 }
 

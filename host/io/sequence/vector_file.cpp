@@ -1,8 +1,7 @@
 #include "host/io/sequence/vector_file.hpp"
 
-#include <fmt/core.h>
-
 #include "host/io/sequence/reader.hpp"
+#include "host/runtime/format.hpp"
 #include "host/runtime/resolve.hpp"
 #include "host/runtime/workers.hpp"
 
@@ -40,7 +39,7 @@ void vector_file::visit(index_t first, index_t count, const visitor& take) const
         const stored_vector vector = stored_vector::of(next.value);
         if (vector.dimension() != columns_)
           throw malformed(
-              fmt::format("row {} has dimension {}, but row 0 has {}", row, vector.dimension(), columns_));
+              formatted("row {} has dimension {}, but row 0 has {}", row, vector.dimension(), columns_));
         take(row, next.key, vector);
       };
       for (index_t skipped = row - start.row; row < std::min(stop.row, end); ++row, skipped = 0)

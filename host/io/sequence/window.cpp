@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
 #include "host/io/sequence/java_data.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::io::sequence {
 namespace {
@@ -19,12 +18,11 @@ constexpr index_t fetched_ahead = 64;
 void window::require(index_t end) const {
   if (fetch_) fetch_(end + fetched_ahead);
   if (end > file_size())
-    throw malformed(
-        fmt::format("the file is cut short: it has {} bytes, but {} are needed", file_size(), end));
+    throw malformed(formatted("the file is cut short: it has {} bytes, but {} are needed", file_size(), end));
 }
 
 void window::refuse(index_t offset, std::string_view cause) const {
-  file_->refuse(fmt::format("byte {}: {}", offset, cause));
+  file_->refuse(formatted("byte {}: {}", offset, cause));
 }
 
 void window::move_to(index_t offset, index_t count) {

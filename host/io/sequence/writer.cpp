@@ -2,10 +2,9 @@
 
 #include <limits>
 
-#include <fmt/core.h>
-
 #include "host/io/sequence/codec.hpp"
 #include "host/io/sequence/java_data.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::io::sequence {
 namespace {
@@ -41,7 +40,7 @@ void record_writer::append(std::string_view key, std::string_view value) {
   if (compressed_) value = packed;
   const std::size_t length = key.size() + value.size();
   if (length > std::numeric_limits<std::int32_t>::max())
-    file_.refuse(fmt::format("a record has {} bytes, but a SequenceFile allows 2147483647", length));
+    file_.refuse(formatted("a record has {} bytes, but a SequenceFile allows 2147483647", length));
   out.number(static_cast<std::int32_t>(length));
   out.number(static_cast<std::int32_t>(key.size()));
   out.bytes(key);

@@ -69,7 +69,7 @@ std::optional<double> parse_number(std::string_view text, char decimal) {
   const std::size_t mark = text.find(decimal);
   if (decimal == '.') {
     if (const auto value = parse_plain(text)) return value;
-  } else if (text.find('.') != std::string_view::npos || text.ends_with(decimal)) {
+  } else if (text.contains('.') || text.ends_with(decimal)) {
     return std::nullopt;
   }
   if (mark == std::string_view::npos) return parse_plain(text);

@@ -2,10 +2,9 @@
 
 #include <map>
 
-#include <fmt/core.h>
-
 #include "host/io/columns.hpp"
 #include "host/io/text/scanner.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::io {
 namespace {
@@ -87,7 +86,7 @@ text_sample split_best(std::string_view text, const read_options& options) {
   if (options.delimiter) return try_delimiter(text, *options.delimiter, options.decimal).sample;
   trial best;
   for (const char delimiter : {'\t', ';', '|', ',', ' '}) {
-    if (delimiter == options.decimal || (delimiter != ' ' && text.find(delimiter) == text.npos)) continue;
+    if (delimiter == options.decimal || (delimiter != ' ' && !text.contains(delimiter))) continue;
     trial next = try_delimiter(text, delimiter, options.decimal);
     if ((next.sample.width > 1 || delimiter == ' ') && next.score > best.score) best = std::move(next);
   }
@@ -106,7 +105,7 @@ evidence evidence_for(char mark, const text_sample& sample, index_t enough) {
   for (const record& row : sample.records)
     for (const cell& c : row.cells) {
       if (found.certain > enough) return found;
-      if (c.text.find(mark) == std::string_view::npos || !is_number(c.text, mark)) continue;
+      if (!c.text.contains(mark) || !is_number(c.text, mark)) continue;
       if (!may_be_thousands(c.text))
         ++found.certain;
       else if (found.doubtful == nullptr)
@@ -121,8 +120,8 @@ char infer_decimal(const text_head& file, const text_sample& sample, std::vector
   if (point.certain + comma.certain > 0) return comma.certain > point.certain ? ',' : '.';
 
   const auto doubt = [&](const cell& c) {
-    return fmt::format("line {}: {} may be a fraction or hold a separator of thousands",
-                       line_of(c.text, file.bytes), quote(c.text));
+    return formatted("line {}: {} may be a fraction or hold a separator of thousands",
+                     line_of(c.text, file.bytes), quote(c.text));
   };
   if (comma.doubtful != nullptr)
     file.stream.refuse(doubt(*comma.doubtful) + "; give --decimal , or remove the separators");

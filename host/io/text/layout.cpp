@@ -4,13 +4,12 @@
 #include <cmath>
 #include <span>
 
-#include <fmt/core.h>
-
 #include "host/io/columns.hpp"
 #include "host/io/text/dialect.hpp"
 #include "host/io/text/pieces.hpp"
 #include "host/io/text/scanner.hpp"
 #include "host/io/text/text.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::io {
 namespace {
@@ -24,7 +23,7 @@ bool is_binary(std::string_view bytes) {
 
 void check_stated(const input_stream& file, const read_options& options) {
   const auto refuse_if = [&](bool wrong, std::string_view rule) {
-    if (wrong) throw input_error(fmt::format("{}: {}", file.name(), rule));
+    if (wrong) throw input_error(formatted("{}: {}", file.name(), rule));
   };
   refuse_if(delimiters.find(options.delimiter.value_or(',')) == delimiters.npos,
             "the delimiter must be a tab, a space or one of , ; | : ^ ~");
@@ -72,10 +71,10 @@ class layout_finder {
                 std::vector<std::string>& notes)
       : file_(file), text_(text), notes_(notes), sample_(sample_text(file, text, options, notes)) {
     if (sample_.width == 0 && std::ssize(file.bytes) >= longest_record)
-      file.stream.refuse(fmt::format("there is no row of numbers in the first {} bytes", file.bytes.size()));
+      file.stream.refuse(formatted("there is no row of numbers in the first {} bytes", file.bytes.size()));
     if (sample_.width == 0) throw no_rows_error(file.stream.name() + ": there are 0 rows of numbers");
     if (sample_.width > most_cells)
-      file.stream.refuse(fmt::format("a text has at most {} columns, and this has more", most_cells));
+      file.stream.refuse(formatted("a text has at most {} columns, and this has more", most_cells));
     layout_.dialect = sample_.dialect;
     trim_trailing_separators();
     judge_columns();
@@ -86,7 +85,7 @@ class layout_finder {
     const record* header = has_header == false ? nullptr : find_header(has_header.has_value());
     const record* top = header != nullptr ? header : first_after_titles();
     if (top != &sample_.records.front())
-      notes_.push_back(fmt::format("the text above line {} is skipped", line(*top)));
+      notes_.push_back(formatted("the text above line {} is skipped", line(*top)));
     layout_.rows_start = (header != nullptr ? header->end : top->start) - file_.bytes.data();
     if (header != nullptr) {
       take_names(*header);
@@ -183,7 +182,7 @@ class layout_finder {
     if (!has_full_width(*first) || !(demanded || numbers_are_names(*first))) return nullptr;
     if (!demanded)
       notes_.push_back(
-          fmt::format("line {} is read as a header; give --no-header if it is a row", line(*first)));
+          formatted("line {} is read as a header; give --no-header if it is a row", line(*first)));
     return first;
   }
 
@@ -288,7 +287,7 @@ class layout_finder {
       return;
     const auto doubt = [&](const record& row) {
       const std::string_view text(row.start, std::find_if(row.start, row.end, is_line_end));
-      return fmt::format("line {}: {} may be one number or two", line(row), quote(text));
+      return formatted("line {}: {} may be one number or two", line(row), quote(text));
     };
     const auto refuse = [&](const record& row) {
       file_.stream.refuse(doubt(row) + "; give --decimal , or --delimiter ,");
@@ -309,8 +308,8 @@ class layout_finder {
     const std::span rows = rows_from(first);
     if (layout_.names.empty() && rows.size() > 1 && is_progression(numbers_in(first)) &&
         !is_progression(numbers_in(rows[1])))
-      notes_.push_back(fmt::format("line {} is read as a row; give --header if its numbers name the columns",
-                                   line(first)));
+      notes_.push_back(
+          formatted("line {} is read as a row; give --header if its numbers name the columns", line(first)));
   }
 
   const text_head& file_;

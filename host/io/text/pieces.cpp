@@ -2,9 +2,8 @@
 
 #include <cstring>
 
-#include <fmt/core.h>
-
 #include "host/io/text/scanner.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::io {
 namespace {
@@ -48,7 +47,7 @@ void text_pieces::advance(const char* from) {
 }
 
 void refuse_long_record(const input_stream& file, index_t offset) {
-  file.refuse(fmt::format("byte {}: the line is longer than {} MiB", offset, longest_record >> 20));
+  file.refuse(formatted("byte {}: the line is longer than {} MiB", offset, longest_record >> 20));
 }
 
 index_t line_start_from(const input_stream& file, index_t offset) {

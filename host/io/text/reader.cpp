@@ -4,7 +4,6 @@
 #include <limits>
 #include <numeric>
 
-#include <fmt/ranges.h>
 #include <tessera/error.hpp>
 
 #include "host/io/columns.hpp"
@@ -15,6 +14,7 @@
 #include "host/io/text/scanner.hpp"
 #include "host/io/text/shares.hpp"
 #include "host/io/text/text.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::io {
 namespace {
@@ -25,8 +25,7 @@ void note_left_out(table& result, const std::vector<index_t>& columns, std::stri
   std::vector<std::string> names(columns.size());
   std::ranges::transform(columns, names.begin(),
                          [&](index_t column) { return describe_column(result.columns, column); });
-  if (!names.empty())
-    result.notes.push_back(fmt::format("left out as {}: {}", reason, fmt::join(names, ", ")));
+  if (!names.empty()) result.notes.push_back(formatted("left out as {}: {}", reason, join_text(names, ", ")));
 }
 
 std::vector<index_t> columns_of_kind(const text_layout& layout, column_kind kind) {
@@ -95,7 +94,7 @@ bool first_column_counts_up(const parsed_share& share) {
 bool ends_with_totals(const parsed_share& share, const text_dialect& dialect) {
   const auto is_label = [](const cell& c) {
     const std::string text = lower_case(std::string(c.text));
-    return text.find("total") != std::string::npos || text.starts_with("sum");
+    return text.contains("total") || text.starts_with("sum");
   };
   const bool labelled =
       share.holds_last_row() &&
@@ -133,11 +132,11 @@ parsed_share parse(input_stream& file, index_t start, const open_request& reques
 
 void leave_out_lines(input_stream& file, parsed_share& share, table& result) {
   if (const double bare = share.sum({static_cast<double>(share.own.separator_lines)}).front(); bare > 0)
-    result.notes.push_back(fmt::format("lines of bare separators are skipped: {:.0f}", bare));
+    result.notes.push_back(formatted("lines of bare separators are skipped: {:.0f}", bare));
   if (!ends_with_totals(share, *result.dialect)) return;
   const index_t line = share.holds_last_row() ? lines_before(file, share.own.start) + share.own.last_line : 0;
-  result.notes.push_back(fmt::format("line {:.0f} is skipped, as it holds totals",
-                                     share.sum({static_cast<double>(line)}).front()));
+  result.notes.push_back(formatted("line {:.0f} is skipped, as it holds totals",
+                                   share.sum({static_cast<double>(line)}).front()));
   if (share.holds_last_row()) --share.own.rows;
   --share.all_rows;
 }
@@ -174,7 +173,7 @@ opened_rows open_text(const std::shared_ptr<input_stream>& file, const open_requ
     note_left_out(result, {0}, "row ids, counting up by one");
     result.columns.used.erase(result.columns.used.begin());
     opened.picked.resize(share.width - 1);
-    std::iota(opened.picked.begin(), opened.picked.end(), 1);
+    std::ranges::iota(opened.picked, 1);
   }
   return opened;
 }

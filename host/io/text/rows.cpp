@@ -8,11 +8,10 @@
 #include <limits>
 #include <utility>
 
-#include <fmt/core.h>
-
 #include "host/io/columns.hpp"
 #include "host/io/text/pieces.hpp"
 #include "host/io/text/scanner.hpp"
+#include "host/runtime/format.hpp"
 #include "host/runtime/resolve.hpp"
 
 namespace tessera::io {
@@ -139,17 +138,17 @@ std::vector<chunk> cut_into_chunks(std::string_view text, index_t size, index_t 
 std::string advice(std::string_view text, char decimal, index_t row) {
   const cell_kind kind = classify(text, decimal);
   if (kind == cell_kind::missing)
-    return fmt::format("the cell is {}; --drop-missing leaves such rows out{}",
-                       text.empty() ? "empty" : "missing (" + quote(text) + ")",
-                       row == 0 ? ", and --skip-lines a line that is no row" : "");
+    return formatted("the cell is {}; --drop-missing leaves such rows out{}",
+                     text.empty() ? "empty" : "missing (" + quote(text) + ")",
+                     row == 0 ? ", and --skip-lines a line that is no row" : "");
   if (parse_number(text, decimal == '.' ? ',' : '.') && !may_be_thousands(text))
-    return fmt::format(
+    return formatted(
         "{} is not a number with the decimal mark '{}'; use one mark, and name it with --decimal",
         quote(text), decimal);
   if (kind == cell_kind::formatted)
-    return fmt::format("{} is not a plain number; write it like -1234{}5, or choose other --columns",
-                       quote(text), decimal);
-  return fmt::format(
+    return formatted("{} is not a plain number; write it like -1234{}5, or choose other --columns",
+                     quote(text), decimal);
+  return formatted(
       "{} is not a number; correct it, or {}", quote(text),
       row == 0 ? "give --header or --skip-lines if the line is no row" : "choose other --columns");
 }
@@ -162,14 +161,14 @@ std::string explain(const fault& problem, std::string_view from_row, const table
   const bool may_be_fractions =
       cells == 1 && columns.count == 2 && dialect.delimiter == ',' && columns.names.empty();
   if (problem.column == unused || cells < columns.count)
-    return fmt::format(": the row has {} cell{}, but the table has {} column{}{}",
-                       cells > most_cells ? fmt::format("over {}", most_cells) : std::to_string(cells),
-                       cells == 1 ? "" : "s", columns.count, columns.count == 1 ? "" : "s",
-                       may_be_fractions ? "; if its commas mark decimals, give --decimal ,"
-                       : row == 0       ? "; if it is no row, give --skip-lines"
-                                        : "");
-  return fmt::format(", {}: {}", describe_column(columns, problem.column),
-                     advice(problem.text, dialect.decimal, row));
+    return formatted(": the row has {} cell{}, but the table has {} column{}{}",
+                     cells > most_cells ? formatted("over {}", most_cells) : std::to_string(cells),
+                     cells == 1 ? "" : "s", columns.count, columns.count == 1 ? "" : "s",
+                     may_be_fractions ? "; if its commas mark decimals, give --decimal ,"
+                     : row == 0       ? "; if it is no row, give --skip-lines"
+                                      : "");
+  return formatted(", {}: {}", describe_column(columns, problem.column),
+                   advice(problem.text, dialect.decimal, row));
 }
 
 class range_parser {
@@ -227,10 +226,9 @@ class range_parser {
     parsed_.rows += result.rows;
     parsed_.separator_lines += result.separator_lines;
     if (result.problem)
-      file_.refuse(
-          fmt::format("line {}{}", lines_before(file_, parsed_.start) + lines_ + 1,
-                      explain(*result.problem, piece.text().substr(result.stop - piece.text().data()), table_,
-                              parsed_.rows)));
+      file_.refuse(formatted("line {}{}", lines_before(file_, parsed_.start) + lines_ + 1,
+                             explain(*result.problem, piece.text().substr(result.stop - piece.text().data()),
+                                     table_, parsed_.rows)));
     if (result.rows == 0) return;
     parsed_.last_row = result.last_row;
     parsed_.last_line = lines_ + 1 - count_lines({&result.last_row.front(), result.stop});

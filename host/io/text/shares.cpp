@@ -4,10 +4,10 @@
 
 #include <exception>
 
-#include <fmt/core.h>
 #include <tessera/error.hpp>
 
 #include "host/io/text/pieces.hpp"
+#include "host/runtime/format.hpp"
 
 namespace tessera::io {
 
@@ -41,7 +41,7 @@ parsed_rows parse_share(input_stream& file, index_t start, const table& file_tab
       expected = ends[2 * rank + 1];
       if (expected != failed) continue;
       if (rank == processes.rank) std::rethrow_exception(failure);
-      throw cancelled(fmt::format("rank {} cannot read its share", rank));  // that rank has the cause
+      throw cancelled(formatted("rank {} cannot read its share", rank));  // that rank has the cause
     }
     if (rank == processes.size) return parsed;
     if (rank == processes.rank) parse_from(static_cast<index_t>(expected));

@@ -3,11 +3,11 @@
 #include <cmath>
 #include <exception>
 
-#include <fmt/core.h>
 #include <tessera/error.hpp>
 
 #include "host/io/text/cell.hpp"
 #include "host/io/text/text.hpp"
+#include "host/runtime/format.hpp"
 #include "host/runtime/resolve.hpp"
 
 namespace tessera::io {
@@ -81,7 +81,7 @@ std::unique_ptr<row_writer> create_text(output_file& file, const array_shape& sh
                                         const write_options& options) {
   if (const index_t names = std::ssize(options.column_names); names != 0 && names != shape.columns())
     throw input_error(
-        fmt::format("{}: there are {} names for {} columns", file.path().string(), names, shape.columns()));
+        formatted("{}: there are {} names for {} columns", file.path().string(), names, shape.columns()));
   file.write(format_header(options.column_names, delimiter));
   return write_each([&file, delimiter, threads = resolve_threads(options.threads)](matrix_view rows) {
     write_cells(file, rows, delimiter, threads);

@@ -37,6 +37,9 @@ void share_among_threads(const execution& how, index_t count, std::size_t scratc
 /// Calls `launch` with the GPU of `how` current. It returns null, or CUDA's words for its failure.
 void with_gpu(const execution& how, callback<const char*> launch);
 
+/// Waits for every stream of the GPU, as memory must that another library has used on streams of its own.
+void wait_for_gpu(device where);
+
 [[noreturn]] void refuse_without_nvcc(const execution& how);
 
 /// Scratch of up to 48 KiB fits every GPU's shared memory, and needs no second kernel for global memory.

@@ -13,9 +13,7 @@ namespace tessera {
 namespace detail {
 
 template <class Source>
-concept mappable = requires(const Source& source) {
-  elements_of(source.raw());
-};
+concept mappable = requires(const Source& source) { elements_of(source.raw()); };
 
 }  // namespace detail
 
@@ -29,7 +27,7 @@ inline namespace TESSERA_COMPILER_NAMESPACE {
 /// A tile function must write all of `out`. Chunks may change shape on an axis that is whole, or even and
 /// without a halo; dropped axes remain with extent 1. Batches keep their length, or each become one record.
 template <template <class> class Source, class T, class F>
-requires detail::mappable<Source<T>>
+  requires detail::mappable<Source<T>>
 auto map(const Source<T>& source, const F& f, const tile_options& options = {}) {
   if constexpr (detail::has_form<F, detail::form::tile, T>) {
     using form = detail::function_form<F>;
@@ -59,7 +57,7 @@ auto map(const Source<T>& source, const F& f, const tile_options& options = {}) 
 /// On an axis whose halo covers the radius, the result is that of the unchunked array. With less halo, each
 /// chunk and its halo is an image of its own, with the border mode at its edges.
 template <template <class> class Source, class T, class F>
-requires detail::mappable<Source<T>>
+  requires detail::mappable<Source<T>>
 auto map_stencil(const Source<T>& source, const F& f, const stencil_options<T>& options = {}) {
   if constexpr (detail::has_form<F, detail::form::stencil, T>) {
     using out = typename detail::function_form<F>::output;
@@ -81,7 +79,7 @@ auto map_stencil(const Source<T>& source, const F& f, const stencil_options<T>& 
 /// Turns each chunk, or each record of an `array`, into one element: what member 0 of the team returns from
 /// `f(team, tile<const T, Rank>) -> U`. The result has only key axes: the record's key, then the grid.
 template <template <class> class Source, class T, class F>
-requires detail::mappable<Source<T>>
+  requires detail::mappable<Source<T>>
 auto map_generic(const Source<T>& source, const F& f, std::size_t scratch_bytes = 0) {
   if constexpr (detail::has_form<F, detail::form::summary, T>) {
     using out = typename detail::function_form<F>::output;

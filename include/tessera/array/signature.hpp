@@ -50,15 +50,15 @@ template <class F>
 struct function_form : form_of<void> {};
 
 template <class F>
-requires requires { signature_of(&F::operator()); }
+  requires requires { signature_of(&F::operator()); }
 struct function_form<F> : form_of<decltype(signature_of(&F::operator()))> {};
 
 template <class F, form Kind, class T>
 inline constexpr bool has_form =
-    function_form<F>::kind == Kind&& std::is_same_v<typename function_form<F>::input, T>;
+    function_form<F>::kind == Kind && std::is_same_v<typename function_form<F>::input, T>;
 
 template <class F, class T>
 concept element_function = std::is_class_v<F> && std::is_invocable_v<const F&, const T&> &&
-    !std::is_void_v<std::invoke_result_t<const F&, const T&>>;
+                           !std::is_void_v<std::invoke_result_t<const F&, const T&>>;
 
 }  // namespace tessera::detail

@@ -27,8 +27,9 @@ auto map_parts(const sharded<T>& source, const F& f) {
 }
 
 template <std::integral T>
-requires element<T> sharded<float> convolve(const sharded<T>& image, const array<double>& weights,
-                                            const filter_options& options = {}) {
+  requires element<T>
+sharded<float> convolve(const sharded<T>& image, const array<double>& weights,
+                        const filter_options& options = {}) {
   return convolve(map_parts(image, [](const array<T>& own) { return own.template astype<float>(); }), weights,
                   options);
 }

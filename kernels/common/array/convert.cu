@@ -23,6 +23,9 @@ using wide_t =
 template <class To, class Wide>
 TESSERA_DEVICE_INLINE To narrowed(Wide value) {
   if constexpr (std::is_class_v<To>) {
+    if constexpr (std::is_floating_point_v<Wide>)
+      if (__builtin_isnan(value))
+        return {std::is_same_v<To, float16> ? 0x7e00 : 0x7fc0};  // see `with_fixed_nan`
 #ifdef __CUDA_ARCH__
     const auto exact = static_cast<double>(value);
     return {std::is_same_v<To, float16> ? __half_as_ushort(__double2half(exact))
@@ -37,7 +40,7 @@ TESSERA_DEVICE_INLINE To narrowed(Wide value) {
     if (value > static_cast<Wide>(limits::min())) return static_cast<To>(value);
     return value < 0 ? limits::min() : 0;
   } else {
-    return static_cast<To>(value);
+    return with_fixed_nan(static_cast<To>(value));
   }
 }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include "kernels/common/arithmetic.hpp"
 #include "kernels/common/array/filter_jobs.hpp"
 #include "kernels/common/array/staging.hpp"
 
@@ -27,7 +28,7 @@ TESSERA_DEVICE_INLINE Total weight_of(const tap& at) {
 template <class T, class Total>
 TESSERA_DEVICE_INLINE T round_to(Total total) {
   if constexpr (std::is_same_v<T, Total>)
-    return total;
+    return with_fixed_nan(total);
   else
     return detail::least<int>(std::rint(total), std::numeric_limits<T>::max());
 }

@@ -53,7 +53,7 @@ struct quotient {
   then last;
 
   TESSERA_DEVICE_INLINE double operator()(double total) const {
-    return last == then::square_root ? std::sqrt(total / divisor) : total / divisor;
+    return with_fixed_nan(last == then::square_root ? std::sqrt(total / divisor) : total / divisor);
   }
 };
 

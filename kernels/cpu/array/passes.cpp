@@ -66,8 +66,7 @@ class passes {
         x = x + lanes < shape[1] ? x + lanes : 0;
         y += x == 0;
       }
-      fold<Op, false>(
-          d, planes, [&](int i) { return offsets[i]; }, step.target, all_taps);
+      fold<Op, false>(d, planes, [&](int i) { return offsets[i]; }, step.target, all_taps);
     }
   }
 
