@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Rewrites BUILD/compile_commands.json for clang's tools, as BUILD/clang/compile_commands.json."""
+"""Rewrites BUILD/compile_commands.json for clang's tools, as BUILD/clang/compile_commands.json.
+
+It then prints what to lint: for each source that is named, itself or the unit that the build has it in.
+"""
 
 import json
 import re
@@ -10,6 +13,8 @@ import sysconfig
 from pathlib import Path
 
 import nanobind
+
+ROOT = Path(__file__).resolve().parent.parent
 
 
 def for_clang(command: str, source: str, own_headers: Path) -> list[str]:
@@ -33,17 +38,26 @@ def borrow_openmp_header(folder: Path) -> None:
 
 def python_module_entries() -> list[dict[str, str]]:
     """pip builds these sources, so the build's commands lack them."""
-    root = Path(__file__).resolve().parent.parent
     flags = [
-        f"-I{root}/include",
+        f"-I{ROOT}/include",
         f"-isystem{nanobind.include_dir()}",
         f"-isystem{sysconfig.get_path('include')}",
     ]
     command = shlex.join(["c++", *flags])
     return [
-        {"directory": str(root), "file": str(file), "command": command}
-        for file in root.glob("python/src/*.cpp")
+        {"directory": str(ROOT), "file": str(file), "command": command}
+        for file in ROOT.glob("python/src/*.cpp")
     ]
+
+
+def units_of(files: list[str]) -> dict[Path, Path]:
+    """The unit that includes each source, where the build compiles a folder as one."""
+    units = [Path(file) for file in files if Path(file).parent.name == "Unity"]
+    return {
+        (ROOT / source if (ROOT / source).exists() else unit.parent / source).resolve(): unit
+        for unit in units
+        for source in re.findall(r'#include "(.*)"', unit.read_text())
+    }
 
 
 def main() -> None:
@@ -61,6 +75,8 @@ def main() -> None:
         for entry in entries + python_module_entries()
     }
     (out / "compile_commands.json").write_text(json.dumps(list(translated.values())))
+    units = units_of(list(translated))
+    print(*dict.fromkeys(units.get(Path(source).resolve(), source) for source in sys.argv[2:]), sep="\n")
 
 
 if __name__ == "__main__":

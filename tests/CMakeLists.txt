@@ -8,9 +8,6 @@ function(tessera_add_tests name)
   target_link_libraries(${name} PRIVATE tessera tessera_internal GTest::gmock GTest::gtest_main rapidcheck)
   # Optimising GoogleTest's macros takes far longer than running them.
   target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
-  if(ARGC GREATER 4)
-    tessera_precompile(${name} gmock/gmock.h random)
-  endif()
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                        PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
@@ -26,6 +23,10 @@ add_subdirectory(cli)
 add_subdirectory(ranks)
 add_subdirectory(mahout)
 add_subdirectory(whole)
+foreach(program IN ITEMS array_tests cli_tests io_tests job_tests kmeans_tests mahout_tests mishap_tests
+                         runtime_tests whole_tests)
+  tessera_compile_by_folder(${program})
+endforeach()
 
 # package/check builds this elsewhere. The target only tells the linter how it compiles.
 if(TARGET tessera::mpi)

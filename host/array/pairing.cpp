@@ -79,7 +79,7 @@ tile_job plan_direct(paired_axes axes, const strided& in, const strided& out) {
 bool is_run(const key_axis& axis) { return axis.in_stride == 1 && axis.out_stride == 1; }
 
 /// Turns axes in bytes into axes in the widest words that every access is aligned to, and returns their size.
-int widen(paired_axes& axes, const strided& in, const strided& out) {
+int widen_elements(paired_axes& axes, const strided& in, const strided& out) {
   if (axes.empty() || !is_run(axes.back())) return 1;
   const std::span outer(axes.begin(), axes.end() - 1);
   std::uintptr_t offsets =
@@ -109,7 +109,7 @@ void copy_elements(const strided& to, const strided& from) {
   paired_axes axes = pair_axes(from, to, to.element_size);
   axes.push_back({to.element_size, 1, 1});
   axes = simplify(axes);
-  const int word = widen(axes, from, to);
+  const int word = widen_elements(axes, from, to);
 
   if (axes.size() >= 2) {
     paired_axes plane = axes;

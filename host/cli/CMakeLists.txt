@@ -7,11 +7,10 @@ add_executable(tessera_cli
   fit_options.cpp plot_sampler.cpp points.cpp terminal.cpp
   check.cpp convert.cpp info.cpp kmeans.cpp predict.cpp arrays.cpp filter.cpp transpose.cpp)
 set_target_properties(tessera_cli PROPERTIES OUTPUT_NAME tessera)
-tessera_precompile(tessera_cli)
 target_link_libraries(tessera_cli PRIVATE
   tessera tessera_internal tessera_plot CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
 # Nothing here runs once a value, and these libraries are slow to optimise.
-set_source_files_properties(arguments.cpp model_folder.cpp PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(arguments.cpp model_folder.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 target_sources(tessera_cli PRIVATE joined_column.cpp launch.cpp)
 target_link_libraries(tessera_cli PRIVATE ${CMAKE_DL_LIBS})
@@ -25,3 +24,4 @@ if(TARGET tessera::mpi)
   add_dependencies(tessera_cli tessera_launcher)
 endif()
 add_subdirectory(mahout)
+tessera_compile_by_folder(tessera_cli)

@@ -17,7 +17,7 @@ std::string describe(device where) {
   return formatted("{}, sm_{}", gpu.name, gpu.compute_capability);
 }
 
-void run(device where) {
+void run_check(device where) {
   const std::vector<check_result> results = check(where);
   for (device last; const check_result& result : results) {
     if (std::exchange(last, result.device) != result.device)
@@ -38,7 +38,7 @@ action check_command(arguments& args) {
   args.option(
       {"--device", "NAME", "cpu, cuda for all GPUs, or a list such as cuda:0,1 (default: every device)"},
       [where](const std::string& name) { *where = parse_device(name); });
-  return [where] { run(*where); };
+  return [where] { run_check(*where); };
 }
 
 }  // namespace tessera::cli

@@ -13,7 +13,7 @@
 namespace tessera::cli {
 namespace {
 
-struct settings {
+struct convert_settings {
   std::string input;
   std::string output;
   read_options reading = {.keep_ids = true};
@@ -49,7 +49,7 @@ void copy_rows(file_source& from, io::table_writer& to, int threads) {
   to.finish();
 }
 
-void run(const settings& given) {
+void run_convert(const convert_settings& given) {
   const std::filesystem::path output = given.output;
   const io::format& target = io::format_to_write(output);
   if (const auto type = given.reading.type; type && target.stored_type(*type) != *type)
@@ -68,13 +68,13 @@ void run(const settings& given) {
 }  // namespace
 
 action convert_command(arguments& args) {
-  const auto given = std::make_shared<settings>();
+  const auto given = std::make_shared<convert_settings>();
   args.text({"INPUT", "FILE", "The table to read, or a folder of its parts", true}, given->input);
   args.text({"OUTPUT", "FILE", "The file to write, in the format that the name tells", true}, given->output);
   declare_reading(args, given->reading);
   declare_threads(args, given->how.threads);
   declare_storage(args, given->how);
-  return [given] { run(*given); };
+  return [given] { run_convert(*given); };
 }
 
 }  // namespace tessera::cli

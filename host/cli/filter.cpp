@@ -16,7 +16,7 @@ namespace {
 
 using detail::window_statistic;
 
-struct settings {
+struct filter_settings {
   array_files files;
   std::string kind;
   std::optional<footprint> disk;
@@ -28,7 +28,7 @@ struct settings {
   bool has_halo = true;
 };
 
-detail::filter_kind chosen_filter(const settings& given) {
+detail::filter_kind chosen_filter(const filter_settings& given) {
   if (given.kind == "gaussian") {
     if (!given.sigma || given.disk || given.box)
       throw usage_error("gaussian takes --sigma, and no --disk or --box");
@@ -46,7 +46,7 @@ detail::filter_kind chosen_filter(const settings& given) {
   return detail::window_filter{statistics.at(given.kind), given.disk ? *given.disk : *given.box};
 }
 
-void run(const settings& given) {
+void run_filter(const filter_settings& given) {
   const detail::filter_kind filter = chosen_filter(given);
   if (given.has_fill && given.options.border != border::constant)
     throw usage_error("--fill needs --border constant");
@@ -75,7 +75,7 @@ void run(const settings& given) {
 }  // namespace
 
 action filter_command(arguments& args) {
-  const auto given = std::make_shared<settings>();
+  const auto given = std::make_shared<filter_settings>();
   args.text({"KIND", "NAME", "median, mean, min, max or gaussian", true}, given->kind);
   declare_array_files(args, given->files);
   args.option({"--disk", "R", "A disk of radius R"},
@@ -98,7 +98,7 @@ action filter_command(arguments& args) {
   declare_dims(args, {"--chunks", "LIST", "Chunk lengths on those axes, such as 100,100"}, given->chunks);
   args.flag("--no-halo", "Filter each chunk as an image of its own, which leaves seams",
             [=] { given->has_halo = false; });
-  return [given] { run(*given); };
+  return [given] { run_filter(*given); };
 }
 
 }  // namespace tessera::cli

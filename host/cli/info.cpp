@@ -11,7 +11,7 @@
 namespace tessera::cli {
 namespace {
 
-struct settings {
+struct info_settings {
   std::string input;
   read_options reading = {.drop_missing = true, .flatten = true};
   execution how;
@@ -80,7 +80,7 @@ void describe_files(const file_source& source) {
 }  // namespace
 
 action info_command(arguments& args) {
-  const auto given = std::make_shared<settings>();
+  const auto given = std::make_shared<info_settings>();
   args.text({"INPUT", "FILE", "A file, or a folder of parts, to describe"}, given->input);
   declare_reading(args, given->reading);
   declare_storage(args, given->how);

@@ -32,7 +32,7 @@
 namespace tessera::cli {
 namespace {
 
-struct settings {
+struct kmeans_settings {
   std::vector<std::string> inputs;
   std::string folder;
   std::string weights_path;
@@ -42,7 +42,7 @@ struct settings {
   execution how;
 };
 
-file_source read_points(const settings& given) {
+file_source read_points(const kmeans_settings& given) {
   try {
     return open_points(given.inputs, {.reading = given.reading, .weights = given.weights_path}, given.how);
   } catch (const file_error& problem) {
@@ -64,7 +64,7 @@ table read_centers(const std::string& path, column_choice columns) {
 }
 
 /// Also writes the labels.
-kmeans_model fit(const settings& given, file_source& points, const table& centers,
+kmeans_model fit(const kmeans_settings& given, file_source& points, const table& centers,
                  const checkpoint_file& checkpoint, outputs& results, std::optional<plot_sampler>& sampler) {
   kmeans_options options = given.fitting.options;
   options.k = given.fitting.k.value_or(0);
@@ -126,7 +126,7 @@ void report_outcome(std::FILE* out, const kmeans_model& model, const file_source
                model.iterations == 1 ? "" : "s", seconds, to_string(model.device));
 }
 
-void run(settings given) {
+void run_kmeans(kmeans_settings given) {
   const auto elapsed = [start = std::chrono::steady_clock::now()] {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   };
@@ -186,7 +186,7 @@ void run(settings given) {
 }  // namespace
 
 action kmeans_command(arguments& args) {
-  const auto given = std::make_shared<settings>();
+  const auto given = std::make_shared<kmeans_settings>();
   checkpoint_options& checkpoint = given->fitting.options.checkpoint;
   args.texts({"INPUT", "FILE", "Files or folders of rows, joined in the order given", true}, given->inputs);
   args.text({"-o,--output", "DIR", "Folder for centers.npy, labels.npy and summary.json", true},
@@ -206,7 +206,7 @@ action kmeans_command(arguments& args) {
               checkpoint.interval_seconds, 0, 1e9);
   declare_reading(args, given->reading);
   declare_execution(args, given->how);
-  return [given] { run(*given); };
+  return [given] { run_kmeans(*given); };
 }
 
 }  // namespace tessera::cli

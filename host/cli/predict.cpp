@@ -16,7 +16,7 @@
 namespace tessera::cli {
 namespace {
 
-struct settings {
+struct predict_settings {
   std::string model_path;
   std::vector<std::string> inputs;
   std::string labels_path;
@@ -28,7 +28,7 @@ struct settings {
 };
 
 /// Reads the centers, and settles from the model whatever the options leave open.
-table load_model(settings& given) {
+table load_model(predict_settings& given) {
   if (!std::filesystem::is_directory(given.model_path)) {
     table centers = read_centers_file(given.model_path, {.keep_ids = true});
     if (!centers.columns.names.empty()) given.reading.like = centers.columns;
@@ -43,7 +43,7 @@ table load_model(settings& given) {
   return read_table(folder.centers);
 }
 
-void label(const settings& given, file_source& points, const table& centers, outputs& results) {
+void label(const predict_settings& given, file_source& points, const table& centers, outputs& results) {
   const index_t first_row = tally(points.shape().rows).before;
   row_results<label_t> labels(results, given.labels_path, points, -1, given.how);
   std::optional<row_results<double>> distances;
@@ -66,7 +66,7 @@ void label(const settings& given, file_source& points, const table& centers, out
   if (distances) distances->finish();
 }
 
-void run(settings given) {
+void run_predict(predict_settings given) {
   given.how = take_place(given.how);  // a missing GPU should not wait for the reading
   std::vector<std::filesystem::path> targets = {given.labels_path};
   if (!given.distances_path.empty()) targets.emplace_back(given.distances_path);
@@ -87,7 +87,7 @@ void run(settings given) {
 }  // namespace
 
 action predict_command(arguments& args) {
-  const auto given = std::make_shared<settings>();
+  const auto given = std::make_shared<predict_settings>();
   args.text({"MODEL", "DIR|FILE", "A folder that kmeans wrote, or a file of centers", true},
             given->model_path);
   args.texts({"INPUT", "FILE", "Files or folders of rows, joined in the order given", true}, given->inputs);
@@ -98,7 +98,7 @@ action predict_command(arguments& args) {
               [given](const std::string& name) { given->measure = parse_metric(name); });
   declare_reading(args, given->reading);
   declare_execution(args, given->how);
-  return [given] { run(*given); };
+  return [given] { run_predict(*given); };
 }
 
 }  // namespace tessera::cli

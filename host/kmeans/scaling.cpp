@@ -14,7 +14,7 @@ namespace tessera {
 namespace {
 
 constexpr index_t chunk_values = 1 << 16;
-constexpr index_t piece_bytes = 4 << 20;
+constexpr index_t scaled_piece_bytes = 4 << 20;
 
 execution on_the_cpu(execution how) {
   how.device = device::cpu();
@@ -24,7 +24,8 @@ execution on_the_cpu(execution how) {
 /// A budget that is too small is for the fit to refuse, which knows all that is needed.
 execution streaming(const execution& how) {
   execution host = on_the_cpu(how);
-  host.memory = how.device.is_cuda() || how.memory == 0 ? 0 : std::max<std::size_t>(how.memory, piece_bytes);
+  host.memory =
+      how.device.is_cuda() || how.memory == 0 ? 0 : std::max<std::size_t>(how.memory, scaled_piece_bytes);
   return host;
 }
 
@@ -206,7 +207,7 @@ void scaled_source::read(index_t first, index_t count, void* points, double* wei
 
   const dtype type = center_type_for(raw.type);
   const index_t row_bytes = raw.columns * static_cast<index_t>(size_of(raw.type));
-  const index_t step = kernels::ceil_div(piece_bytes, row_bytes);
+  const index_t step = kernels::ceil_div(scaled_piece_bytes, row_bytes);
   for (index_t done = 0; done < count; done += step) {
     const index_t rows = std::min(step, count - done);
     if (!own) {

@@ -15,7 +15,7 @@ constexpr int most_pooled_columns = 192;
 /// Up to so many products, float64 should take a job no longer than the launches of its own screen.
 constexpr double most_pooled_products = 0x1p28;
 /// A block of the labelling kernel takes this many rows, to repay clearing and adding its sums.
-constexpr int block_rows = 512;
+constexpr int pooled_block_rows = 512;
 
 // Its blocks on a multiprocessor. Before Hopper, two would spill registers.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 900
@@ -100,15 +100,15 @@ __device__ void find_nearest(const point_rows& rows, int begin, int end, const c
 // A block labels a stretch of one job's rows by the reference distance, and updates the job's sums.
 //
 //   shared   first a panel of 32 rows, then the block's sums
-//            nearest[block_rows]
+//            nearest[pooled_block_rows]
 __global__ void __launch_bounds__(tuning::block_threads, pooled_blocks)
     assign_pooled_kernel(const assign_call* table, int blocks_each) {
   extern __shared__ std::int64_t shared[];
-  __shared__ label_t nearest[block_rows];
+  __shared__ label_t nearest[pooled_block_rows];
   const assign_call& call = table[blockIdx.x / blocks_each];
   const point_rows rows = call.rows;
-  const auto begin = static_cast<int>(blockIdx.x % blocks_each) * block_rows;
-  const int end = min(begin + block_rows, rows.count);
+  const auto begin = static_cast<int>(blockIdx.x % blocks_each) * pooled_block_rows;
+  const int end = min(begin + pooled_block_rows, rows.count);
   if (begin >= end) return;
   find_nearest(rows, begin, end, center_table(call.centers),
                {reinterpret_cast<double*>(shared), rows.columns}, nearest);
@@ -136,7 +136,7 @@ void assign_together(const queue& on, std::span<void* const> calls) {
   int blocks_each = 0;
   std::size_t shared_bytes = 0;
   for (const assign_call& call : table) {
-    blocks_each = std::max(blocks_each, ceil_div(call.rows.count, block_rows));
+    blocks_each = std::max(blocks_each, ceil_div(call.rows.count, pooled_block_rows));
     shared_bytes = std::max(
         {shared_bytes, sizeof(double) * point_panels::height * call.rows.columns, call.sums.shared_bytes()});
   }

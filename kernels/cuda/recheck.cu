@@ -91,7 +91,7 @@ __device__ tile_range tiles_within_reach(const tile_gaps& bounds, int own_place)
 template <int Width, bool Resident>
 __global__ void __launch_bounds__(product_threads, 2)
     recheck_kernel(const __grid_constant__ recheck_work work, labeller out) {
-  extern __shared__ uint4 shared[];
+  extern __shared__ uint4 slabs[];
   __shared__ candidate waiting[product_threads / warp_lanes][candidate_queue::capacity];
   const pass_layout& layout = work.layout;
   const int count = work.tallies->undecided;
@@ -110,7 +110,7 @@ __global__ void __launch_bounds__(product_threads, 2)
                                  ? tiles_within_reach<Width>(layout.gaps, place_at(threadIdx.x))
                                  : tile_range{0, ceil_div(work.centers.k, Width)};
 
-    product<Width, Resident, listed_rows>(product_storage<Width>::at(shared), work.operands,
+    product<Width, Resident, listed_rows>(product_storage<Width>::at(slabs), work.operands,
                                           listed_rows(work.operands.rows, place_at), tiles)
         .sweep([&](const tile_scores<Width>& scores, int first_center) {
           const int first_place = tiles.list.place(first_center);

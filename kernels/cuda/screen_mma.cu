@@ -24,7 +24,7 @@ static_assert(std::ranges::all_of(tuning::screen_rows, holds_two_blocks));
 template <int Width, bool Resident, bool Skips>
 __global__ void __launch_bounds__(product_threads, Width == 64 && ptx::has_async_copies ? 3 : 2)
     screen_mma_kernel(const __grid_constant__ screen_work work) {
-  extern __shared__ uint4 shared[];
+  extern __shared__ uint4 slabs[];
   // Turing copies through registers, which leaves too few for the wide tile.
   constexpr int width = ptx::has_async_copies ? Width : 64;
   const int band = blockIdx.x / work.found.parts;
@@ -34,7 +34,7 @@ __global__ void __launch_bounds__(product_threads, Width == 64 && ptx::has_async
   const auto place_of = [&](int r) { return band * tile_rows + block_row_of(r); };
 
   score_tracker<width, 4> tracker;
-  product<width, Resident, consecutive_rows>(product_storage<width>::at(shared), work.operands,
+  product<width, Resident, consecutive_rows>(product_storage<width>::at(slabs), work.operands,
                                              consecutive_rows(work.operands.rows, band), tiles)
       .sweep([&](const tile_scores<width>& scores, int first_center) {
         const lane_minima lowest = tracker.take(scores, first_center);

@@ -5,7 +5,6 @@ tessera_add_tests(cli_tests arrays_test.cpp bombs_test.cpp check_test.cpp cluste
   methods_test.cpp outputs_test.cpp plot_test.cpp stored_test.cpp streaming_test.cpp)
 target_link_libraries(cli_tests PRIVATE tessera_plot nlohmann_json::nlohmann_json ZLIB::ZLIB)
 target_compile_options(cli_tests PRIVATE -O0)
-target_compile_definitions(cli_tests PRIVATE TESSERA_BINARY="$<TARGET_FILE:tessera_cli>")
-set_property(SOURCE arrays_test.cpp PROPERTY COMPILE_DEFINITIONS WITH_HDF5=$<TARGET_EXISTS:PkgConfig::HDF5>)
-set_property(SOURCE stored_test.cpp PROPERTY COMPILE_DEFINITIONS TESSERA_STORED="${PROJECT_SOURCE_DIR}/tests/stored")
+target_compile_definitions(cli_tests PRIVATE TESSERA_BINARY="$<TARGET_FILE:tessera_cli>"
+  TESSERA_STORED="${PROJECT_SOURCE_DIR}/tests/stored" WITH_HDF5=$<TARGET_EXISTS:PkgConfig::HDF5>)
 add_dependencies(cli_tests tessera_cli)

@@ -3,8 +3,6 @@
 namespace tessera::testing {
 namespace {
 
-const execution on_cpu{.device = device::cpu()};
-
 TEST(Bisecting, SplitsTheClusterWithTheMostRowsAndNotTheLargestError) {
   const matrix points = column_of({0, 0, 0, 1, 1, 1, 1000, 1100});
   for (std::uint64_t seed = 0; seed < 10; ++seed)

@@ -4,8 +4,6 @@
 namespace tessera::testing {
 namespace {
 
-const execution on_cpu{.device = device::cpu()};
-
 TEST(Methods, OptionsThatCannotGoTogetherAreRefusedByName) {
   const matrix points = make_blobs({20, 2});
   const matrix_view two = points.view().slice(0, 2);

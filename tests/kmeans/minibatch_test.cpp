@@ -3,8 +3,6 @@
 namespace tessera::testing {
 namespace {
 
-const execution on_cpu{.device = device::cpu()};
-
 TEST(Minibatch, EndsNearLloydsErrorWithExactLabelsWhateverTheOrderOfTheRows) {
   constexpr index_t rows = 40'000;
   const matrix mixed = make_blobs({rows, 8, dtype::float32, 20, 1, 3});

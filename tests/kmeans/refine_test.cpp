@@ -5,8 +5,6 @@
 namespace tessera::testing {
 namespace {
 
-const execution on_cpu{.device = device::cpu()};
-
 TEST(Refinement, FindsEveryBlobThatRandomSeedsMiss) {
   const matrix points = make_blobs({4000, 6, dtype::float32, 40, 0.02, 1});
   for (const metric measure : {metric::euclidean, metric::cosine})

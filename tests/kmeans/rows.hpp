@@ -13,6 +13,8 @@ namespace tessera::testing {
 inline constexpr dtype point_types[] = {dtype::float64,  dtype::float32, dtype::float16,
                                         dtype::bfloat16, dtype::uint8,   dtype::int8};
 
+inline const execution on_cpu{device::cpu()};
+
 /// Values are rounded to the type; integer types clamp.
 matrix make_rows(dtype type, index_t rows, index_t columns,
                  const std::function<double(index_t, index_t)>& value);

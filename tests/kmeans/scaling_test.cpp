@@ -4,8 +4,6 @@
 namespace tessera::testing {
 namespace {
 
-const execution on_cpu{.device = device::cpu()};
-
 TEST(Standardize, FindsTheWeightedMeanAndDeviationAtAnyScale) {
   const matrix noise = make_blobs({3000, 5, dtype::float64});
   const matrix points = make_rows(dtype::float64, 3000, 5, [&](index_t i, index_t j) {

@@ -5,8 +5,6 @@
 namespace tessera::testing {
 namespace {
 
-const execution on_cpu{.device = device::cpu()};
-
 double apart(const matrix& a, index_t i, const matrix& b, index_t other) {
   double squares = 0;
   for (index_t j = 0; j < a.columns(); ++j) squares += std::pow(a(i, j) - b(other, j), 2);

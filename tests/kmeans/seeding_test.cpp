@@ -3,8 +3,6 @@
 namespace tessera::testing {
 namespace {
 
-const execution on_cpu{.device = device::cpu()};
-
 std::vector<double> seeds_of(const matrix& points, kmeans_options options) {
   options.max_iterations = 0;
   options.refine = false;

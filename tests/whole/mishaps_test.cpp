@@ -42,11 +42,11 @@ std::vector<task> tasks() {
         .metric = metric::cosine}}};
 }
 
-const execution on_cpu{.device = device::cpu(), .threads = 2, .host_data = true};
+const execution on_two_threads{.device = device::cpu(), .threads = 2, .host_data = true};
 
 TEST(Mishaps, AnyAllocationOnTheHostMayFail) {
   for (const task& each : tasks()) {
-    const kmeans_model expected = each.run(on_cpu);
+    const kmeans_model expected = each.run(on_two_threads);
     const long before = failing_heap::live_blocks();
     long successes = 0;
     for (bool failed = true; failed; ++successes) {
@@ -54,7 +54,7 @@ TEST(Mishaps, AnyAllocationOnTheHostMayFail) {
       {
         const failing_heap heap(successes);
         try {
-          model = each.run(on_cpu);
+          model = each.run(on_two_threads);
         } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): no model is the expected outcome
         } catch (const memory_error&) {    // NOLINT(bugprone-empty-catch)
         }
@@ -80,7 +80,7 @@ class counting_allocator final : public device_allocator {
   }
   void deallocate(void* memory, std::size_t bytes, CUstream_st* stream) noexcept override {
     held_ -= bytes;
-    gpu::release(memory, stream);
+    gpu::release(memory, 0, stream);
   }
   std::size_t held() const { return held_; }
 
@@ -118,7 +118,7 @@ TEST_P(MishapsOnEachDevice, FitsOnTwoThreadsAndStreamsDoNotDisturbEachOther) {
     const std::shared_ptr<CUstream_st> stream = on_gpu() ? gpu::make_stream() : nullptr;
     for (std::size_t i = first; i < first + all.size(); ++i) {
       const task& each = all[i % all.size()];
-      expect_same_bits(each.run({.device = GetParam(), .stream = stream.get()}), each.run(on_cpu));
+      expect_same_bits(each.run({.device = GetParam(), .stream = stream.get()}), each.run(on_two_threads));
     }
   };
   std::future<void> other = std::async(std::launch::async, run_all, 1);
@@ -142,7 +142,7 @@ TEST(MishapsOnCuda, AnyAllocationOnTheGpuMayFail) {
       ASSERT_EQ(counter.held(), 0U) << "after allocation " << successes << " failed";
     }
     EXPECT_GT(successes, 10);
-    expect_same_bits(*model, each.run(on_cpu));
+    expect_same_bits(*model, each.run(on_two_threads));
   }
 }
 #endif
