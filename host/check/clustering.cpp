@@ -79,7 +79,7 @@ std::vector<kernel_family> clustering_families() {
           screening(288, 130),
           fitting("skipping", 600, 32, from_random_rows(260, 4), ":eager"),
           fitting("cosine", 100, 20, from_random_rows(5, 2, metric::cosine)),
-          fitting("other metrics", 100, 20, from_random_rows(5, 2, metric::manhattan)),
+          fitting("other metrics", 100, 20, from_random_rows(40, 1, metric::chebyshev)),
           fitting("seeding and refinement", 120, 9, {.k = 4, .max_iterations = 1}),
           {"batched problems", fit_slices}};
 }

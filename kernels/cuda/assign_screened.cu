@@ -93,7 +93,7 @@ class screened_assigner final : public assigner {
     keeper_.keep_in_step(rows, labels, sums, first_pass, &tallies->moves, [&](const labeller& out) {
       launch(on_, {ceil_div(rows.count, tuning::certify_threads), tuning::certify_threads}, certify_kernel,
              operands, rows.count, findings, layout, tallies, plan_.bound, out, undecided);
-      recheck(on_, {rows, centers, operands, layout, undecided, tallies, sums.rechecked()}, out);
+      recheck(on_, tuned_, {rows, centers, operands, layout, undecided, tallies, sums.rechecked()}, out);
     });
   }
 

@@ -8,9 +8,7 @@ namespace {
 constexpr int threads = 256;
 constexpr int side = 16;  // the threads form a square: `side` of them share a row
 constexpr int rows_each = 4;
-constexpr int centers_each = 2;
 constexpr int block_rows = side * rows_each;
-constexpr int block_centers = side * centers_each;
 constexpr int slab_width = 32;
 
 /// Padded by one, so that the centers which a warp reads together lie in different banks.
@@ -48,6 +46,9 @@ template <class Rule>
 __global__ void __launch_bounds__(threads, 1)
     assign_tiled_kernel(point_rows rows, point_rows centers, const double* row_norms,
                         const double* center_norms, labeller out) {
+  // On Blackwell, two centers' maxima would spill registers.
+  constexpr int centers_each = tuning::on_blackwell && Rule::kind == formula::largest ? 1 : 2;
+  constexpr int block_centers = side * centers_each;
   __shared__ value_slab<block_rows> x;
   __shared__ value_slab<block_centers> c;
   const lane_team sharing{side};

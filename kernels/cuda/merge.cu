@@ -9,8 +9,9 @@ namespace {
 
 constexpr int warps = 8;
 
-// A block owns a panel and a lane a seeker. Each warp searches a stretch of the others.
-__global__ void __launch_bounds__(warps* warp_lanes)
+// A block owns a panel and a lane a seeker. Each warp searches a stretch of the others. On Blackwell, two
+// resident blocks would spill registers.
+__global__ void __launch_bounds__(warps* warp_lanes, tuning::on_blackwell ? 1 : 2)
     find_partners_kernel(partner_search search, merge_partner* partners) {
   __shared__ double costs[warps][warp_lanes];
   __shared__ int others[warps][warp_lanes];

@@ -17,8 +17,8 @@ constexpr double most_pooled_products = 0x1p28;
 /// A block of the labelling kernel takes this many rows, to repay clearing and adding its sums.
 constexpr int pooled_block_rows = 512;
 
-// Its blocks on a multiprocessor. Before Hopper, two would spill registers.
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 900
+// Its blocks on a multiprocessor. On any GPU but Hopper, two would spill registers.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ != 900
 constexpr int pooled_blocks = 1;
 #else
 constexpr int pooled_blocks = 2;

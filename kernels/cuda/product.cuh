@@ -5,9 +5,9 @@
 //               half_norms[4][Width]           a ring of tiles, filled two ahead
 //               rows[slots][128][32]           a ring of slabs too, or all of them if the rows are resident
 #pragma once
-#include "host/runtime/gpu_launch.hpp"
 #include "kernels/cuda/ptx.cuh"
 #include "kernels/cuda/scores.cuh"
+#include "kernels/cuda/tuning.hpp"
 
 namespace tessera::kernels::cuda {
 
@@ -71,17 +71,11 @@ struct product_storage {
   __device__ static product_storage& at(void* shared) { return *static_cast<product_storage*>(shared); }
 };
 
-/// A block's dynamic shared memory on a GPU of this compute capability.
+/// A block's dynamic shared memory, on any GPU that runs this row of the tuning table.
 template <int Width>
-constexpr std::size_t product_bytes(int sm, int slabs, bool resident) {
-  return sm >= 80 ? product_storage<Width, true>::bytes(slabs, resident)
-                  : product_storage<Width, false>::bytes(slabs, resident);
-}
-
-template <int Width>
-std::size_t product_bytes(const queue& on, const product_operands& operands) {
-  return product_bytes<Width>(gpu::compute_capability(on.where().ordinal), operands.rows.slabs,
-                              operands.rows_resident);
+constexpr std::size_t product_bytes(const tuning::screen_row& tuned, int slabs, bool resident) {
+  return tuned.max_sm >= 80 ? product_storage<Width, true>::bytes(slabs, resident)
+                            : product_storage<Width, false>::bytes(slabs, resident);
 }
 
 template <int Width, bool Resident, class Rows>

@@ -138,12 +138,15 @@ __global__ void __launch_bounds__(product_threads, 2)
 
 }  // namespace
 
-void recheck(const queue& on, const recheck_work& work, const labeller& out) {
+void recheck(const queue& on, const tuning::screen_row& tuned, const recheck_work& work,
+             const labeller& out) {
   // The narrow tile leaves registers for the reference distance.
   constexpr int width = 64;
   const tile_gaps& bounds = work.layout.gaps;
   const int blocks = ceil_div(work.rows.count, bounds.skips() ? bounds.band_rows : tile_rows);  // a list each
-  launch(on, {blocks, product_threads, product_bytes<width>(on, work.operands), true},
+  launch(on,
+         {blocks, product_threads,
+          product_bytes<width>(tuned, work.operands.rows.slabs, work.operands.rows_resident), true},
          work.operands.rows_resident ? recheck_kernel<width, true> : recheck_kernel<width, false>, work, out);
 }
 

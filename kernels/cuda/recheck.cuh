@@ -22,6 +22,6 @@ struct recheck_work {
 
 /// Scores the undecided rows again to find every center under each row's limit, and lets the reference
 /// distance choose among those. Adds the number of rows to `rechecked`.
-void recheck(const queue& on, const recheck_work& work, const labeller& out);
+void recheck(const queue& on, const tuning::screen_row& tuned, const recheck_work& work, const labeller& out);
 
 }  // namespace tessera::kernels::cuda

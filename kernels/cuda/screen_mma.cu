@@ -11,8 +11,8 @@ constexpr bool holds_two_blocks(const tuning::screen_row& row) {
   if (!row.automatic || row.kernel == tuning::screen_kernel::wgmma) return true;
   const auto bytes = [&](bool resident) {
     const int slabs = row.resident_columns / slab_columns;
-    return row.kernel == tuning::screen_kernel::mma_narrow ? product_bytes<64>(row.max_sm, slabs, resident)
-                                                           : product_bytes<128>(row.max_sm, slabs, resident);
+    return row.kernel == tuning::screen_kernel::mma_narrow ? product_bytes<64>(row, slabs, resident)
+                                                           : product_bytes<128>(row, slabs, resident);
   };
   constexpr std::size_t reserved_by_cuda = 1024;
   const std::size_t most = std::max(bytes(true), bytes(row.max_columns <= row.resident_columns));
@@ -50,11 +50,11 @@ auto* kernel_for(bool skips) {
 }
 
 template <int Width>
-void screen(const queue& on, const screen_work& work) {
+void screen(const queue& on, const tuning::screen_row& tuned, const screen_work& work) {
   launch(
       on,
       {index_t{work.operands.rows.tiles()} * work.found.parts, product_threads,
-       product_bytes<Width>(on, work.operands)},
+       product_bytes<Width>(tuned, work.operands.rows.slabs, work.operands.rows_resident)},
       (work.operands.rows_resident ? kernel_for<Width, true> : kernel_for<Width, false>)(work.gaps.skips()),
       work);
 }
@@ -62,7 +62,7 @@ void screen(const queue& on, const screen_work& work) {
 }  // namespace
 
 void screen_with_mma(const queue& on, const tuning::screen_row& tuned, const screen_work& work) {
-  (tuned.kernel == tuning::screen_kernel::mma_narrow ? screen<64> : screen<128>)(on, work);
+  (tuned.kernel == tuning::screen_kernel::mma_narrow ? screen<64> : screen<128>)(on, tuned, work);
 }
 
 }  // namespace tessera::kernels::cuda

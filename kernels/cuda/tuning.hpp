@@ -9,6 +9,12 @@
 
 namespace tessera::kernels::cuda::tuning {
 
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 1000
+inline constexpr bool on_blackwell = true;
+#else
+inline constexpr bool on_blackwell = false;
+#endif
+
 /// The kernels that stream over rows.
 inline constexpr int block_threads = 256;
 

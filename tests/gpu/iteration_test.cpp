@@ -23,8 +23,8 @@ cudaError_t pass_on(const char* name, Arguments... arguments) {
 }  // namespace
 
 // NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
-cudaError_t cudaMallocAsync(void** out, size_t bytes, cudaStream_t on) {
-  return pass_on(__func__, out, bytes, on);
+cudaError_t cudaMallocFromPoolAsync(void** out, size_t bytes, cudaMemPool_t pool, cudaStream_t on) {
+  return pass_on(__func__, out, bytes, pool, on);
 }
 cudaError_t cudaMallocHost(void** out, size_t bytes) { return pass_on(__func__, out, bytes); }
 cudaError_t cudaMemsetAsync(void* to, int byte, size_t bytes, cudaStream_t on) {

@@ -222,3 +222,12 @@ def test_another_thread_runs_and_can_interrupt(points):
     threading.Timer(0.2, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
         tessera.kmeans(points, 50, restarts=2**31 - 1, device="cpu")
+
+
+def test_check_is_false_after_any_failure():
+    report = tessera.check("cpu")
+    assert report
+    assert "cpu       ok      medians" in str(report).splitlines()
+    spoilt = tessera.CheckReport([*report.results, tessera.CheckResult("cuda:0", "medians", "", "other bits")])
+    assert not spoilt
+    assert str(spoilt).endswith("cuda:0    FAILED  medians: other bits")

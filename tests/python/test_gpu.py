@@ -36,23 +36,33 @@ def copy(to, source, size):
     )
 
 
-class OnGpu:
-    """A dense array's copy on GPU 0, which borrows NumPy's description of it."""
+def current_gpu():
+    ordinal = ctypes.c_int()
+    assert ctypes.CDLL(tessera._core.__file__).cudaGetDevice(ctypes.byref(ordinal)) == 0
+    return ordinal.value
 
-    def __init__(self, array):
+
+class OnGpu:
+    """A dense array's copy on a GPU, which borrows NumPy's description of it."""
+
+    def __init__(self, array, gpu=0):
         self.array, self.ndim, self.address = array, array.ndim, ctypes.c_void_p()
-        runtime = ctypes.CDLL(tessera._core.__file__)
+        self.gpu, runtime = gpu, ctypes.CDLL(tessera._core.__file__)
+        assert runtime.cudaSetDevice(gpu) == 0
         assert runtime.cudaMalloc(ctypes.byref(self.address), ctypes.c_size_t(array.nbytes)) == 0
+        assert runtime.cudaSetDevice(0) == 0
         copy(self.address.value, array.ctypes.data, array.nbytes)
 
     def __dlpack_device__(self):
-        return CUDA, 0
+        return CUDA, self.gpu
 
     def __dlpack__(self, stream):
         assert stream == 1
+        if current_gpu() != self.gpu:
+            raise BufferError("as in PyTorch, the array's GPU must be current")
         capsule = self.array.__dlpack__()
         head = head_of(capsule)
-        head.data, head.device_type = self.address, CUDA
+        head.data, head.device_type, head.device_id = self.address, CUDA, self.gpu
         return capsule
 
 
@@ -81,3 +91,32 @@ def test_a_filters_result_stays_where_the_image_is(points):
     capsule, found = result.__dlpack__(), np.empty_like(points)
     copy(found.ctypes.data, head_of(capsule).data, found.nbytes)
     assert_array_equal(found, expected)
+
+
+@pytest.mark.skipif(len(tessera.gpus()) < 2, reason="needs two GPUs")
+def test_an_array_may_lie_on_another_gpu_than_the_current(points):
+    found = tessera.kmeans(OnGpu(points[:60], gpu=1), init=points[:3])
+    assert (found.device, current_gpu()) == ("cuda:1", 0)
+    assert_array_equal(found.labels, tessera.kmeans(points[:60], init=points[:3], device="cpu").labels)
+
+
+def test_a_filters_result_outlives_a_reader_on_another_stream(points):
+    runtime, stream, non_blocking = ctypes.CDLL(tessera._core.__file__), ctypes.c_void_p(), 1
+    assert runtime.cudaStreamCreateWithFlags(ctypes.byref(stream), non_blocking) == 0
+    image, target, found = OnGpu(points), OnGpu(np.zeros_like(points)), np.empty_like(points)
+    capsule = tessera.mean_filter(image, 3).__dlpack__()
+    source, size = ctypes.c_void_p(head_of(capsule).data), ctypes.c_size_t(points.nbytes)
+    assert runtime.cudaMemcpyAsync(target.address, source, size, INFERRED_DIRECTION, stream) == 0
+    del capsule
+    tessera.maximum_filter(image, 3)  # would take the freed memory
+
+    assert runtime.cudaStreamSynchronize(stream) == 0
+    copy(found.ctypes.data, target.address.value, found.nbytes)
+    assert_array_equal(found, tessera.mean_filter(points, 3))
+
+
+def test_check_covers_every_gpu():
+    report = tessera.check()
+    assert report, str(report)
+    assert {f"cuda:{gpu}" for gpu in range(len(tessera.gpus()))} < {each.device for each in report.results}
+    assert any(each.kernel for each in report.results)
