@@ -25,6 +25,7 @@ install:
 	cmake --preset $(PRESET) -B build/$(PRESET)-install --log-level=WARNING -DTESSERA_DEVELOPER=OFF $(CMAKE_FLAGS)
 	cmake --build build/$(PRESET)-install -j $(JOBS)
 	cmake --install build/$(PRESET)-install --prefix "$(PREFIX)"
+	cmake --install build/$(PRESET)-install --prefix "$(PREFIX)" --component nccl
 
 dist:
 	scripts/setup

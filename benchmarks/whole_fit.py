@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times whole fits of real rows on a GPU, beside flash-kmeans and e-means, with their error on unseen rows."""
+"""Times whole fits of real rows on a GPU, beside flash-kmeans and e-means, with their held-out error."""
 
 import argparse
 import statistics
@@ -24,11 +24,13 @@ def held_out_error(rows: Rows, centers: Rows) -> float:
     x, c = rows.astype(np.float64), centers.astype(np.float64)
     norms = (c * c).sum(axis=1)
     pieces = np.array_split(x, 1 + len(x) // 4096)
-    return float(((x * x).sum() + sum((norms - 2 * piece @ c.T).min(axis=1).sum() for piece in pieces)) / len(x))
+    return float(
+        ((x * x).sum() + sum((norms - 2 * piece @ c.T).min(axis=1).sum() for piece in pieces)) / len(x)
+    )
 
 
 def tessera_fits(options: argparse.Namespace, points: Rows, start: Rows) -> Iterator[Fit]:
-    """The library's call is timed, with the rows on the GPU. The program has the same bits, and gives the centers."""
+    """Times the library's call on rows in the GPU's memory. The program gives the same centers."""
     with tempfile.TemporaryDirectory() as folder:
         np.save(f"{folder}/points.npy", points)
         np.save(f"{folder}/start.npy", start)
@@ -37,7 +39,14 @@ def tessera_fits(options: argparse.Namespace, points: Rows, start: Rows) -> Iter
             ("default", "fit", f"-k {len(start)}"),
             ("mini-batch", "minibatch", f"-k {len(start)} --method minibatch"),
         ]:
-            command = [options.program.with_name("tessera"), "kmeans", "points.npy", "-o", mode, *flags.split()]
+            command = [
+                options.program.with_name("tessera"),
+                "kmeans",
+                "points.npy",
+                "-o",
+                mode,
+                *flags.split(),
+            ]
             subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
             case = Case(*points.shape, len(start), str(points.dtype), "file", mode)
             seconds = time_tessera(options, case, points, start)[0]
@@ -73,7 +82,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", type=Path, help="NPY, or gzipped IDX images")
     parser.add_argument("-k", type=int, required=True)
-    parser.add_argument("--unseen", type=Path, help="rows for the error (default: a random fifth is held out)")
+    parser.add_argument(
+        "--unseen", type=Path, help="rows for the error (default: a random fifth is held out)"
+    )
     parser.add_argument("--program", type=Path, default=Path("build/release/bin/kmeans_benchmark"))
     parser.add_argument("--repeats", type=int, default=3)
     parser.set_defaults(device="cuda:0")

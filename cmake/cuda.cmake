@@ -65,5 +65,7 @@ endif()
 set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
 set(CMAKE_CUDA_STANDARD 23)
 enable_language(CUDA)
+# Left alone, CMake prefers a runtime in the system's folders to the one beside nvcc.
+find_library(CUDA_CUDART cudart HINTS ${CMAKE_CUDA_COMPILER_LIBRARY_ROOT} PATH_SUFFIXES lib64 lib)
 find_package(CUDAToolkit QUIET REQUIRED)
 set(TESSERA_HAS_CUDA ON)

@@ -21,6 +21,9 @@ endfunction()
 if(TESSERA_CARRIES_CUDART)
   # In a folder of its own, so that it hides no other program's copy.
   install(FILES ${TESSERA_WHEEL_TOOLKIT}/lib/libcudart.so.13 DESTINATION ${CMAKE_INSTALL_LIBDIR}/tessera)
+  # It takes hundreds of megabytes, so packages leave it out.
+  install(FILES ${TESSERA_CUDA_WHEELS}/nvidia/nccl/lib/libnccl.so.2 DESTINATION ${CMAKE_INSTALL_LIBDIR}/tessera
+          COMPONENT nccl EXCLUDE_FROM_ALL)
   target_link_libraries(tessera PRIVATE
     $<INSTALL_INTERFACE:$<INSTALL_PREFIX>/${CMAKE_INSTALL_LIBDIR}/tessera/libcudart.so.13>)
 endif()

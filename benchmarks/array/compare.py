@@ -124,7 +124,9 @@ def main() -> None:
     image = np.pad(photo, (0, SIDE - len(photo)), mode="symmetric")
     if arguments.device != "cpu":
         # Twice the side, or the image would lie in the GPU's cache.
-        rates = our_rates(arguments.program, np.tile(image, (2, 2)), f"copy|{arguments.only}", arguments.device)
+        rates = our_rates(
+            arguments.program, np.tile(image, (2, 2)), f"copy|{arguments.only}", arguments.device
+        )
         print("| operation | M/s | of a copy's rate |\n| --- | --- | --- |")
         for name, ours in rates.items():
             print(f"| {name} | {ours:.0f} | {ours / rates['copy']:.1%} |")

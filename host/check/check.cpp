@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <future>
+#include <ranges>
 
 #include <tessera/check.hpp>
 #include <tessera/error.hpp>
@@ -17,7 +18,6 @@ check_result compare(const kernel_family& family, const execution& how) {
   check_result result{how.device, family.name};
   try {
     if (family.run(how) != family.run(one_thread)) result.failure = "the bits differ from one CPU thread's";
-    if (family.kernel) result.kernel = family.kernel(how);
   } catch (const error& failure) {
     result.failure = failure.what();
   }
@@ -27,9 +27,13 @@ check_result compare(const kernel_family& family, const execution& how) {
 std::vector<check_result> check_one(device where) try {
   gpu::settle_on(where);
   const execution how = resolve({.device = where, .host_data = true}, nullptr);
-  std::vector<check_result> results;
-  for (const auto& families : {clustering_families(), array_families()})
-    for (const kernel_family& family : families) results.push_back(compare(family, how));
+  std::vector<kernel_family> families = clustering_families();
+  families.append_range(array_families());
+  std::vector<check_result> results(families.size());
+  std::ranges::transform(families, results.begin(), [&](const auto& each) { return compare(each, how); });
+  // Only now, since any of the fits may have caught a kernel at a wrong label.
+  for (auto&& [family, result] : std::views::zip(families, results))
+    if (family.kernel && result.passed()) result.kernel = family.kernel(how);
   return results;
 } catch (const device_error& failure) {
   return {{where, "starting", "", failure.what()}};
@@ -58,6 +62,8 @@ std::vector<check_result> check(device where) {
       sound_gpus.push_back(own.front().device.ordinal);
     results.append_range(own);
   }
+  if (where == device{} && gpu::driver_fails())
+    results.push_back({device::all_gpus(), "starting", "", gpu::why_absent()});
   if (sound_gpus.size() > 1) results.push_back(compare(collectives_family(), {device::gpus(sound_gpus)}));
   return results;
 }

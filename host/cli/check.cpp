@@ -12,7 +12,7 @@ namespace {
 
 std::string describe(device where) {
   if (!where.is_cuda()) return describe_build().simd_target;
-  if (where.several != 0) return "together";
+  if (where.several != 0) return "all at once";
   const gpu_info gpu = list_gpus().at(where.ordinal);
   return formatted("{}, sm_{}", gpu.name, gpu.compute_capability);
 }

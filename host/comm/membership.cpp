@@ -117,7 +117,7 @@ transport& membership::transport_for(device memory) {
   if (!nccl_) {
     const std::vector<std::byte> id = gather(rank() == 0 ? make_nccl_id() : std::vector<std::byte>{});
     call_roll(step::connect, 0);
-    nccl_ = connect_nccl(id, rank(), size(), how.device, [this] { heed_alarm(); });
+    nccl_ = connect_nccl(id, rank(), size(), how, [this] { heed_alarm(); });
     nccl_->check();
   }
   return *nccl_;

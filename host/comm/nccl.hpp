@@ -17,8 +17,8 @@ void require_nccl();
 std::vector<std::byte> make_nccl_id();
 /// Starts to connect; the transport's `check` waits for that. Whenever NCCL waits for other ranks, it calls
 /// `look_around`, which throws to give up.
-std::unique_ptr<transport> connect_nccl(const std::vector<std::byte>& id, int rank, int ranks, device gpu,
-                                        const std::function<void()>& look_around);
+std::unique_ptr<transport> connect_nccl(const std::vector<std::byte>& id, int rank, int ranks,
+                                        const execution& how, const std::function<void()>& look_around);
 
 device device_of_nccl(ncclComm* callers);
 /// A channel on a duplicate of `callers`, for jobs whose hosts have no other connection.

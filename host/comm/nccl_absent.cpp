@@ -9,7 +9,7 @@ namespace {
 
 void require_nccl() { refuse(); }
 std::vector<std::byte> make_nccl_id() { refuse(); }
-std::unique_ptr<transport> connect_nccl(const std::vector<std::byte>&, int, int, device,
+std::unique_ptr<transport> connect_nccl(const std::vector<std::byte>&, int, int, const execution&,
                                         const std::function<void()>&) {
   refuse();
 }

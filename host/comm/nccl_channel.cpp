@@ -15,10 +15,10 @@ namespace {
 using clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
-ncclComm_t duplicate(ncclComm_t callers) {
+ncclComm_t duplicate(ncclComm_t callers, cudaStream_t stream) {
   int rank = 0;
   check(nccl().ncclCommUserRank(callers, &rank), "finding the rank");
-  ncclConfig_t config = non_blocking();
+  ncclConfig_t config = config_for(stream);
   ncclComm_t copy = nullptr;
   // The split is work of the caller's communicator, so that one's state tells when `copy` is written.
   const ncclResult_t status = nccl().ncclCommSplit(callers, 0, rank, &copy, &config);
@@ -31,7 +31,7 @@ class nccl_channel final : public channel {
   nccl_channel(ncclComm_t callers, execution resolved, double patience_seconds)
       : how_(std::move(resolved)),
         patience_(patience_seconds),
-        gpus_(duplicate(callers), [this] { look_around(); }),
+        gpus_(duplicate(callers, how_.stream), [this] { look_around(); }),
         rank_(gpus_.rank()),
         size_(gpus_.size()),
         staging_(size_ * piece_bytes, how_) {

@@ -39,9 +39,10 @@ void require_nccl() {
     refuse(formatted("this is {}.{}.{}", version / 10000, version / 100 % 100, version % 100));
 }
 
-ncclConfig_t non_blocking() {
+ncclConfig_t config_for(cudaStream_t stream) {
   ncclConfig_t config = NCCL_CONFIG_INITIALIZER;
-  config.blocking = 0;
+  // NCCL then launches from a thread of its own, to which this one handle would mean another stream.
+  config.blocking = stream == cudaStreamPerThread ? 1 : 0;
   return config;
 }
 

@@ -36,8 +36,8 @@ class nccl_library {
 /// Throws `device_error` if NCCL is missing. Tests replace its functions to plant faults.
 nccl_library& nccl();
 
-/// Calls on such a communicator return at once, which lets a rank abort while another has failed.
-ncclConfig_t non_blocking();
+/// For a communicator whose calls return at once, which lets a rank abort while another has failed.
+ncclConfig_t config_for(cudaStream_t stream);
 
 /// Throws `device_error` unless `status` is success. If a non-blocking `communicator` is still at work, this
 /// waits for its result, and meanwhile calls `look_around`, which throws to give up.

@@ -91,12 +91,12 @@ std::vector<std::byte> make_nccl_id() {
   return {bytes.begin(), bytes.end()};
 }
 
-std::unique_ptr<transport> connect_nccl(const std::vector<std::byte>& id, int rank, int ranks, device gpu,
-                                        const std::function<void()>& look_around) {
-  const gpu::scope on(gpu);
+std::unique_ptr<transport> connect_nccl(const std::vector<std::byte>& id, int rank, int ranks,
+                                        const execution& how, const std::function<void()>& look_around) {
+  const gpu::scope on(how.device);
   ncclUniqueId unique;
   std::memcpy(&unique, id.data(), sizeof unique);
-  ncclConfig_t config = non_blocking();
+  ncclConfig_t config = config_for(how.stream);
   ncclComm_t communicator = nullptr;
   const ncclResult_t status = nccl().ncclCommInitRankConfig(&communicator, ranks, unique, rank, &config);
   auto connecting = std::make_unique<nccl_transport>(communicator, look_around);

@@ -4,7 +4,7 @@
 
 namespace tessera {
 
-/// Owns a non-blocking NCCL communicator. An error aborts it, and every later call throws.
+/// Owns an NCCL communicator. An error aborts it, and every later call throws.
 class nccl_transport final : public transport {
  public:
   /// See `connect_nccl`.

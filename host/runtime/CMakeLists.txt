@@ -5,7 +5,7 @@ target_sources(tessera PRIVATE
 target_compile_definitions(tessera PRIVATE TESSERA_VERSION="${PROJECT_VERSION}")
 
 if(TESSERA_HAS_CUDA)
-  target_sources(tessera PRIVATE gpu_cuda.cpp gpu_graph.cpp gpu_launch.cpp gpu_memory.cpp gpu_probe.cu)
+  target_sources(tessera PRIVATE gpu_cuda.cpp gpu_graph.cpp gpu_launch.cpp gpu_memory.cpp gpu_probe.cu gpu_scope.cpp)
   list(JOIN CMAKE_CUDA_ARCHITECTURES ", " architectures)
   set_source_files_properties(gpu_cuda.cpp TARGET_DIRECTORY tessera PROPERTIES
     COMPILE_DEFINITIONS TESSERA_GPU_ARCHITECTURES="${architectures}")

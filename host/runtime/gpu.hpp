@@ -15,6 +15,8 @@ namespace tessera::gpu {
 int count();
 /// Why `count` is 0.
 std::string why_absent();
+/// Whether a driver is installed that CUDA cannot use, such as one that is too old.
+bool driver_fails();
 std::string toolkit_version();
 gpu_info describe(int ordinal);
 /// Whether it is Turing or later, as CUDA 13 requires. This makes no context.

@@ -11,6 +11,7 @@ namespace {
 
 int count() { return 0; }
 std::string why_absent() { return "tessera was built without CUDA"; }
+bool driver_fails() { return false; }
 std::string toolkit_version() { return {}; }
 device locate(const void*) { return device::cpu(); }
 

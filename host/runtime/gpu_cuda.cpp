@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include <cuda.h>
 #include <tessera/error.hpp>
 
 #include "host/runtime/cuda_check.hpp"
@@ -19,25 +18,6 @@ struct diversion {
 thread_local diversion diverted;
 
 std::string version_text(int version) { return formatted("{}.{}", version / 1000, version % 1000 / 10); }
-
-/// The runtime cannot tell whether a thread has a context, or leave it without one.
-struct context_calls {
-  template <class Function>
-  static Function find(const char* name) {
-    void* address = nullptr;
-    check(cudaGetDriverEntryPointByVersion(name, &address, 12000, cudaEnableDefault, nullptr),
-          "finding a call of the driver");
-    return reinterpret_cast<Function>(address);
-  }
-
-  decltype(&cuCtxGetCurrent) get = find<decltype(get)>("cuCtxGetCurrent");
-  decltype(&cuCtxSetCurrent) set = find<decltype(set)>("cuCtxSetCurrent");
-};
-
-const context_calls& contexts() {
-  static const context_calls calls;
-  return calls;
-}
 
 /// Without peer access, only a peer copy moves a pool's memory between GPUs. It takes no pitch, so rows that
 /// lie apart arrive with their gaps, some at a time, and are then put together.
@@ -99,6 +79,15 @@ std::string why_absent() {
   return cudaGetErrorString(status == cudaSuccess ? cudaErrorNoDevice : status);
 }
 
+bool driver_fails() {
+  int driver = 0;
+  int gpus = 0;
+  cudaDriverGetVersion(&driver);
+  const cudaError_t status = cudaGetDeviceCount(&gpus);
+  ignore(status);
+  return driver != 0 && status != cudaSuccess && status != cudaErrorNoDevice;
+}
+
 std::string toolkit_version() { return version_text(CUDART_VERSION); }
 
 bool is_recent(int ordinal) { return compute_capability(ordinal) >= 75; }
@@ -137,23 +126,6 @@ int current() {
   int ordinal = 0;
   check(cudaGetDevice(&ordinal), "finding the current GPU");
   return ordinal;
-}
-
-scope::scope(device where) {
-  if (!where.is_cuda() || current() == where.ordinal) return;
-  CUctx_st* before = nullptr;
-  contexts().get(&before);
-  check(cudaSetDevice(where.ordinal), "selecting a GPU");
-  previous_ = before;
-}
-
-// Going back with cudaSetDevice would make a context on a GPU that the caller may never use.
-scope::~scope() {
-  if (previous_) contexts().set(*previous_);
-}
-
-void settle_on(device where) {
-  if (where.is_cuda()) check(cudaSetDevice(where.ordinal), "selecting a GPU");
 }
 
 std::shared_ptr<CUstream_st> make_stream() {

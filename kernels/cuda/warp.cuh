@@ -110,8 +110,8 @@ __device__ inline void atomic_max(std::int64_t* to, std::int64_t value) {
   atomicMax(reinterpret_cast<long long*>(to), value);
 }
 
-/// From zero up, floats order as their bits do. Reading first spares most of the atomics. In PTX a volatile load
-/// is a relaxed atomic one, and it spares each file the seconds that <cuda/atomic> takes to compile.
+/// From zero up, floats order as their bits do. Reading first spares most of the atomics. In PTX a volatile
+/// load is a relaxed atomic one, and it spares each file the seconds that <cuda/atomic> takes to compile.
 __device__ inline void raise_to(float* to, float value) {
   if (value > *static_cast<volatile float*>(to)) atomicMax(reinterpret_cast<int*>(to), __float_as_int(value));
 }

@@ -84,6 +84,7 @@ TEST(GuestOnCuda, MakesNoContextOnAGpuThatItDoesNotUse) {
   };
   std::jthread([&] {
     EXPECT_EQ(context_after_a_fit(), nullptr);
+    EXPECT_EQ(gpu::current(), 0);
     ASSERT_EQ(cudaSetDevice(0), cudaSuccess);
     EXPECT_NE(context_after_a_fit(), nullptr);
     EXPECT_EQ(gpu::current(), 0);
@@ -94,9 +95,12 @@ TEST(GuestOnCuda, WorksAfterTheCallerResetsTheGpu) {
   TESSERA_NEEDS_GPU();
   const matrix points = make_blobs({150, 12});
   const kmeans_options options{.initial_centers = points.view().slice(0, 70), .max_iterations = 1};
-  const kmeans_model before = kmeans(points, options, {device::cuda()});
+  const execution last{device::cuda(list_gpus().back().ordinal)};
+  const kmeans_model before = kmeans(points, options, last);
+  ASSERT_EQ(cudaSetDevice(last.device.ordinal), cudaSuccess);
   ASSERT_EQ(cudaDeviceReset(), cudaSuccess);
-  expect_same_bits(kmeans(points, options, {device::cuda()}), before);
+  ASSERT_EQ(cudaSetDevice(0), cudaSuccess);
+  expect_same_bits(kmeans(points, options, last), before);
 }
 
 }  // namespace

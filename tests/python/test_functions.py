@@ -228,6 +228,8 @@ def test_check_is_false_after_any_failure():
     report = tessera.check("cpu")
     assert report
     assert "cpu       ok      medians" in str(report).splitlines()
-    spoilt = tessera.CheckReport([*report.results, tessera.CheckResult("cuda:0", "medians", "", "other bits")])
+    spoilt = tessera.CheckReport(
+        [*report.results, tessera.CheckResult("cuda:0", "medians", "", "other bits")]
+    )
     assert not spoilt
     assert str(spoilt).endswith("cuda:0    FAILED  medians: other bits")

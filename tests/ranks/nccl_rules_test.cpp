@@ -96,6 +96,11 @@ TEST_P(NcclRules, ACallThatIsStillInProgressIsWaitedFor) {
       [](const rank_group& ranks) { EXPECT_EQ(sum_of_ones(ranks, [] { EXPECT_FALSE(deferred); }), 2); });
 }
 
+TEST_P(NcclRules, OnlyTheCallersThreadUsesItsOwnDefaultStream) {
+  EXPECT_EQ(config_for(cudaStreamPerThread).blocking, 1);
+  EXPECT_EQ(config_for(nullptr).blocking, 0);
+}
+
 TEST_P(NcclRules, AnOldReleaseIsRefusedByName) {
   nccl().ncclGetVersion = [](int* version) { return *version = NCCL_VERSION(2, 23, 4), ncclSuccess; };
   expect_refusal<device_error>([] { on_two_gpus([](const rank_group&) {}); },
