@@ -48,7 +48,7 @@ def tessera_fits(options: argparse.Namespace, points: Rows, start: Rows) -> Iter
                 *flags.split(),
             ]
             subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
-            case = Case(*points.shape, len(start), str(points.dtype), "file", mode)
+            case = Case(len(points), points.shape[1], len(start), str(points.dtype), "file", mode)
             seconds = time_tessera(options, case, points, start)[0]
             yield f"tessera, {name}", seconds, np.load(f"{folder}/{mode}/centers.npy")
 

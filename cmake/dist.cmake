@@ -14,7 +14,10 @@ endforeach()
 install(TARGETS tessera ${programs} RUNTIME_DEPENDENCY_SET libraries LIBRARY DESTINATION lib)
 install(TARGETS ${tests} RUNTIME_DEPENDENCY_SET libraries DESTINATION tests)
 install(RUNTIME_DEPENDENCY_SET libraries DESTINATION lib
-        PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|resolv|util)\\.so")
+        PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|resolv|util|cudart)\\.so")
+# By name, since the search above could find an older toolkit's.
+file(REAL_PATH ${CUDA_cudart_LIBRARY} cudart)
+install(FILES ${cudart} DESTINATION lib RENAME libcudart.so.${CUDAToolkit_VERSION_MAJOR})
 if(TARGET tessera_launcher)
   # It takes the node's own MPI, and only under a launcher.
   set_target_properties(tessera_launcher PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

@@ -4,6 +4,7 @@
 It then prints what to lint: for each source that is named, itself or the unit that the build has it in.
 """
 
+import functools
 import json
 import re
 import shlex
@@ -17,6 +18,12 @@ import nanobind
 ROOT = Path(__file__).resolve().parent.parent
 
 
+@functools.cache
+def gcc_folder() -> Path:
+    """Of the g++ on the PATH. Left alone, clang takes the system's standard library, which may be older."""
+    return Path(subprocess.check_output(["g++", "-print-libgcc-file-name"], text=True).strip()).parent
+
+
 def for_clang(command: str, source: str, own_headers: Path) -> list[str]:
     words = shlex.split(re.sub(r"-isystem[ =]", "-isystem", command))
     kept = [word for word in words if word.startswith(("-I", "-D", "-isystem"))]
@@ -27,13 +34,14 @@ def for_clang(command: str, source: str, own_headers: Path) -> list[str]:
     else:
         # One Highway target is enough to see each line of a kernel, and several times quicker.
         kept += ["-fopenmp", "-DHWY_COMPILE_ONLY_STATIC", "-march=icelake-server", "-mavxvnni"]
+    kept += [f"--gcc-install-dir={gcc_folder()}"]
     return ["clang++", "-std=c++23", f"-isystem{own_headers}", *kept, "-c", source]
 
 
 def borrow_openmp_header(folder: Path) -> None:
     """GCC's, less an attribute that clang lacks. Installing clang's own would evict other versions."""
-    header = subprocess.check_output(["g++", "-print-file-name=include/omp.h"], text=True).strip()
-    (folder / "omp.h").write_text(Path(header).read_text().replace("__malloc__ (omp_free)", "__malloc__"))
+    header = gcc_folder() / "include/omp.h"
+    (folder / "omp.h").write_text(header.read_text().replace("__malloc__ (omp_free)", "__malloc__"))
 
 
 def python_module_entries() -> list[dict[str, str]]:

@@ -10,6 +10,7 @@ class nccl_library {
   static void* find(const char* name);
 
  public:
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is declared, not evaluated
 #define TESSERA_NCCL_FUNCTION(name) decltype(&::name) name = reinterpret_cast<decltype(&::name)>(find(#name))
   TESSERA_NCCL_FUNCTION(ncclGetVersion);
   TESSERA_NCCL_FUNCTION(ncclGetErrorString);

@@ -51,7 +51,8 @@ TEST_F(OldGpu, IsPassedOverUnlessItIsNamed) {
   run(program + "predict model x.csv -o labels.npy");
   run(program + "filter median model/centers.npy smooth.npy --box 3");
   for (const std::string name : {"cuda", "cuda:1"})
-    refused(program + "kmeans x.csv -k 2 -o other --device " + name, "is sm_70 with a driver for CUDA 13.");
+    refused(formatted("{}kmeans x.csv -k 2 -o other --device {}", program, name),
+            "is sm_70 with a driver for CUDA 13.");
 
   const outcome result = shell(program + "check");
   EXPECT_EQ(result.status, 1);
