@@ -12,11 +12,6 @@
 namespace tessera {
 namespace {
 
-bool is_hdf5_name(const std::filesystem::path& path) {
-  const std::string name = io::plain_name(path);
-  return name.ends_with(".h5") || name.ends_with(".hdf5");
-}
-
 io::nd_array read_stored(const std::shared_ptr<io::input_stream>& file) {
   if (io::is_npy(file->head(signature_bytes))) return io::read_npy(file);
   if (io::is_image(file->head(signature_bytes))) return io::read_image(io::input_file(file));
@@ -27,7 +22,7 @@ io::nd_array read_stored(const std::shared_ptr<io::input_stream>& file) {
 }  // namespace
 
 bool holds_hdf5(io::input_stream& file) {
-  return is_hdf5_name(file.name()) || io::is_hdf5(file.head(signature_bytes));
+  return io::is_hdf5_name(file.name()) || io::is_hdf5(file.head(signature_bytes));
 }
 
 dims array_dims(const io::input_stream& file, std::span<const index_t> extents) {
@@ -49,7 +44,7 @@ array_writer array_writer_for(const std::filesystem::path& path) {
   const std::string name = io::plain_name(path);
   if (name.ends_with(".png")) return io::write_png;
   if (name.ends_with(".npy")) return io::write_npy;
-  if (is_hdf5_name(path)) return io::write_hdf5;
+  if (io::is_hdf5_name(path)) return io::write_hdf5;
   throw file_error(formatted("{}: an array is written as .h5, .npy or .png", path.string()));
 }
 

@@ -1,11 +1,8 @@
 // A file as a source of blocks.
-#include <sys/stat.h>
-
 #include "host/array/checks.hpp"
 #include "host/array/file.hpp"
 #include "host/array/file_blocks.hpp"
 #include "host/array/file_store.hpp"
-#include "host/io/file_name.hpp"
 #include "host/io/hdf5/hdf5.hpp"
 #include "host/io/npy.hpp"
 #include "host/runtime/free_memory.hpp"
@@ -16,44 +13,19 @@ namespace {
 
 using shared_stream = std::shared_ptr<io::input_stream>;
 
-/// Notices writes to an open file. One that takes its name by a rename is another file, and does no harm.
-class change_watch {
- public:
-  explicit change_watch(shared_stream file) : file_(std::move(file)), opened_(status()) {}
-
-  void check() const {
-    const struct stat now = status();
-    if (S_ISREG(now.st_mode) && now.st_ino == opened_.st_ino &&
-        (now.st_size != opened_.st_size || now.st_mtim.tv_sec != opened_.st_mtim.tv_sec ||
-         now.st_mtim.tv_nsec != opened_.st_mtim.tv_nsec))
-      file_->refuse("the file has changed since it was opened");
-  }
-
- private:
-  struct stat status() const {
-    struct stat result{};
-    stat(io::file_of(file_->name()).c_str(), &result);
-    return result;
-  }
-
-  shared_stream file_;
-  struct stat opened_;
-};
-
 /// `read` fills dense host memory with a part of a row-major array.
-blocks stored_blocks(const change_watch& watch, dtype type, const dims& shape, const execution& how,
+blocks stored_blocks(dtype type, const dims& shape, const execution& how,
                      const std::function<void(const box&, std::byte*)>& read) {
   const auto fetch = [=](const box& part) -> pending_block {
     const strided host = allocate(size_of(type), part.shape, default_split(shape), {.device = device::cpu()});
     read(part, host.data);
-    watch.check();
     return [=] { return any_array(transfer(host, how), type); };
   };
   return make_blocks(type, shape, how,
                      {fetch, [=](const dims& block) { return transfer_cost(block, shape, type); }});
 }
 
-blocks npy_blocks(const shared_stream& file, const change_watch& watch, const execution& how) {
+blocks npy_blocks(const shared_stream& file, const execution& how) {
   io::array_layout layout = io::read_npy_layout(*file);
   const auto space = std::make_shared<io::spill_space>(
       io::spill_space{.budget = memory_budget(device::cpu(), how.memory) / 8, .scratch = how.scratch});
@@ -61,18 +33,19 @@ blocks npy_blocks(const shared_stream& file, const change_watch& watch, const ex
   if (layout.fortran_order) std::ranges::reverse(layout.shape);
   const dims shape = array_dims(*file, layout.shape);
   const index_t size = size_of(layout.type);
-  const blocks stored = stored_blocks(watch, layout.type, shape, how, [=](const box& part, std::byte* to) {
+  const blocks stored = stored_blocks(layout.type, shape, how, [=](const box& part, std::byte* to) {
     for_each_run(part, shape, [&](index_t in_block, index_t in_file, index_t count) {
-      file->read_at(layout.offset + in_file * size, to + in_block * size, count * size);
+      file->read_unchecked(layout.offset + in_file * size, to + in_block * size, count * size);
     });
+    file->check_unchanged();
     if (layout.byte_order != std::endian::native) io::copy_swapped(to, to, part.shape.product(), size);
   });
   return layout.fortran_order ? transpose(stored, {}) : stored;
 }
 
-blocks hdf5_blocks(const shared_stream& file, const change_watch& watch, const execution& how) {
+blocks hdf5_blocks(const shared_stream& file, const execution& how) {
   const io::box_reader dataset = io::open_hdf5_boxes(file);
-  return stored_blocks(watch, dataset.shape.type, array_dims(*file, dataset.shape.extents), how,
+  return stored_blocks(dataset.shape.type, array_dims(*file, dataset.shape.extents), how,
                        [=](const box& part, std::byte* to) { dataset.read(part.first, part.shape, to); });
 }
 
@@ -87,10 +60,9 @@ blocks held_blocks(const any_array& host, const execution& how) {
 
 blocks open_blocks(const shared_stream& file, const execution& how) {
   const execution resolved = resolve(how, nullptr);
-  const change_watch watch(file);
-  if (holds_hdf5(*file)) return hdf5_blocks(file, watch, resolved);
+  if (holds_hdf5(*file)) return hdf5_blocks(file, resolved);
   if (!io::is_npy(file->head(signature_bytes))) return held_blocks(read_array(file), resolved);
-  return npy_blocks(file, watch, resolved);
+  return npy_blocks(file, resolved);
 }
 
 blocks open_blocks(const std::filesystem::path& path, const execution& how) {

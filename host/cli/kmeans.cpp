@@ -172,6 +172,7 @@ void run_kmeans(kmeans_settings given) {
       .write(
           format_summary(model, options, {model.metric, columns, given.reading.type, model.scaling}, facts));
   results.commit();
+  if (std::filesystem::exists(folder.checkpoint)) results.flush();  // or a crash could lose both
   checkpoint.remove();
 
   // Only now, so that a failure stays one line.

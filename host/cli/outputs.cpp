@@ -12,6 +12,7 @@
 #include "host/cli/interrupt.hpp"
 #include "host/cli/launch.hpp"
 #include "host/io/file_name.hpp"
+#include "host/io/hdf5/hdf5.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::cli {
@@ -51,8 +52,11 @@ outputs::outputs(const std::vector<fs::path>& targets, std::span<const std::stri
   std::set<fs::path> seen;
   for (const fs::path& target : targets) {
     if (comes_with(target, folder_)) continue;
+    const fs::path file = io::file_of(target);
+    const bool may_be_linked = io::is_hdf5_name(target) && fs::exists(file, absent);
     for (const std::string& input : inputs)
-      if (fs::equivalent(io::file_of(target), io::file_of(input), absent))
+      if (fs::equivalent(file, io::file_of(input), absent) ||
+          (may_be_linked && fs::equivalent(file, io::file_with_elements(input), absent)))
         throw input_error(formatted("{}: this is also an input; choose another output", target.string()));
     const uninterrupted step;
     fs::path place = target;
@@ -70,6 +74,7 @@ outputs::outputs(const std::vector<fs::path>& targets, std::span<const std::stri
 outputs::~outputs() {
   files_.clear();
   const uninterrupted step;
+  lock_.reset();
   std::error_code not_empty;
   for (; !created_.empty(); created_.pop_back()) fs::remove(created_.back(), not_empty);
   step.leftovers().clear();
@@ -78,10 +83,15 @@ outputs::~outputs() {
 io::output_file& outputs::open(const fs::path& target) {
   if (io::is_stream(target)) return files_.emplace_back(target);  // may wait for a reader
   create_folder();
-  const uninterrupted step;
-  io::output_file& file = files_.emplace_back(target);
-  step.leftovers().push_back(file.temporary_path());
-  return file;
+  {
+    const uninterrupted step;
+    step.leftovers().push_back(files_.emplace_back(target).temporary_path());
+  }
+  if (io::is_hdf5_name(target)) {
+    const fs::path& lock = files_.back().hold_earlier();  // may wait for another run
+    uninterrupted().leftovers().push_back(lock);
+  }
+  return files_.back();
 }
 
 void outputs::commit() {
@@ -91,6 +101,12 @@ void outputs::commit() {
   for (const fs::path& target : stale_) fs::remove(target);
   created_.clear();
   step.leftovers().clear();
+  if (lock_) step.leftovers().push_back(lock_->path());
+}
+
+void outputs::flush() const {
+  for (const io::output_file& file : files_) io::flush_to_disk(file.destination());
+  io::flush_to_disk(folder_);
 }
 
 void outputs::create_folder() {
@@ -105,6 +121,8 @@ void outputs::create_folder() {
     }
     if (problem) refuse_folder(prefix, problem.value());
   }
+  if (!folder_.empty() && !lock_)
+    step.leftovers().push_back(lock_.emplace(folder_, "", io::write_lock::if_taken::refuse).path());
 }
 
 }  // namespace tessera::cli

@@ -1,11 +1,13 @@
 #pragma once
 #include <filesystem>
 #include <list>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "host/io/output_file.hpp"
+#include "host/io/write_lock.hpp"
 
 namespace tessera::cli {
 
@@ -26,12 +28,16 @@ class outputs {
   /// For a file of an earlier run that would contradict the new ones.
   void remove_on_commit(const std::filesystem::path& target) { stale_.push_back(target); }
   void commit();
+  /// After `commit`: returns once all are on the disk.
+  void flush() const;
   /// For a file that must appear before the others. The folder stays if that file does.
+  /// From then on the folder is this run's alone; one that another run has is refused.
   void create_folder();
 
  private:
   std::filesystem::path folder_;
   std::vector<std::filesystem::path> created_;  // the parts of `folder_` that did not exist, outermost first
+  std::optional<io::write_lock> lock_;
   std::list<io::output_file> files_;
   std::vector<std::filesystem::path> stale_;
 };

@@ -27,4 +27,9 @@ inline std::string plain_name(const std::filesystem::path& path) {
   return lower_case(is_gzip_name(path) ? path.stem() : file_of(path).filename());
 }
 
+inline bool is_hdf5_name(const std::filesystem::path& path) {
+  const std::string name = plain_name(path);
+  return name.ends_with(".h5") || name.ends_with(".hdf5");
+}
+
 }  // namespace tessera::io

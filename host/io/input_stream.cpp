@@ -13,6 +13,7 @@
 #include "host/io/columns.hpp"
 #include "host/io/deflate.hpp"
 #include "host/io/file_name.hpp"
+#include "host/io/write_lock.hpp"
 #include "host/runtime/format.hpp"
 #include "host/runtime/workers.hpp"
 
@@ -61,6 +62,7 @@ input_stream::input_stream(const std::filesystem::path& path)
     : name_(path), file_(std::fopen(file_of(path).c_str(), "rbe"), std::fclose) {
   struct stat status{};
   if (!file_ || fstat(fileno(file_.get()), &status) != 0) refuse(std::strerror(errno));
+  opened_ = file_stamp(fileno(file_.get()));
   // A row count can look like the signature, so a name that promises something else is believed.
   if (head(gzip_signature.size()) == gzip_signature && (is_gzip_name(path) || !path.has_extension())) {
     gzip_ = std::make_unique<gzip_reader>(*this, std::exchange(head_, {}));
@@ -80,6 +82,7 @@ void input_stream::refuse(std::string_view cause) const {
 index_t input_stream::read_stored(char* to, index_t size) {
   const std::size_t count = std::fread(to, 1, size, file_.get());
   if (std::ferror(file_.get()) != 0) refuse(std::strerror(errno));
+  check_unchanged();
   return static_cast<index_t>(count);
 }
 
@@ -147,10 +150,25 @@ bool input_stream::spool_more(const std::shared_ptr<spill_space>& space, const i
 void input_stream::read_at(index_t offset, void* to, index_t size, int threads) const {
   char* const bytes = static_cast<char*>(to);
   if (threads > 1 && size > 2 * step)
-    return run_workers(threads, size, 2 * step, [&](work_share& work) {
+    run_workers(threads, size, 2 * step, [&](work_share& work) {
       while (const auto part = work.claim())
-        read_at(offset + part.begin, bytes + part.begin, part.end - part.begin);
+        read_unchecked(offset + part.begin, bytes + part.begin, part.end - part.begin);
     });
+  else
+    read_unchecked(offset, to, size);
+  if (!spooled_) check_unchanged();
+}
+
+void input_stream::check_unchanged() const {
+  if (file_stamp(fileno(file_.get())) != opened_) refuse("the file has changed since it was opened");
+}
+
+void input_stream::lock() const {
+  if (!lock_for_reading(fileno(file_.get()))) refuse("another program has this file open for writing");
+}
+
+void input_stream::read_unchecked(index_t offset, void* to, index_t size) const {
+  char* const bytes = static_cast<char*>(to);
   if (spooled_) return spooled_->read(offset, to, size);
   for (index_t done = 0; done < size;) {
     const ssize_t count =

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "host/io/file_stamp.hpp"
 #include "host/io/spill.hpp"
 
 namespace tessera::io {
@@ -47,8 +48,14 @@ class input_stream {
   bool spool_more(const std::shared_ptr<spill_space>& space, const inspector& inspect = {});
 
   index_t size() const { return size_; }
-  /// Safe on several threads at once. Refuses a file that has shrunk.
+  /// Safe on several threads at once. Refuses a file that has changed.
   void read_at(index_t offset, void* to, index_t size, int threads = 1) const;
+  /// The same for many small reads, which one `check_unchanged` must follow.
+  void read_unchecked(index_t offset, void* to, index_t size) const;
+  /// Refuses a file that was written to since it was opened. One that took its name by a rename does no harm.
+  void check_unchanged() const;
+  /// Refuses a file that a writer has locked, and keeps such writers away from now on.
+  void lock() const;
   /// All bytes, if they are in memory or `may_map`. Writes through the pointer never reach the file.
   std::shared_ptr<char> in_place(bool may_map) const;
 
@@ -60,6 +67,7 @@ class input_stream {
 
   std::string name_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  file_stamp opened_;
   std::unique_ptr<gzip_reader> gzip_;
   std::shared_ptr<spill_store> spooled_;
   std::string head_;

@@ -16,6 +16,8 @@
 
 #include "host/io/deflate.hpp"
 #include "host/io/file_name.hpp"
+#include "host/io/file_stamp.hpp"
+#include "host/io/write_lock.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::io {
@@ -40,6 +42,19 @@ int open_stream(const fs::path& path) {
 
 }  // namespace
 
+std::string temporary_name(std::string_view tag) {
+  return formatted("{}{}{}", temporary_prefix, tag, temporary_suffix);
+}
+
+void flush_to_disk(const fs::path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return;
+  // Some file systems cannot do this for a folder.
+  const int cause = fsync(descriptor) == 0 || errno == EINVAL ? 0 : errno;
+  close(descriptor);
+  if (cause != 0) throw file_error(formatted("{}: cannot write: {}", path.string(), std::strerror(cause)));
+}
+
 void remove_abandoned(const fs::path& folder) {
   std::error_code unreadable;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, unreadable)) {
@@ -47,7 +62,9 @@ void remove_abandoned(const fs::path& folder) {
     if (!name.starts_with(temporary_prefix) || !name.ends_with(temporary_suffix)) continue;
     const int descriptor = open(entry.path().c_str(), O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0) continue;
-    if (flock(descriptor, LOCK_EX | LOCK_NB) == 0) unlink(entry.path().c_str());
+    // A lock's name may have passed to another file since it was opened.
+    if (flock(descriptor, LOCK_EX | LOCK_NB) == 0 && file_stamp(descriptor) == file_stamp(entry.path()))
+      unlink(entry.path().c_str());
     close(descriptor);
   }
 }
@@ -66,6 +83,17 @@ bool is_stream(const fs::path& path) {
   std::error_code absent;
   return inherited_descriptor(path) || fs::is_other(path, absent);
 }
+
+struct output_file::held_file {
+  explicit held_file(const fs::path& path)
+      : turn(path.parent_path(), path.filename().native(), write_lock::if_taken::wait),
+        stream(std::fopen(path.c_str(), "rbe"), std::fclose),
+        stamp(path) {}
+
+  write_lock turn;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream;
+  file_stamp stamp;
+};
 
 output_file::output_file(fs::path path) : path_(std::move(path)) {
   if (is_gzip_name(path_))
@@ -108,10 +136,11 @@ int output_file::create_locked(unsigned mode) {
   while (true) {
     std::uint32_t random = 0;
     if (getrandom(&random, sizeof random, 0) < 0) fail();
-    temporary_ = target_.parent_path() / formatted("{}{:08x}{}", temporary_prefix, random, temporary_suffix);
-    const int descriptor = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    temporary_ = target_.parent_path() / temporary_name(formatted("{:08x}", random));
+    const int descriptor = open(temporary_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     if (descriptor < 0) fail();
-    flock(descriptor, LOCK_EX);  // where there are no locks, nothing is removed either
+    // Shared, or just after the rename the file would seem to be open for writing.
+    flock(descriptor, LOCK_SH);  // where there are no locks, nothing is removed either
     if (access(temporary_.c_str(), F_OK) == 0) return descriptor;
     close(descriptor);  // it was taken for abandoned before it was locked
   }
@@ -128,6 +157,13 @@ void output_file::store(std::string_view bytes) {
   if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), stream_) != bytes.size()) fail();
 }
 
+const fs::path& output_file::hold_earlier() {
+  if (!earlier_) earlier_ = std::make_unique<held_file>(target_);
+  if (earlier_->stream && !lock_for_reading(fileno(earlier_->stream.get())))
+    refuse("another program has this file open for writing");
+  return earlier_->turn.path();
+}
+
 void output_file::finish() {
   if (stream_ == nullptr) return;
   if (gzip_) gzip_->finish();
@@ -136,8 +172,11 @@ void output_file::finish() {
 
 void output_file::commit() {
   finish();
+  if (earlier_ && earlier_->stamp != file_stamp(target_))
+    refuse("another program has changed this file meanwhile, so it is left as it is");
   if (!temporary_.empty() && std::rename(temporary_.c_str(), target_.c_str()) != 0) fail();
   committed_ = true;
+  earlier_.reset();
   if (lock_ >= 0) close(std::exchange(lock_, -1));
 }
 

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace tessera::io {
@@ -32,6 +33,10 @@ class output_file {
   /// A hint that these bytes of the temporary file are about to be written.
   void reserve(std::int64_t offset, std::size_t size);
 
+  /// For a file that is made from a copy of the earlier one. Waits for tessera's other writers of it, and
+  /// refuses one that another program is writing, now or before `commit`. Returns the path of the lock.
+  const std::filesystem::path& hold_earlier();
+
   /// Ends the writing, so that only the rename can still fail. For files that must appear together.
   void finish();
   /// Finishes the file and gives it its name.
@@ -41,6 +46,8 @@ class output_file {
   [[noreturn]] void refuse(std::string_view cause) const;
 
  private:
+  struct held_file;
+
   int open_temporary();
   int create_locked(unsigned mode);
   void store(std::string_view bytes);
@@ -51,10 +58,17 @@ class output_file {
   std::filesystem::path temporary_;
   std::FILE* stream_ = nullptr;
   std::unique_ptr<deflater> gzip_;
+  std::unique_ptr<held_file> earlier_;
   bool reserves_ = false;
   int lock_ = -1;  // tells `remove_abandoned` that the temporary file is in use
   bool committed_ = false;
 };
+
+/// A hidden name for a file that `remove_abandoned` removes unless it is locked.
+std::string temporary_name(std::string_view tag);
+
+/// Returns once the file or folder is on the disk. Throws `file_error`.
+void flush_to_disk(const std::filesystem::path& path);
 
 /// Removes the temporary files in `folder` that a killed process left behind.
 void remove_abandoned(const std::filesystem::path& folder);

@@ -1,10 +1,5 @@
 #include "host/kmeans/checkpoint.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
-#include <cstring>
-
 #include <tessera/error.hpp>
 
 #include "host/io/input_file.hpp"
@@ -27,15 +22,6 @@ std::uint64_t fingerprint_of(const kmeans_options& options, int k, const std::ve
                 options.seed, options.max_iterations, hexadecimal(options.tolerance), options.restarts,
                 to_string(options.metric), checksum(given.data(), given.size() * sizeof(double)));
   return checksum(text.data(), text.size());
-}
-
-/// So that a crash of the machine cannot leave the new name on a file whose bytes never reached the disk.
-void flush_to_disk(const io::output_file& file) {
-  const int descriptor = open(file.temporary_path().c_str(), O_RDONLY | O_CLOEXEC);
-  const bool failed = descriptor >= 0 && fdatasync(descriptor) != 0;
-  const int cause = errno;
-  close(descriptor);
-  if (failed) file.refuse(formatted("cannot write: {}", std::strerror(cause)));
 }
 
 }  // namespace
@@ -100,7 +86,8 @@ void checkpointer::save(const fit_state& state) {
   io::output_file file(options_.path);
   file.write(bytes);
   file.finish();
-  flush_to_disk(file);
+  // Or a crash of the machine could leave the new name on a file whose bytes never reached the disk.
+  io::flush_to_disk(file.temporary_path());
   file.commit();
   last_ = std::chrono::steady_clock::now();
 }

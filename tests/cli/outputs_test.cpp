@@ -46,6 +46,16 @@ TEST_F(Outputs, NoneBecomesAPartOfTheInput) {
   run("tessera convert parts parts/_all.npy");
 }
 
+TEST_F(Outputs, WritersOfOneHdf5FileTakeTurns) {
+  if (!WITH_HDF5) GTEST_SKIP() << "this build has no HDF5";
+  run("seq 200000 >long.csv; tessera convert long.csv long.npy");
+  auto expected = listing();
+  expected.insert("f.h5");
+  EXPECT_EQ(run("for name in a b c d; do tessera convert long.npy f.h5:/$name >/dev/null & done; wait"), "");
+  for (const std::string name : {"a", "b", "c", "d"}) EXPECT_EQ(numbers("f.h5:/" + name).size(), 200000U);
+  EXPECT_EQ(listing(), expected);
+}
+
 TEST_F(Outputs, NoOptionIsIgnored) {
   refused("tessera predict model x.csv --columns b,a -o y.npy", "'b' stands in place of 'a'");
   refused("tessera convert x.npy y.npy --skip-lines 1", "are for text, but this is npy");

@@ -178,6 +178,32 @@ TEST_F(Streaming, AForgottenResumeDestroysNoCheckpoint) {
   EXPECT_FALSE(exists(path("out/checkpoint")));
 }
 
+TEST_F(Streaming, ASecondRunIntoOneFolderIsRefused) {
+  save_rows("x.npy", 12000, 16);
+  const std::string second = "tessera kmeans x.npy -k 3 --device cpu -o out";
+  disturb(endless_run + std::string(" --checkpoint-interval 0"), "[ -e out/checkpoint ]",
+          second + " 2>second; echo $? >>second; kill $!");
+  EXPECT_EQ(content("second"),
+            "tessera: out: another run is writing here; wait, or choose another output\n1\n");
+  EXPECT_EQ(run("ls -A out"), "checkpoint\n");
+  run(second);
+}
+
+TEST_F(Streaming, AnInputThatIsRewrittenDuringItsOnlyPassIsRefused) {
+  save_rows("x.npy", 400000, 4);
+  run("tessera convert x.npy x.fvecs; tessera kmeans x.npy -k 2 --device cpu -o m");
+  for (const char* input : {"x.npy", "x.fvecs"})
+    for (const std::string& line : {formatted("convert {} /dev/stdout", input),
+                                    formatted("predict m {} --device cpu -o /dev/stdout", input)}) {
+      // The full pipe holds the command back until the last byte of its input has been written again.
+      EXPECT_THAT(run(formatted("tessera {0} --memory 2M | {{ head -c 1; tail -c 1 {1} | dd of={1} bs=1 "
+                                "seek=$(($(wc -c <{1}) - 1)) conv=notrunc status=none; cat; }} >/dev/null",
+                                line, input)),
+                  HasSubstr(formatted("{}: the file has changed since it was opened", input)))
+          << line;
+    }
+}
+
 TEST_F(Streaming, OnlyAbandonedTemporaryFilesAreRemoved) {
   io::output_file in_use(path("other.npy"));
   save(".tessera-0000abcd.partial", "left by a killed run");
@@ -203,15 +229,14 @@ TEST_F(Streaming, AFullDiskLeavesTheLastCheckpoint) {
 }
 
 TEST_F(Streaming, AnInputThatChangesOrShrinksLeavesTheLastCheckpoint) {
-  for (const auto& [damage, message] :
-       {std::pair{"printf abc | dd of=x.npy bs=1 seek=700000 conv=notrunc", "changed between two passes"},
-        {"truncate -s 700000 x.npy", "the file has shrunk"}}) {
+  for (const char* damage :
+       {"printf abc | dd of=x.npy bs=1 seek=700000 conv=notrunc", "truncate -s 700000 x.npy"}) {
     remove_all(path("out"));
     save_rows("x.npy", 12000, 16);
     const outcome result =
         disturb(endless_run + std::string(" --checkpoint-interval 0"), "[ -e out/checkpoint ]", damage);
     EXPECT_EQ(result.status, 1);
-    EXPECT_THAT(result.output, ::testing::AllOf(HasSubstr("x.npy: "), HasSubstr(message)));
+    EXPECT_THAT(result.output, ::testing::ContainsRegex("x.npy: the file has (changed|shrunk)"));
     refused(formatted("{} --resume", endless_run),
             damage[0] == 'p' ? "belongs to other data" : "but the file has 700000");
     save_rows("x.npy", 12000, 16);

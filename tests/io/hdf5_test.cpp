@@ -84,6 +84,45 @@ TEST_F(Hdf5, WritingReplacesOneDatasetAndKeepsTheRest) {
   EXPECT_THAT(listing(), ElementsAre("a.h5", "x.csv"));
 }
 
+TEST_F(Hdf5, AnExternalLinkIsReadButNotWrittenThrough) {
+  add("raw", H5T_STD_I32LE, {2, 2});
+  const hid_t master = H5Fcreate(path("master.h5").c_str(), H5F_ACC_EXCL, H5P_DEFAULT, H5P_DEFAULT);
+  H5Lcreate_external("a.h5", "/", master, "entry", H5P_DEFAULT, H5P_DEFAULT);
+  H5Lcreate_soft("/entry", master, "alias", H5P_DEFAULT, H5P_DEFAULT);
+  H5Fclose(master);
+  const auto both = [&] { return content("a.h5") + content("master.h5"); };
+  const std::string before = both();
+
+  const table linked = read_table(path("master.h5:/entry/raw"));
+  EXPECT_THAT(flat(linked.values), ElementsAre(0, 1, 2, 3));
+  EXPECT_TRUE(equivalent(io::file_with_elements(path("master.h5:/alias/raw")), path("a.h5")));
+  for (const std::string name : {"/entry", "/entry/raw", "/entry/new", "/entry/group/new", "/alias/new"})
+    EXPECT_THAT(refusal([&] { write_table(path("master.h5:" + name), linked.values); }),
+                HasSubstr("is a link into 'a.h5'"))
+        << name;
+  EXPECT_TRUE(both() == before);
+  EXPECT_THAT(listing(), ElementsAre("a.h5", "master.h5"));
+}
+
+TEST_F(Hdf5, AFileThatAnotherProgramWritesIsLeftAlone) {
+  add("mine", H5T_STD_I32LE, {2});
+  const table values = read_table(path("a.h5"));
+  const hid_t writing = H5Fopen(path("a.h5").c_str(), H5F_ACC_RDWR, H5P_DEFAULT);
+  EXPECT_THAT(complaint("a.h5"), HasSubstr("another program has this file open for writing"));
+  EXPECT_THAT(refusal([&] { write_table(path("a.h5:/new"), values.values); }),
+              HasSubstr("another program has this file open for writing"));
+  H5Fclose(writing);
+
+  // A program that takes no locks is noticed before the rename.
+  io::output_file file(path("a.h5:/new"));
+  const std::vector<index_t> shape = {1};
+  const float element = 7;
+  io::write_hdf5(file, dtype::float32, shape, &element);
+  save("a.h5", "theirs");
+  EXPECT_THAT(refusal([&] { file.commit(); }), HasSubstr("another program has changed this file"));
+  EXPECT_EQ(content("a.h5"), "theirs");
+}
+
 TEST_F(Hdf5, WhatCannotBeReadIsRefused) {
   add("words", H5T_C_S1, {2});
   add("x", H5T_IEEE_F64LE, {1000, 4});
@@ -95,7 +134,7 @@ TEST_F(Hdf5, WhatCannotBeReadIsRefused) {
     file_source source({path("a.h5:/x")});
     resize_file(path("a.h5"), 9000);
     std::vector<double> row(4);
-    EXPECT_THAT(refusal([&] { source.read(999, 1, row.data(), nullptr); }), HasSubstr("has shrunk"));
+    EXPECT_THAT(refusal([&] { source.read(999, 1, row.data(), nullptr); }), HasSubstr("has changed"));
   }
   EXPECT_THAT(complaint("a.h5:/x"), HasSubstr("truncated file"));
 }

@@ -193,7 +193,7 @@ TEST_F(Sequence, AFileThatShrinksIsAnError) {
   const sequence::vector_file file(
       sequence::open_shared(save("x.seq", hadoop::vectors(counting_rows(99, 4)).bytes)), 2);
   std::filesystem::resize_file(path("x.seq"), 2000);
-  EXPECT_THAT(refusal([&] { read_range(file, 0, 99); }), HasSubstr("x.seq: byte 2000: the file has shrunk"));
+  EXPECT_THAT(refusal([&] { read_range(file, 0, 99); }), HasSubstr("x.seq: the file has changed"));
 }
 
 TEST(JavaData, PrintsDoublesAndEncodesStringsAsJavaDoes) {

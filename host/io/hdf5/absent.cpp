@@ -1,3 +1,4 @@
+#include "host/io/file_name.hpp"
 #include "host/io/hdf5/hdf5.hpp"
 
 namespace tessera::io {
@@ -11,6 +12,8 @@ std::unique_ptr<row_reader> open_hdf5(const std::shared_ptr<input_stream>& file,
                                       const std::shared_ptr<spill_space>& /*space*/) {
   file->refuse(why);
 }
+
+std::filesystem::path file_with_elements(const std::filesystem::path& path) { return file_of(path); }
 
 box_reader open_hdf5_boxes(const std::shared_ptr<input_stream>& file) { file->refuse(why); }
 

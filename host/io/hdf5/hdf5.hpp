@@ -21,6 +21,9 @@ struct box_reader {
 /// The same dataset, for reading any box. A compressed chunk is decoded for each box that it meets.
 box_reader open_hdf5_boxes(const std::shared_ptr<input_stream>& file);
 
+/// The file that really holds a dataset, behind any external links. Of any other path, it is `file_of`.
+std::filesystem::path file_with_elements(const std::filesystem::path& path);
+
 /// Adds or replaces a dataset, "/data" unless one is named, and keeps all else that an earlier file holds.
 std::unique_ptr<row_writer> create_hdf5(output_file& file, const array_shape& shape,
                                         const write_options& options);

@@ -26,6 +26,7 @@ std::vector<std::string> list_datasets(hid_t file) {
 
 handle open_dataset(const input_stream& stream) {
   if (!stream.is_seekable()) stream.refuse("HDF5 is read only from a plain file that is not empty");
+  stream.lock();
   const handle access = hdf5::access_without_locks();
   const handle file(checked(stream.name(), H5Fopen(file_of(stream.name()).c_str(), H5F_ACC_RDONLY, access)));
   const std::string name = hdf5::dataset_of(stream.name());
@@ -69,10 +70,21 @@ array_shape shape_of(const input_stream& stream, hid_t dataset) {
   return shape;
 }
 
+/// Another than the named one, if the dataset's path goes through an external link.
+std::filesystem::path file_holding(const input_stream& stream, hid_t dataset) {
+  std::string name(checked(stream.name(), H5Fget_name(dataset, nullptr, 0)), ' ');
+  H5Fget_name(dataset, name.data(), name.size() + 1);
+  return name;
+}
+
 class dataset_reader final : public row_reader {
  public:
   dataset_reader(std::shared_ptr<input_stream> file, handle dataset)
-      : row_reader(shape_of(*file, dataset)), file_(std::move(file)), dataset_(std::move(dataset)) {}
+      : row_reader(shape_of(*file, dataset)), file_(std::move(file)), dataset_(std::move(dataset)) {
+    const std::filesystem::path holder = file_holding(*file_, dataset_);
+    holder_ = holder == file_of(file_->name()) ? file_ : std::make_shared<input_stream>(holder);
+    holder_->lock();
+  }
 
   void read(index_t first, index_t count, void* to) override {
     if (count * shape().columns() > 0) read_box({&first, 1}, {&count, 1}, to);
@@ -83,8 +95,7 @@ class dataset_reader final : public row_reader {
     const hdf5::selection box(dataset_, shape(), first, counts);
     const handle type = hdf5::native_type(shape().type);
     checked(file_->name(), H5Dread(dataset_, type, box.in_memory, box.in_file, H5P_DEFAULT, to));
-    char last = 0;
-    file_->read_at(file_->size() - 1, &last, 1);  // the library reads zeros where a file has shrunk
+    holder_->check_unchanged();  // the library would not notice, and reads zeros where a file has shrunk
   }
 
   /// The rows of a chunk if the chunks are compressed, and otherwise 0.
@@ -98,6 +109,7 @@ class dataset_reader final : public row_reader {
  private:
   std::shared_ptr<input_stream> file_;
   handle dataset_;
+  std::shared_ptr<input_stream> holder_;
 };
 
 /// Takes whole chunks where memory allows, since a part of one costs as much to decode.
@@ -123,6 +135,16 @@ std::unique_ptr<row_reader> open_hdf5(const std::shared_ptr<input_stream>& file,
   auto reader = std::make_unique<dataset_reader>(file, open_dataset(*file));
   if (reader->compressed_rows() > 0) return decode_once(*reader, space);
   return reader;
+}
+
+std::filesystem::path file_with_elements(const std::filesystem::path& path) try {
+  if (!std::filesystem::is_regular_file(file_of(path))) return file_of(path);  // a look would use up a pipe
+  input_stream stream(path);
+  if (!is_hdf5(stream.head(8))) return file_of(path);
+  const hdf5::quiet silence;
+  return file_holding(stream, open_dataset(stream));
+} catch (const std::runtime_error&) {
+  return file_of(path);  // reading it will give the cause
 }
 
 box_reader open_hdf5_boxes(const std::shared_ptr<input_stream>& file) {

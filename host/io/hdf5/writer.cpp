@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "host/io/columns.hpp"
 #include "host/io/file_name.hpp"
 #include "host/io/hdf5/hdf5.hpp"
 #include "host/io/hdf5/library.hpp"
@@ -42,6 +43,22 @@ void check_space(const output_file& file, index_t data_bytes) {
   if (cause != 0) file.refuse(formatted("cannot write: {}", std::strerror(cause)));
 }
 
+/// Only the named file has been copied, so writing through an external link would change another in place.
+handle open_within(const output_file& file, hid_t copy, const std::string& path) {
+  std::string linked;
+  const handle access(H5Pcreate(H5P_LINK_ACCESS));
+  const auto stop = [](const char*, const char*, const char* other, const char*, unsigned*, hid_t,
+                       void* found) {
+    *static_cast<std::string*>(found) = other;
+    return herr_t{-1};
+  };
+  H5Pset_elink_cb(access, stop, &linked);
+  handle object(H5Oopen(copy, path.c_str(), access));
+  if (!linked.empty())
+    file.refuse(formatted("this path is a link into {}; name that file as the output", quote(linked)));
+  return object;
+}
+
 class dataset_writer final : public row_writer {
  public:
   dataset_writer(output_file& file, array_shape shape) : name_(file.path()), shape_(std::move(shape)) {
@@ -49,11 +66,12 @@ class dataset_writer final : public row_writer {
       file.refuse("HDF5 is written only to a plain file");
     const hdf5::quiet silence;
     const index_t bytes = shape_.rows() * shape_.row_bytes();
+    file.hold_earlier();
     check_space(file, bytes);
     file_ = open_copy(file);
     std::string dataset = hdf5::dataset_of(name_);
     if (dataset.empty()) dataset = "/data";
-    if (const handle earlier(H5Oopen(file_, dataset.c_str(), H5P_DEFAULT)); earlier >= 0) {
+    if (const handle earlier = open_within(file, file_, dataset); earlier >= 0) {
       if (H5Iget_type(earlier) != H5I_DATASET) file.refuse("this is a group, but a dataset is needed");
       checked(name_, H5Ldelete(file_, dataset.c_str(), H5P_DEFAULT));
     }
