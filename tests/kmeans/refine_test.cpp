@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "host/kmeans/merging.hpp"
 #include "host/runtime/resolve.hpp"
 #include "tests/kmeans/rows.hpp"
@@ -78,6 +80,26 @@ TEST_P(Merging, PartnersAreTheCheapestByWardsFormula) {
       EXPECT_EQ(found[i].cost, std::ranges::min(costs));
     }
   }
+}
+
+TEST(GpuMerging, ASearchInSeveralLaunchesFindsTheCpusPartners) {
+  TESSERA_NEEDS_GPU();
+  constexpr int k = 530;  // a launch takes 512 centers of this width
+  constexpr int columns = 1024;
+  const weighted_centers centers{columns, values_of(make_blobs({k, columns, dtype::int8, 1, 1})),
+                                 std::vector<double>(k, 1)};
+  const auto seekers = std::views::iota(index_t{0}, index_t{k}) | std::ranges::to<std::vector>();
+  const auto partners_on = [&](device where) {
+    alone ranks;
+    std::vector<std::pair<index_t, double>> partners;
+    for (const auto& found :
+         cheapest_partners(job(resolve({.device = where}, nullptr), ranks), centers, seekers))
+      partners.emplace_back(found.center, found.cost);
+    return partners;
+  };
+  const auto expected = partners_on(device::cpu());
+  EXPECT_TRUE(std::ranges::any_of(expected, [](const auto& partner) { return partner.first >= 512; }));
+  EXPECT_EQ(partners_on(device::cuda(0)), expected);
 }
 
 TEST_P(Merging, KeepsWeightAndMeansAndJoinsNoTwoGroups) {
