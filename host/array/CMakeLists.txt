@@ -5,8 +5,10 @@ target_sources(tessera PRIVATE
 target_sources(tessera PRIVATE
   file_blocks.cpp file_operations.cpp file_reader.cpp file_statistics.cpp file_writer.cpp halo.cpp)
 
-# Users' kernels: allow device lambdas, and make a call to host-only code an error, not a kernel that skips it.
-set(TESSERA_USER_CUDA_FLAGS --extended-lambda -Werror=cross-execution-space-call CACHE INTERNAL "")
+# Users' kernels may be lambdas and call constexpr functions such as std::max. A call to other host code is an
+# error, where nvcc would warn and make a kernel that skips it.
+set(TESSERA_USER_CUDA_FLAGS --extended-lambda --expt-relaxed-constexpr -Werror=cross-execution-space-call
+    CACHE INTERNAL "")
 target_compile_options(tessera PUBLIC "$<$<COMPILE_LANGUAGE:CUDA>:${TESSERA_USER_CUDA_FLAGS}>")
 
 # Adds .cu files that hold one source for both back ends. Without CUDA they are plain C++.

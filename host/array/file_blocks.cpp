@@ -9,6 +9,7 @@
 #include "host/array/layout.hpp"
 #include "host/runtime/format.hpp"
 #include "host/runtime/free_memory.hpp"
+#include "host/runtime/workers.hpp"
 #include "kernels/common/arithmetic.hpp"
 
 namespace tessera::detail {
@@ -124,8 +125,7 @@ void stream_blocks(const blocks& values, const block_consumer& consumer) {
   std::future<pending_block> next = std::async(std::launch::deferred, std::cref(fetch), box_at(0));
   for (index_t number = 0; number < grid.product(); ++number) {
     const pending_block compute = next.get();
-    if (number + 1 < grid.product())
-      next = std::async(std::launch::async, std::cref(fetch), box_at(number + 1));
+    if (number + 1 < grid.product()) next = std::async(in_background, std::cref(fetch), box_at(number + 1));
     consumer.take(box_at(number), compute());
   }
 }

@@ -1,4 +1,6 @@
 // A file as a source of blocks.
+#include <algorithm>
+
 #include "host/array/checks.hpp"
 #include "host/array/file.hpp"
 #include "host/array/file_blocks.hpp"

@@ -10,6 +10,7 @@
 #include "host/array/file_blocks.hpp"
 #include "host/array/layout.hpp"
 #include "host/array/statistics.hpp"
+#include "host/runtime/float_mode.hpp"
 #include "kernels/common/array/steps.hpp"
 
 namespace tessera::detail {
@@ -166,6 +167,7 @@ any_array fold_blocks(const blocks& values, const dims& folded, const fold_kerne
 }  // namespace
 
 strided summarize(const blocks& values, dtype type, statistic kind, const reduce_options& over, dtype out) {
+  const default_float_mode mode;
   if (values.shape.product() <= 1) return summarize(load_blocks(values).raw(), type, kind, over, out);
   const auto folded = [&] { return folded_axes("reduce", values.shape, over.axes); };
   const auto fold = [&](const fold_kernel& kernel) { return fold_blocks(values, folded(), kernel); };

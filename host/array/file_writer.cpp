@@ -16,6 +16,7 @@
 #include "host/io/image.hpp"
 #include "host/io/npy.hpp"
 #include "host/runtime/format.hpp"
+#include "host/runtime/workers.hpp"
 
 namespace tessera::detail {
 namespace {
@@ -75,7 +76,7 @@ void write_runs(const blocks& values, const dims& ordered_axes,
   const auto take = [&](const box& part, const any_array& block) {
     const any_array host = block.contiguous().to({.device = device::cpu()});
     if (writing.valid()) writing.get();
-    writing = std::async(std::launch::async, write_block, part, host);
+    writing = std::async(in_background, write_block, part, host);
   };
   const auto cost = [&](const dims& block) { return transfer_cost(block, values.shape, values.type); };
   stream_blocks(values, {cost, ordered_axes, take});

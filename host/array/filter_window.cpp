@@ -5,6 +5,7 @@
 
 #include "host/array/checks.hpp"
 #include "host/array/neighbourhood.hpp"
+#include "host/runtime/float_mode.hpp"
 #include "kernels/common/array/filter_jobs.hpp"
 
 namespace tessera::detail {
@@ -42,6 +43,7 @@ footprint window_of(const convolution& filter) {
 }  // namespace
 
 placed_window place_window(const dims& shape, const filter_kind& kind, const dims& axes) {
+  const default_float_mode mode;
   const footprint window = std::visit([](const auto& filter) { return window_of(filter); }, kind);
   const auto* weighted = std::get_if<convolution>(&kind);
   const bool is_line =

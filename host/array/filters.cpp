@@ -11,6 +11,7 @@
 #include "host/array/layout.hpp"
 #include "host/array/neighbourhood.hpp"
 #include "host/array/pass_program.hpp"
+#include "host/runtime/float_mode.hpp"
 #include "host/runtime/queue.hpp"
 #include "kernels/common/arithmetic.hpp"
 #include "kernels/common/array/staging.hpp"
@@ -186,6 +187,7 @@ class filter_run {
 
 strided apply_filter(const chunking& image, dtype type, const filter_kind& kind,
                      const filter_options& options) {
+  const default_float_mode mode;
   const placed_window placed = place_window(unchunk(image).shape, kind, options.axes);
   if (type != dtype::uint8 || !placed.widens_bytes)
     return std::visit(filter_run(image, type, placed, options), kind);

@@ -141,6 +141,7 @@ matrix_view as_matrix(const strided& array, dtype type) {
   if (array.rank() != 2) refuse("as_matrix: the shape is {}, but must have two axes", array.shape);
   const index_t rows = array.shape[0];
   const index_t columns = array.shape[1];
+  wait(array);  // a view has no stream
   if (array.is_contiguous()) return {array.data, type, rows, columns};
   if ((columns > 1 && array.strides[1] != 1) || array.strides[0] < columns)
     refuse("as_matrix: the strides are {}, so the rows are not in order; call contiguous() first",

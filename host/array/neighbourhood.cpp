@@ -71,7 +71,16 @@ stencil_plan plan_stencil(const chunking& in, tile_types types, const dims& radi
   const strided result = allocate_like(in.array, types.out_size);
   tile_job job = plan_tiles(images, over_axes(result, spanned), piece);
   job.scratch_bytes = scratch_size<std::byte>(padded.product() * in.array.element_size);
-  return {result, job, radii};
+  constexpr int no = 0;
+  return {result, job, radii, from_host(&no, 1, sizeof no, {}, job.how)};
+}
+
+void check_reach(const stencil_plan& plan) {
+  int past = 0;
+  to_host(plan.past_radius, &past);
+  if (past != 0)
+    refuse("map_stencil: the function looks past the radius {}; give a larger one in the options",
+           plan.radius);
 }
 
 }  // namespace detail

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "host/array/layout.hpp"
+#include "host/runtime/float_mode.hpp"
 #include "kernels/common/array/steps.hpp"
 
 namespace tessera::detail {
@@ -31,6 +32,7 @@ any_array follow_recipe(const foldable& values, index_t count, statistic kind, d
 }  // namespace
 
 strided summarize(const foldable& values, statistic kind, dtype out) {
+  const default_float_mode mode;
   constexpr std::array names = {"sum", "mean", "variance", "standard_deviation", "minimum", "maximum"};
   const char* const name = names[static_cast<int>(kind)];
   const dims folded = folded_axes(name, values.shape, values.over.axes);

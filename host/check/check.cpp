@@ -6,6 +6,7 @@
 #include <tessera/error.hpp>
 
 #include "host/check/families.hpp"
+#include "host/runtime/float_mode.hpp"
 #include "host/runtime/gpu.hpp"
 #include "host/runtime/resolve.hpp"
 
@@ -49,6 +50,7 @@ std::vector<device> devices_to_check(device where) {
 }  // namespace
 
 std::vector<check_result> check(device where) {
+  const default_float_mode mode;
   // A thread for each, since starting a GPU takes longer than checking it.
   std::vector<std::future<std::vector<check_result>>> running;
   for (const device each : devices_to_check(where))

@@ -37,6 +37,7 @@ bool checkpoint_file::is_foreign() const {
 }
 
 std::string checkpoint_file::outcome() const {
+  if (path_.empty()) return "rank 0 keeps the checkpoint, if the run has come to one";
   if (is_foreign() || !fs::exists(path_)) return "the run had no checkpoint yet";
   return formatted("--resume goes on from {}", path_.string());
 }

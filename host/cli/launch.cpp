@@ -28,11 +28,13 @@ int launched_processes() {
   return 1;
 }
 
-bool is_shared(std::span<char*> arguments) {
-  const auto is_help = [](std::string_view word) { return word == "-h" || word == "--help"; };
-  const std::string_view command = arguments.size() > 1 ? arguments[1] : "";
-  return (command == "kmeans" || command == "predict") && std::ranges::none_of(arguments, is_help);
+bool asks_for_help(std::span<char*> arguments) {
+  return arguments.size() <= 1 || std::ranges::any_of(arguments, [](std::string_view word) {
+           return word == "-h" || word == "--help" || word == "--version";
+         });
 }
+
+bool is_shared(std::string_view command) { return command == "kmeans" || command == "predict"; }
 
 const launcher_module& load_mpi(int processes) {
   const std::filesystem::path path =
@@ -54,7 +56,7 @@ launch::~launch() {
 
 void launch::run(std::span<char*> arguments, const std::function<void()>& command) {
   const int processes = launched_processes();
-  if (processes <= 1) return command();
+  if (processes <= 1 || asks_for_help(arguments)) return command();
 
   const launcher_module& mpi = load_mpi(processes);
   const auto member = std::make_shared<membership>(mpi.start(), execution{.device = device::cpu()});
@@ -69,7 +71,7 @@ void launch::run(std::span<char*> arguments, const std::function<void()>& comman
     std::string line;
     for (const char* word : arguments.subspan(1)) line += formatted("{}{}", line.empty() ? "" : " ", word);
     agree(*member, {{"the arguments (for separate runs, set TESSERA_ALONE=1)", "'" + line + "'"}});
-    if (is_shared(arguments)) ranks_of_program.emplace(member);
+    if (is_shared(arguments[1])) ranks_of_program.emplace(member);
     if (ranks_of_program || first_rank) command();
   });
 }

@@ -8,6 +8,7 @@
 
 #include "host/runtime/format.hpp"
 #include "host/runtime/resolve.hpp"
+#include "host/runtime/workers.hpp"
 
 namespace tessera::io {
 namespace {
@@ -56,16 +57,22 @@ std::optional<misfit> convert_from(matrix_view from, std::byte* to, dtype type, 
     return static_cast<wide<From>>(elements[padding == 0 ? index : index + index / columns * padding]);
   };
 
-  index_t first_misfit = count;
-#pragma omp parallel for reduction(min : first_misfit) num_threads(threads) if (count > 64 * block)
-  for (index_t start = 0; start < count; start += block) {
+  std::atomic<index_t> earliest = count;
+  run_workers(threads, count, 64 * block, [&](work_share& work) {
     std::array<wide<From>, block> values;
-    const index_t size = std::min(block, count - start);
-    for (index_t i = 0; i < size; ++i) values[i] = element(start + i);
-    const index_t done =
-        narrow_block<wide<From>>(std::span(values).first(size), to + start * size_of(type), type);
-    if (done < size) first_misfit = std::min(first_misfit, start + done);
-  }
+    while (const auto chunk = work.claim())
+      for (index_t start = chunk.begin; start < chunk.end; start += block) {
+        const index_t size = std::min(block, chunk.end - start);
+        for (index_t i = 0; i < size; ++i) values[i] = element(start + i);
+        const index_t done =
+            narrow_block<wide<From>>(std::span(values).first(size), to + start * size_of(type), type);
+        if (done == size) continue;
+        for (index_t seen = earliest; start + done < seen;)
+          earliest.compare_exchange_weak(seen, start + done);
+        return;
+      }
+  });
+  const index_t first_misfit = earliest;
   if (first_misfit == count) return std::nullopt;
   return misfit{first_misfit / columns, first_misfit % columns,
                 formatted("{} cannot hold {}", to_string(type), element(first_misfit))};

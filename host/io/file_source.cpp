@@ -7,6 +7,7 @@
 
 #include "host/io/parts.hpp"
 #include "host/io/table_reader.hpp"
+#include "host/runtime/float_mode.hpp"
 #include "host/runtime/format.hpp"
 #include "host/runtime/resolve.hpp"
 
@@ -93,6 +94,7 @@ struct file_source::state {
 
 file_source::file_source(const std::vector<std::filesystem::path>& paths, const file_source_options& options)
     : state_(std::make_unique<state>()) {
+  const default_float_mode mode;
   state_->space = io::make_spill_space(options.memory, options.scratch);
   state_->open_parts(paths, options);
   if (!options.weights.empty()) state_->open_weights(options);
@@ -106,6 +108,7 @@ source_shape file_source::shape() const {
 }
 
 void file_source::read(index_t first, index_t count, void* points, double* weights) {
+  const default_float_mode mode;
   check_range(first, count, shape().rows);
   auto* to = static_cast<std::byte*>(points);
   for_each_part(state_->first_rows, first, count, [&](index_t part, index_t row, index_t rows) {

@@ -11,6 +11,7 @@
 #include "host/io/convert.hpp"
 #include "host/io/formats.hpp"
 #include "host/io/nd_array.hpp"
+#include "host/runtime/float_mode.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera {
@@ -168,6 +169,7 @@ std::string describe_place(const table& contents, index_t row, std::optional<ind
 }  // namespace io
 
 table read_table(const std::filesystem::path& path, const read_options& options) {
+  const default_float_mode mode;
   io::table_reader reader(path, {options, std::make_shared<io::spill_space>()});
   table result = reader.description();
   if (!result.dialect) io::refuse_text_options(result, options);

@@ -5,6 +5,7 @@
 
 #include "host/io/convert.hpp"
 #include "host/io/formats.hpp"
+#include "host/runtime/float_mode.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera {
@@ -36,6 +37,7 @@ void table_writer::write_dense(matrix_view rows) {
 }
 
 void write_table(output_file& file, matrix_view values, const write_options& options) {
+  const default_float_mode mode;
   table_writer writer(file, {values.type(), values.rows(), values.columns()}, options);
   writer.write(values);
   writer.finish();

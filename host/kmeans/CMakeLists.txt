@@ -3,6 +3,7 @@ target_sources(tessera PRIVATE
   batched.cpp
   bisecting.cpp
   centers.cpp
+  change_watch.cpp
   checkpoint.cpp
   checkpoint_format.cpp
   checks.cpp

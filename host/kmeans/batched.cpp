@@ -3,6 +3,7 @@
 #include <tessera/error.hpp>
 
 #include "host/kmeans/fit.hpp"
+#include "host/runtime/float_mode.hpp"
 #include "host/runtime/format.hpp"
 #include "host/runtime/free_memory.hpp"
 #include "host/runtime/resolve.hpp"
@@ -136,6 +137,7 @@ std::vector<kmeans_problem> row_slices(matrix_view points, index_t count) {
 
 std::vector<kmeans_model> kmeans_batched(std::span<const kmeans_problem> problems,
                                          const kmeans_options& options, const execution& how) {
+  const default_float_mode mode;
   check_shared_options(options);
   if (problems.empty()) return {};
   return batch(problems, options, how).run();

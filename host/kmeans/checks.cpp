@@ -92,6 +92,8 @@ void refuse_changed_rows(index_t first, index_t count) {
   refuse("points: rows {} to {} changed between two passes over them", first, first + count - 1);
 }
 
+void refuse_changed_values() { refuse("points: the values or their weights changed during the fit"); }
+
 void refuse_weight(index_t row, double weight) {
   refuse("weights: row {}: the weight is {}, but must be from 0 to {}", row, weight,
          kernels::weight_limits.highest);

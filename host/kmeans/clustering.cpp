@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "host/kmeans/checks.hpp"
 #include "host/kmeans/fallback.hpp"
 
 namespace tessera {
@@ -211,7 +212,10 @@ double clustering::error() {
     job_.steps.add_distances(job_.on, view.rows, distances, grid, limbs.as<std::int64_t>());
   });
   job_.ranks.sum(job_.on, limbs.as<std::int64_t>(), grid.count);
-  return error_.emplace(grid.total(job_.on.download(limbs.as<std::int64_t>(), grid.count).data()).high);
+  const double sum = grid.total(job_.on.download(limbs.as<std::int64_t>(), grid.count).data()).high;
+  // The survey has refused all values that could give so much, so only a later NaN or infinity does.
+  if (!(std::abs(sum) < 0x1p1000)) refuse_changed_values();
+  return error_.emplace(sum);
 }
 
 void clustering::for_each_distance(const distance_visitor& visit) {

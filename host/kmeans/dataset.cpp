@@ -9,6 +9,7 @@
 #include "host/kmeans/download.hpp"
 #include "host/kmeans/frame.hpp"
 #include "host/runtime/trace.hpp"
+#include "host/runtime/workers.hpp"
 
 namespace tessera {
 
@@ -72,7 +73,7 @@ void dataset::for_each(const pass_needs& needs, const std::function<void(const b
     if (at != wanted.begin() && between_batches) between_batches();
     const bool loads = must_load(&part);
     const row_room* room = loads ? loading.get() : &part.room;
-    if (loads) loading = start_loading(at + 1, std::launch::async);
+    if (loads) loading = start_loading(at + 1, in_background);
 
     batch_view view{{nullptr, shape_.type, part.count, shape_.columns, 0, shape_.first_row + part.first}, {}};
     if (needs.points) view.rows = arrive(part, *room);

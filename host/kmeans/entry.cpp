@@ -77,10 +77,10 @@ kmeans_model kmeans(row_source& points, const kmeans_options& options, const exe
   return fit_anywhere(points, options, how);
 }
 
-kmeans_model kmeans(const rank_group& ranks, matrix_view own_points, const kmeans_options& options) {
+kmeans_model kmeans(const rank_group& ranks, const rank_view& own_points, const kmeans_options& options) {
   kmeans_model model;
   run_as_rank(ranks, [&](const job& work) {
-    memory_source source(own_points, options.weights);
+    memory_source source(own_points.get(), options.weights);
     model = fit_as_rank(work, source, options);
   });
   return model;
@@ -100,10 +100,10 @@ void partial_fit(kmeans_model& model, matrix_view points, const kmeans_options& 
   run_alone(memory_source(points), how, [&](const job& work) { take_in(work, model, points, options); });
 }
 
-void partial_fit(const rank_group& ranks, kmeans_model& model, matrix_view own_points,
+void partial_fit(const rank_group& ranks, kmeans_model& model, const rank_view& own_points,
                  const kmeans_options& options) {
   kmeans_model next = model;  // another rank may yet fail
-  run_as_rank(ranks, [&](const job& work) { take_in(work, next, own_points, options); });
+  run_as_rank(ranks, [&](const job& work) { take_in(work, next, own_points.get(), options); });
   model = std::move(next);
 }
 
@@ -132,14 +132,16 @@ void predict(row_source& points, matrix_view centers, const prediction_sink& tak
   run_alone(points, how, [&](const job& work) { label_for_sink(work, points, centers, take, options); });
 }
 
-void predict(const rank_group& ranks, matrix_view own_points, matrix_view centers, std::span<label_t> labels,
-             const predict_options& options) {
-  run_as_rank(ranks, [&](const job& work) { label_into(work, own_points, centers, labels, options); });
+void predict(const rank_group& ranks, const rank_view& own_points, const rank_view& centers,
+             std::span<label_t> labels, const predict_options& options) {
+  run_as_rank(ranks,
+              [&](const job& work) { label_into(work, own_points.get(), centers.get(), labels, options); });
 }
 
-void predict(const rank_group& ranks, row_source& own_points, matrix_view centers,
+void predict(const rank_group& ranks, row_source& own_points, const rank_view& centers,
              const prediction_sink& take, const stream_predict_options& options) {
-  run_as_rank(ranks, [&](const job& work) { label_for_sink(work, own_points, centers, take, options); });
+  run_as_rank(ranks,
+              [&](const job& work) { label_for_sink(work, own_points, centers.get(), take, options); });
 }
 
 std::vector<label_t> predict(matrix_view points, const kmeans_model& model, const execution& how) {

@@ -2,6 +2,7 @@
 
 #include <tessera/error.hpp>
 
+#include "host/kmeans/change_watch.hpp"
 #include "host/kmeans/checks.hpp"
 #include "host/kmeans/fallback.hpp"
 #include "host/kmeans/outcome.hpp"
@@ -79,6 +80,7 @@ kmeans_model fit_once(const job& work, row_source& raw, const kmeans_options& op
   job_shape shape = agree_on_shape(work, raw);
   const int k = check_options(options, shape.rows, shape.columns);
   if (!options.labels_out.empty()) check_length("labels_out", options.labels_out.size(), shape.own_rows);
+  const change_watch watch(work, raw);
   progress_reporter progress(options, k);
   const auto remind = [&] { progress.remind(); };
 
@@ -105,6 +107,7 @@ kmeans_model fit_once(const job& work, row_source& raw, const kmeans_options& op
     start_runner(data, options, k, given, progress).run([&](start_runner::outcome& found) {
       model = finish(data, options, found);
     });
+  watch.check();
   model.scaling = source.scaling();
   model.iterate_seconds = time.seconds() - model.seed_seconds;
   return model;

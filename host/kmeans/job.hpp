@@ -6,6 +6,7 @@
 #include <tessera/source.hpp>
 
 #include "host/comm/communicator.hpp"
+#include "host/runtime/float_mode.hpp"
 #include "host/runtime/queue.hpp"
 #include "kernels/backend.hpp"
 
@@ -18,6 +19,7 @@ struct job {
   job(const execution& resolved, communicator& ranks, const kernels::backend& steps)
       : on(resolved), steps(steps), ranks(ranks) {}
 
+  default_float_mode mode;
   queue on;
   const kernels::backend& steps;
   communicator& ranks;

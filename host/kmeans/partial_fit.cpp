@@ -5,6 +5,7 @@
 
 #include <tessera/error.hpp>
 
+#include "host/kmeans/change_watch.hpp"
 #include "host/kmeans/checks.hpp"
 #include "host/kmeans/fallback.hpp"
 #include "host/kmeans/fit.hpp"
@@ -83,6 +84,7 @@ kmeans_model fit_further_once(const job& work, row_source& raw, const kmeans_mod
   if (shape.rows == 0) throw input_error("points: there are 0 rows");
   if (!options.labels_out.empty()) check_length("labels_out", options.labels_out.size(), shape.own_rows);
 
+  const change_watch watch(work, raw);
   const auto k = static_cast<int>(model.centers.rows());
   constexpr dtype type = dtype::float64;  // in float32, the mean of many rows would stop moving
   weighted_centers centers{
@@ -109,6 +111,7 @@ kmeans_model fit_further_once(const job& work, row_source& raw, const kmeans_mod
                std::move(pass), type);
   next.weights = std::move(centers.weights);
   next.scaling = model.scaling;
+  watch.check();
   deliver_labels(data, options, next);
   next.iterate_seconds = time.seconds();
   return next;

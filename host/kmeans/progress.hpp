@@ -4,6 +4,8 @@
 #include <tessera/error.hpp>
 #include <tessera/kmeans.hpp>
 
+#include "host/runtime/float_mode.hpp"
+
 namespace tessera {
 
 /// Tells the caller's callback how far a fit has come, and throws `cancelled` if it asks to stop.
@@ -23,6 +25,7 @@ class progress_reporter {
     progress.k = latest_.k;
     latest_ = progress;
     told_ = std::chrono::steady_clock::now();
+    const default_float_mode mode;  // undoes what the callback may set
     if (callback_ && !callback_(progress)) throw cancelled("k-means was cancelled");
   }
 

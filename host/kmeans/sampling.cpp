@@ -1,6 +1,6 @@
 #include "host/kmeans/sampling.hpp"
 
-#include <tessera/error.hpp>
+#include "host/kmeans/checks.hpp"
 
 namespace tessera {
 namespace {
@@ -52,7 +52,7 @@ row_sample collect(const job& work, const row_pass& pass, const kernels::sample_
                               counter.as<std::int64_t>());
   });
   const index_t count = work.on.download(counter.as<std::int64_t>(), 1).front();
-  if (count > capacity) throw input_error("points: the values changed while they were being read");
+  if (count > capacity) refuse_changed_values();
   row_sample sample = work.ranks.gather(work.on.download(taken.as<kernels::sampled_row>(), count));
   std::ranges::sort(sample, {}, &kernels::sampled_row::row);
   return sample;
@@ -81,6 +81,7 @@ row_sample sample_by_distance(clustering& clusters, kernels::random_stream rando
 
 std::vector<double> random_points(dataset& data, kernels::random_stream random, int count) {
   row_sample sample = sample_by_weight(data, random, count);
+  if (sample.empty()) refuse_changed_values();
   std::ranges::stable_sort(sample, std::greater(), &kernels::sampled_row::priority);
   std::vector<index_t> rows(count);
   for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = sample[i % sample.size()].row;

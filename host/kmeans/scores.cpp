@@ -52,7 +52,7 @@ std::vector<double> distance_sums(clustering& clusters) {
         for (index_t row = chunk.begin; row < chunk.end; ++row) {
           const double distance = form.root ? std::sqrt(distances[row]) : form.factor * distances[row];
           double rest = weights.empty() ? distance : weights[row] * distance;
-          for (int limb = grid.top_limb(rest); rest != 0; --limb)
+          for (int limb = grid.top_limb(rest); limb >= 0 && rest != 0; --limb)
             own[index_t{labels[row]} * grid.count + limb] += grid.take_digit(rest, limb);
         }
       const std::scoped_lock lock(merging);

@@ -6,6 +6,7 @@
 #include "host/comm/membership.hpp"
 #include "host/comm/share.hpp"
 #include "host/kmeans/checks.hpp"
+#include "host/runtime/float_mode.hpp"
 #include "host/runtime/poll.hpp"
 #include "host/runtime/resolve.hpp"
 
@@ -80,6 +81,7 @@ void run_on_shares(row_source& source, const execution& how,
 }
 
 kmeans_model fit_on_several_gpus(row_source& source, const kmeans_options& options, const execution& how) {
+  const default_float_mode mode;
   const source_shape shape = source.shape();
   check_points(shape);
   check_options(options, shape.rows, shape.columns);

@@ -1,3 +1,5 @@
+#include <pthread.h>
+
 #include <algorithm>
 
 #include <tessera/error.hpp>
@@ -16,6 +18,9 @@ struct diversion {
 };
 
 thread_local diversion diverted;
+
+/// CUDA does not work in a child whose parent had started it.
+bool forked_after_cuda = false;
 
 std::string version_text(int version) { return formatted("{}.{}", version / 1000, version % 1000 / 10); }
 
@@ -64,12 +69,17 @@ int attribute_of(int ordinal, cudaDeviceAttr attribute) {
 
 int count() {
   int gpus = 0;
-  if (cudaGetDeviceCount(&gpus) == cudaSuccess) return gpus;
-  cudaGetLastError();
-  return 0;
+  if (forked_after_cuda) return 0;
+  if (const cudaError_t status = cudaGetDeviceCount(&gpus); status != cudaSuccess) {
+    ignore(status);
+    return 0;
+  }
+  [[maybe_unused]] static const int once = pthread_atfork(nullptr, nullptr, [] { forked_after_cuda = true; });
+  return gpus;
 }
 
 std::string why_absent() {
+  if (forked_after_cuda) return "CUDA does not survive a fork; start this process with exec or spawn";
   int driver = 0;
   cudaDriverGetVersion(&driver);
   if (driver == 0) return "no NVIDIA driver is installed";

@@ -3,10 +3,14 @@
 #include <algorithm>
 #include <atomic>
 #include <functional>
+#include <future>
 
 #include <tessera/element.hpp>
 
 namespace tessera {
+
+/// For `std::async`: where no thread can be started, the work is done by whoever waits for it.
+inline constexpr std::launch in_background = std::launch::async | std::launch::deferred;
 
 /// One thread's access to consecutive chunks of [0, count), which go to whoever asks next.
 class work_share {
@@ -37,8 +41,9 @@ class work_share {
   index_t latest_ = 0;
 };
 
-/// Runs `worker` once on each of up to `threads` threads. After an exception no chunk is begun, and that of
-/// the earliest chunk is rethrown, as on one thread.
+/// Runs `worker`, which claims chunks until none is left, on up to `threads` threads in the default
+/// floating-point mode. After an exception no chunk is begun, and that of the earliest chunk is rethrown, as
+/// on one thread.
 void run_workers(int threads, index_t count, index_t chunk_size,
                  const std::function<void(work_share&)>& worker);
 

@@ -164,6 +164,13 @@ struct kmeans_model {
 /// Throws `input_error`, naming the row and column, for a value that is not finite or is beyond 1e120.
 kmeans_model kmeans(matrix_view points, const kmeans_options& options, const execution& how = {});
 
+/// The same for a 2-D `array`, on its device, threads and stream.
+template <class Array>
+  requires requires(const Array& points) { points.as_matrix(); }
+kmeans_model kmeans(const Array& points, const kmeans_options& options) {
+  return kmeans(points.as_matrix(), options, points.how());
+}
+
 /// The same for rows that need not fit in memory. The weights are the source's.
 kmeans_model kmeans(row_source& points, const kmeans_options& options, const execution& how = {});
 

@@ -9,7 +9,10 @@ namespace tessera::kernels {
 
 /// Four bins an octave, over all positive doubles.
 inline constexpr int priority_bins = 1 << 13;
-TESSERA_INLINE int bin_of(double priority) { return static_cast<int>(bits_of(priority) >> 50); }
+/// The sign is dropped, so that not even a row that was changed to NaN has a bin outside them.
+TESSERA_INLINE int bin_of(double priority) {
+  return static_cast<int>(bits_of(priority) >> 50) & (priority_bins - 1);
+}
 TESSERA_INLINE double lowest_in_bin(int bin) { return from_bits(bin == 0 ? 1 : std::int64_t{bin} << 50); }
 
 /// Importance is the weight, times the distance if `distances` is given.

@@ -1,7 +1,13 @@
 #include "arrays.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include <tessera/array/launch.hpp>
+#include <tessera/array/statistics.hpp>
 #include <tessera/io.hpp>
+
+#include "gil.hpp"
 
 namespace tessera::python {
 namespace {
@@ -30,13 +36,29 @@ bool has_dense_rows(const any_array& values) {
   return values.is_contiguous() || (strides[1] == 1 && strides[0] >= values.shape()[1]);
 }
 
+/// Rows that differ only in the digits that float64 drops would fall into one cluster.
+template <class T>
+void refuse_rounding(const array<T>& points) {
+  const auto is_small = [](T value) { return std::abs(static_cast<double>(value)) < 0x1p53; };
+  if (points.size() == 0 || (is_small(maximum(points).item()) && is_small(minimum(points).item()))) return;
+  const std::vector<T> values = points.to_vector();
+  const auto rounded = std::ranges::find_if(values, [](T value) {
+    return static_cast<__int128>(static_cast<double>(value)) != static_cast<__int128>(value);
+  });
+  if (rounded == values.end()) return;
+  const auto [row, column] = std::div(rounded - values.begin(), points.shape()[1]);
+  throw input_error("row " + std::to_string(row) + ", column " + std::to_string(column) +
+                    ": float64 cannot hold " + std::to_string(*rounded) +
+                    "; subtract an offset, or convert to floats");
+}
+
 /// DLPack does not tell on which streams a consumer has read the elements, so freeing them waits for all.
 struct exported {
   any_array values;
 
   ~exported() {
     if (!values.how().device.is_cuda()) return;
-    const nb::gil_scoped_release unlocked;  // a stream may be waiting to call Python
+    const without_gil unlocked;  // a stream may be waiting to call Python
     try {
       detail::wait_for_gpu(values.how().device);
     } catch (const device_error&) {  // NOLINT(bugprone-empty-catch): nothing runs in a dead context
@@ -66,6 +88,8 @@ any_array points_of(const tensor& values, int threads) {
   any_array points = view_of(values, threads);
   if (points.rank() != 2)
     throw input_error("the shape is " + to_string(points.shape()) + ", but must be rows x columns");
+  if (points.type() == dtype::int64) refuse_rounding(points.as<std::int64_t>());
+  if (points.type() == dtype::uint64) refuse_rounding(points.as<std::uint64_t>());
   if (const dtype type = point_type_for(points.type()); type != points.type()) points = points.astype(type);
   return has_dense_rows(points) ? points : points.contiguous();
 }

@@ -7,6 +7,7 @@
 #include <nanobind/stl/vector.h>
 #include <tessera/batched.hpp>
 
+#include "gil.hpp"
 #include "module.hpp"
 #include "rows.hpp"
 
@@ -105,7 +106,7 @@ class fit_call {
   /// Runs `work` without the GIL. What Python raises meanwhile cancels it, on every GPU, and is raised here.
   void run(const std::function<void()>& work) const {
     try {
-      const nb::gil_scoped_release unlocked;
+      const without_gil unlocked;
       work();
     } catch (const cancelled&) {
       std::rethrow_exception(raised_);
@@ -123,10 +124,11 @@ class fit_call {
     attended_ = now;
     try {
       answer_signals();
-      const nb::gil_scoped_acquire locked;
       const char* stage = progress.at == kmeans_progress::stage::seeding ? "seeding" : "iterating";
       if (!watcher_.is_none())
-        watcher_(stage, progress.k, progress.restart, progress.done, progress.total, progress.moved);
+        with_gil([&] {
+          watcher_(stage, progress.k, progress.restart, progress.done, progress.total, progress.moved);
+        });
       return true;
     } catch (const nb::python_error&) {
       raised_ = std::current_exception();
@@ -212,7 +214,7 @@ nb::tuple label(rows& points, const nb::dict& model, bool with_distances, const 
   std::vector<label_t> labels(points.shape().rows);
   std::vector<double> distances(with_distances ? labels.size() : 0);
   {
-    const nb::gil_scoped_release unlocked;
+    const without_gil unlocked;
     points.for_each_piece(call.step(), call.how, [&](index_t first, matrix_view piece) {
       if (with_distances) call.options.distances_out = std::span(distances).subspan(first, piece.rows());
       predict(piece, call.centers, std::span(labels).subspan(first, piece.rows()), call.options, call.how);
@@ -226,7 +228,7 @@ numpy_array distance_table(rows& points, const nb::dict& model, const nb::dict& 
   const index_t count = points.shape().rows;
   matrix whole;
   {
-    const nb::gil_scoped_release unlocked;
+    const without_gil unlocked;
     points.for_each_piece(call.step(), call.how, [&](index_t first, matrix_view piece) {
       const matrix part = all_distances(piece, call.centers, call.options, call.how);
       if (first == 0) whole = part.rows() == count ? part : matrix(part.type(), count, part.columns());

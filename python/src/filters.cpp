@@ -2,6 +2,7 @@
 #include <tessera/array/filters.hpp>
 
 #include "arrays.hpp"
+#include "gil.hpp"
 #include "module.hpp"
 
 namespace tessera::python {
@@ -24,7 +25,7 @@ template <class Filter>
 auto filtered(const tensor& values, const execution& how, const Filter& filter) {
   const any_array image = view_of(values, how.threads);
   const any_array result = [&] {
-    const nb::gil_scoped_release unlocked;
+    const without_gil unlocked;
     const bool stays = how.device == device{} || how.device == image.how().device;
     any_array done = stays ? filter(image) : filter(image.to(how)).to(image.how());
     done.wait();

@@ -4,6 +4,7 @@
 #include <tessera/array/launch.hpp>
 #include <tessera/check.hpp>
 
+#include "gil.hpp"
 #include "rows.hpp"
 
 namespace tessera::python {
@@ -36,7 +37,7 @@ nb::list gpu_names() {
 
 nb::list checks(const std::string& name) {
   const std::vector<check_result> results = [where = parse_device(name)] {
-    const nb::gil_scoped_release unlocked;
+    const without_gil unlocked;
     return check(where);
   }();
   nb::list rows;
@@ -48,7 +49,7 @@ nb::list checks(const std::string& name) {
 nb::object call_on_gpu(int ordinal, const nb::callable& function) {
   nb::object result;
   detail::with_gpu({.device = device::cuda(ordinal)}, [&]() -> const char* {
-    result = function();
+    outlast_python([&] { result = function(); });
     return nullptr;
   });
   return result;
@@ -59,6 +60,7 @@ nb::object call_on_gpu(int ordinal, const nb::callable& function) {
 
 NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   using namespace tessera::python;
+  nb::set_leak_warnings(false);  // a daemon thread keeps its objects to the end
   nb::register_exception_translator(translate);
   module.attr("version") = tessera::describe_build().version;
   module.def("gpus", gpu_names, "The names of the GPUs, in the order of their numbers.");

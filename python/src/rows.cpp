@@ -7,6 +7,8 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include "gil.hpp"
+
 namespace tessera::python {
 namespace {
 
@@ -50,20 +52,21 @@ rows* open_files(const std::vector<std::filesystem::path>& paths, const nb::dict
   wanted.reading.decimal = option<std::optional<char>>(reading, "decimal");
   wanted.reading.skip_lines = option<index_t>(reading, "skip_lines");
   if (like) wanted.reading.like = to_choice(*like);
-  const nb::gil_scoped_release unlocked;
+  const without_gil unlocked;
   return new rows(std::make_unique<file_source>(paths, wanted));
 }
 
 }  // namespace
 
 void answer_signals() {
-  const nb::gil_scoped_acquire locked;
-  if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  with_gil([] {
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  });
 }
 
 rows::rows(const tensor& values, const nb::dict& options) : given_points_(values) {
   const int threads = execution_of(options).threads;
-  const nb::gil_scoped_release unlocked;
+  const without_gil unlocked;
   points_ = points_of(values, threads);
   source_ = std::make_unique<memory_source>(as_matrix(*points_));
 }
@@ -73,16 +76,16 @@ rows::rows(const nb::callable& piece, const std::string& type, index_t count, in
   const index_t step = std::max<index_t>(piece_bytes / 8 / std::max<index_t>(columns, 1), 1);
   source_ =
       std::make_unique<callback_source>(shape, [=](index_t first, index_t wanted, void* points, double*) {
-        const nb::gil_scoped_acquire locked;
         auto* to = static_cast<std::byte*>(points);
-        for (index_t done = 0; done < wanted; done += step) {
-          const index_t length = std::min(step, wanted - done);
-          const auto dense =
-              nb::cast<nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>>(piece(first + done, length));
-          if (dense.nbytes() != length * columns * size_of(shape.type))
-            throw input_error("the rows changed their shape");
-          to = std::copy_n(static_cast<const std::byte*>(dense.data()), dense.nbytes(), to);
-        }
+        for (index_t done = 0; done < wanted; done += step)
+          with_gil([&] {
+            const index_t length = std::min(step, wanted - done);
+            const auto dense =
+                nb::cast<nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>>(piece(first + done, length));
+            if (dense.nbytes() != length * columns * size_of(shape.type))
+              throw input_error("the rows changed their shape");
+            to = std::copy_n(static_cast<const std::byte*>(dense.data()), dense.nbytes(), to);
+          });
       });
 }
 
@@ -122,7 +125,7 @@ std::optional<row_batch> rows::in_memory() const {
 row_batch rows::load() {
   if (const std::optional<row_batch> all = in_memory()) return *all;
   const source_shape all = shape();
-  const nb::gil_scoped_release unlocked;
+  const without_gil unlocked;
   loaded_ = matrix(all.type, all.rows, all.columns);
   read(0, all.rows, loaded_.data(), nullptr);
   return {loaded_, weights_ ? weights_->data() : nullptr};

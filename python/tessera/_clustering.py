@@ -8,10 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._inputs import EXECUTION, Execution, as_rows, as_tensor, with_defaults
+from ._inputs import EXECUTION, Execution, as_rows, with_defaults
+from ._names import Columns, columns_of, matched
+from ._values import as_tensor
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+_PICKLE_FORMAT = 1
 
 
 class Progress(NamedTuple):
@@ -50,7 +54,17 @@ class Model:
     deviations: NDArray[np.float64] = field(repr=False)
     errors: NDArray[np.float64] = field(repr=False)  # with `record_errors`: the inertia at each iteration
     tried: list[Scores] = field(repr=False)  # for a range of k
-    columns: Any = field(default=None, repr=False)  # which of a file's columns were used
+    columns: Any = field(default=None, repr=False)  # which columns of a file or a frame were used
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "format_version": _PICKLE_FORMAT}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if (version := vars(self).pop("format_version", 0)) > _PICKLE_FORMAT:
+            raise ValueError(
+                f"the pickled model has format {version}, which needs a tessera after {_core.version}"
+            )
 
 
 class Options(Execution, total=False):
@@ -91,11 +105,20 @@ def _settings(k: int | range, given: Options) -> dict[str, Any]:
         if not k or k.step != 1:
             raise ValueError(f"k is {k}, but must hold consecutive numbers")
         settings.update(k=k[0], last_k=k[-1])
-    if not isinstance(settings["init"], str):
-        settings.update(centers=as_tensor(settings["init"]), init=_OPTIONS["init"])
     if watcher := settings["on_progress"]:
         settings["on_progress"] = lambda *news: watcher(Progress(*news))
     return settings
+
+
+def _fitting(
+    data: Any, weights: Any, settings: dict[str, Any], like: Columns | None = None
+) -> tuple[_core.Rows, Columns | None]:
+    """The rows and their columns. Centers given as `init` go into `settings`, in the order of those."""
+    rows = as_rows(data, settings, weights, like)
+    columns = like or rows.columns or columns_of(data)
+    if not isinstance(settings["init"], str):
+        settings.update(centers=as_tensor(matched(settings["init"], columns, "init")), init=_OPTIONS["init"])
+    return rows, columns
 
 
 def _model(fields: dict[str, Any], columns: Any) -> Model:
@@ -110,8 +133,8 @@ def kmeans(data: Any, k: int | range = 0, *, weights: Any = None, **options: "Un
     k may be left out.
     """
     settings = _settings(k, options)
-    rows = as_rows(data, settings, weights)
-    return _model(_core.kmeans(rows, settings), rows.columns)
+    rows, columns = _fitting(data, weights, settings)
+    return _model(_core.kmeans(rows, settings), columns)
 
 
 def kmeans_batched(
@@ -130,8 +153,9 @@ def kmeans_batched(
     if not len(arrays) == len(starts) == len(weights):
         raise ValueError(f"weights and init must have one entry for each of the {len(arrays)} problems")
     settings = [_settings(k, {**options, "init": start}) for start in starts]
-    rows = [as_rows(*each) for each in zip(arrays, settings, weights, strict=True)]
-    return [_model(fields, None) for fields in _core.kmeans_batched(rows, settings)]
+    inputs = [_fitting(*each) for each in zip(arrays, weights, settings, strict=True)]
+    fits = _core.kmeans_batched([rows for rows, _ in inputs], settings)
+    return [_model(fields, columns) for fields, (_, columns) in zip(fits, inputs, strict=True)]
 
 
 def partial_fit(
@@ -139,9 +163,8 @@ def partial_fit(
 ) -> Model:
     """A new model that has also seen these rows. Only the first call, with `None`, needs k and options."""
     settings = _settings(k, options)
-    rows = as_rows(data, settings, weights, model and model.columns)
-    fields = _core.partial_fit(rows, vars(model) if model else {}, settings)
-    return _model(fields, model.columns if model else rows.columns)
+    rows, columns = _fitting(data, weights, settings, model.columns if model else None)
+    return _model(_core.partial_fit(rows, vars(model) if model else {}, settings), columns)
 
 
 def _measuring(data: Any, model: Any, metric: str | None, how: Execution) -> tuple[Any, Any, Any]:
@@ -151,8 +174,12 @@ def _measuring(data: Any, model: Any, metric: str | None, how: Execution) -> tup
             raise ValueError(f"the metric is {metric!r}, but the model's is {model.metric!r}")
         fields = {**vars(model), "centers": as_tensor(model.centers)}
     else:
-        fields = {"centers": as_tensor(model), "metric": metric or _OPTIONS["metric"]}
-    return as_rows(data, settings, like=fields.get("columns")), fields, settings
+        fields = {
+            "centers": as_tensor(model),
+            "metric": metric or _OPTIONS["metric"],
+            "columns": columns_of(model),
+        }
+    return as_rows(data, settings, like=fields["columns"]), fields, settings
 
 
 @overload

@@ -9,11 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import check_random_state
+from sklearn.utils import check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ._clustering import Model, Options, Progress, all_distances, kmeans, partial_fit, predict
-from ._inputs import Execution, is_files, is_foreign, is_sparse
+from ._inputs import Execution, is_files, is_sparse
+from ._names import Columns, columns_named, columns_of, matched
+from ._values import is_foreign, refuse_rounding, unmasked
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -75,8 +77,8 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         data = self._checked(X, reset=True)
         k = self.n_clusters if self.max_clusters is None else range(self.n_clusters, self.max_clusters + 1)
         weights = _weights(sample_weight)
-        fits = (kmeans(data, k, weights=weights, **options) for options in self._starts(data))
-        self._adopt(min(fits, key=lambda model: model.inertia))
+        fits = (kmeans(data, k, weights=weights, **options) for options in self._starts(data, columns_of(X)))
+        self._adopt(min(fits, key=lambda model: model.inertia), columns_of(X))
         if (found := np.count_nonzero(self.model_.sizes)) < len(self.cluster_centers_):
             message = (
                 f"Number of distinct clusters ({found}) found smaller than n_clusters "
@@ -92,7 +94,8 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
             raise ValueError(f"max_clusters is {self.max_clusters}, but only fit can choose k")
         data = self._checked(X, reset=model is None)
         weights = _weights(sample_weight)
-        self._adopt(partial_fit(model, data, self.n_clusters, weights=weights, **self._starts(data)[0]))
+        options = self._starts(data, columns_of(X))[0]
+        self._adopt(partial_fit(model, data, self.n_clusters, weights=weights, **options), columns_of(X))
         return self
 
     def fit_predict(self, X: Any, y: Any = None, sample_weight: Any = None) -> NDArray[np.int32]:
@@ -142,7 +145,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
     def _how(self) -> Execution:
         return {"device": self.device, "threads": self.threads, "memory": self.memory}
 
-    def _starts(self, data: Any) -> list[Options]:
+    def _starts(self, data: Any, columns: Columns | None) -> list[Options]:
         """The options of each call to the library: one, unless a function draws the centers."""
         if self.algorithm not in ("lloyd", "elkan"):
             raise ValueError(f"algorithm is {self.algorithm!r}, but must be 'lloyd' or 'elkan'")
@@ -153,7 +156,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         if not isinstance(starts, Integral) or starts < 1:
             raise ValueError(f"n_init is {starts!r}, but must be 'auto' or a whole number from 1")
         options: Options = {
-            "init": self.init,
+            "init": matched(self.init, columns, "init"),
             "method": self.method,
             "metric": self.metric,
             "refine": self.refine,
@@ -187,10 +190,23 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
             and (reset or X.shape[1] == self.n_features_in_)
         ):
             return X
-        return validate_data(self, X, reset=reset, accept_sparse="csr", ensure_all_finite=is_sparse(X))
+        X = given = unmasked(X)
+        # scikit-learn compares the names of frames, but knows nothing of a file's.
+        if not reset and not hasattr(self, "feature_names_in_") and self.model_.columns and columns_of(X):
+            given = matched(X, self.model_.columns)
+            X = check_array(given, ensure_all_finite=False) if self.model_.columns[1] else given
+        data = validate_data(self, X, reset=reset, accept_sparse="csr", ensure_all_finite=is_sparse(X))
+        if not is_sparse(data):
+            refuse_rounding(given, data)
+        return data
 
-    def _adopt(self, model: Model) -> None:
-        self.model_ = model
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if self.__sklearn_is_fitted__() and self.model_.columns is None:  # 0.1.0 kept no frame's names there
+            self.model_ = replace(self.model_, columns=columns_named(state.get("feature_names_in_")))
+
+    def _adopt(self, model: Model, columns: Columns | None) -> None:
+        self.model_ = replace(model, columns=columns) if columns and not model.columns else model
         self.cluster_centers_ = model.centers
         self.labels_ = model.labels
         self.inertia_ = model.inertia
@@ -220,7 +236,7 @@ def _seed(random_state: Any) -> int:
 def _weights(given: Any) -> Any:
     if given is None or is_foreign(given) or isinstance(given, int | float | np.number):
         return given
-    weights = np.asarray(given, dtype=np.float64)
+    weights = np.asarray(unmasked(given), dtype=np.float64)
     if not weights.any():
         raise ValueError("sample_weight: every weight is zero")
     return weights

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import _core
-from ._inputs import EXECUTION, Execution, as_tensor, is_foreign, with_defaults
+from ._inputs import EXECUTION, Execution, with_defaults
+from ._values import as_tensor, is_foreign
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack

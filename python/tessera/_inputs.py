@@ -8,9 +8,9 @@ from typing import Any, TypedDict
 import numpy as np
 
 from . import _core
+from ._names import Columns, is_numbered, matched
+from ._values import as_tensor
 
-_DLPACK_GPU = (2, 13)  # device and managed memory of CUDA
-_DEFAULT_STREAM = 1  # DLPack's name for the stream on which the library works
 _POINT_TYPES = {"?": "uint8", "B": "uint8", "b": "int8", "H": "float32", "h": "float32", "f": "float32"}
 _FLAGS = {
     "no-header": "Files(header=False)",
@@ -72,43 +72,21 @@ def is_files(data: object) -> bool:
     return isinstance(data, str | os.PathLike | Files)
 
 
-def is_foreign(data: object) -> bool:
-    """Whether it is an array of PyTorch, CuPy or their like."""
-    return not isinstance(data, np.ndarray) and hasattr(data, "__dlpack__")
-
-
 def is_sparse(data: object) -> bool:
     return hasattr(data, "tocsr")
 
 
-def as_tensor(data: Any) -> Any:
-    """A NumPy array or a DLPack capsule. It shares the elements if they are native numbers."""
-    if is_foreign(data):
-        kind, ordinal = data.__dlpack_device__()
-        if kind not in _DLPACK_GPU:
-            return data.__dlpack__()
-        # PyTorch exports only from the current GPU, and CuPy orders that one's stream.
-        return _core.call_on_gpu(ordinal, lambda: data.__dlpack__(stream=_DEFAULT_STREAM))
-    if type(data) is not np.ndarray and hasattr(data, "filled") and np.ma.is_masked(data):
-        raise ValueError("the array has masked values; fill them or drop their rows")
-    array = np.asarray(data)
-    if array.dtype.kind == "O" or array.dtype.char == "g":
-        array = array.astype(np.float64)
-    if array.dtype.kind not in "fiub":
-        raise ValueError(f"the elements are {array.dtype}, but must be real numbers")
-    if not (array.dtype.isnative and array.flags.aligned):
-        array = array.astype(array.dtype.newbyteorder("="))
-    return array
-
-
-def as_rows(data: Any, options: dict[str, Any], weights: Any = None, like: Any = None) -> _core.Rows:
-    """`like` is the choice of columns that an earlier file gave."""
+def as_rows(
+    data: Any, options: dict[str, Any], weights: Any = None, like: Columns | None = None
+) -> _core.Rows:
+    """`like` is the choice of columns that an earlier file or frame gave."""
     if is_files(data):
+        like = None if like and is_numbered(like) and len(like[2]) == like[0] else like
         rows = _open(data if isinstance(data, Files) else Files(data), like, options)
     elif is_sparse(data):
         rows = _densified(data.tocsr())
     else:
-        rows = _core.Rows(as_tensor(data), options)
+        rows = _core.Rows(as_tensor(matched(data, like)), options)
     if weights is not None:
         same_for_all = isinstance(weights, int | float | np.number)
         rows.weigh(np.full(rows.shape[0], weights, np.float64) if same_for_all else as_tensor(weights))

@@ -31,8 +31,7 @@ void quantise(const sample::arguments& given) {
   const auto labels = array<label_t>::uninitialized({count}, photo.how());
 
   const kmeans_model model =
-      kmeans(pixels.as_matrix(),
-             {.k = colours, .tolerance = 0.01, .labels_out = std::span(labels.data(), count)}, photo.how());
+      kmeans(pixels, {.k = colours, .tolerance = 0.01, .labels_out = std::span(labels.data(), count)});
   std::printf("%d colours on %s, %.1f levels from a pixel on average\n", colours,
               to_string(model.device).c_str(), std::sqrt(model.inertia / static_cast<double>(count)));
 

@@ -136,6 +136,13 @@ struct fingerprint {
   }
 };
 
+/// Only the element that holds 17 looks two rows up.
+struct sometimes_far {
+  TESSERA_HOST_DEVICE index_t operator()(window<index_t, 2> around) const {
+    return around(around(0, 0) == 17 ? -2 : 0, 1);
+  }
+};
+
 chunked<double> doubled(const chunked<double>& chunks) {
   return map(chunks, [] TESSERA_HOST_DEVICE(double x) { return 2 * x; });
 }
@@ -169,6 +176,13 @@ TEST_P(Map, ElementsOfAnyViewAndSize) {
   for (const index_t first : {0, 1, 2})
     EXPECT_EQ(sum(doubled(counting<double>({601}).slice(range{first}).chunk()).unchunk()).item(),
               600 * 601 - first * (first - 1));
+}
+
+TEST_P(Map, AStencilThatLooksPastItsRadiusIsRefused) {
+  const auto grid = counting({6, 6});
+  EXPECT_REFUSED(map_stencil(grid, sometimes_far{}), "past the radius (1, 1)");
+  EXPECT_REFUSED(map_stencil(grid, sometimes_far{}, {.radius = {2, 0}}), "past the radius (2, 0)");
+  EXPECT_EQ(map_stencil(grid, sometimes_far{}, {.radius = {2, 1}}).slice(2, 5).item(), 5);
 }
 
 TEST_P(Map, ChunksChangeShapeByTheUnionRule) {

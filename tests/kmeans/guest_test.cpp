@@ -57,6 +57,19 @@ TEST_P(Guest, EveryArgumentMayBeDeviceMemoryThatTheStreamHasYetToFill) {
   EXPECT_THAT(gpu.download(distances.as<double>(), 300), ::testing::Each(0));
 }
 
+TEST(GuestOnCuda, AnArrayIsClusteredAfterTheWorkOnItsStream) {
+  TESSERA_NEEDS_GPU();
+  const matrix points = make_blobs({600, 3});
+  const kmeans_model expected = kmeans(points, {.k = 3}, on_cpu);
+  const std::shared_ptr<CUstream_st> stream = gpu::make_stream();
+  const auto by_column = array<float>::wrap(points.values<float>().data(), {600, 3})
+                             .transpose()
+                             .to({.device = device::cuda(), .stream = stream.get()})
+                             .contiguous();
+  expect_same_bits(kmeans(by_column.transpose().contiguous(), {.k = 3}), expected);
+  expect_same_bits(kmeans(by_column.transpose().contiguous().as_matrix(), {.k = 3}), expected);
+}
+
 TEST(GuestOnCuda, RunsWhereTheDataIsAndLeavesTheCurrentGpu) {
   TESSERA_NEEDS_GPU();
   const device last = device::cuda(list_gpus().back().ordinal);

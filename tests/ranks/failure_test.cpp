@@ -1,5 +1,6 @@
 // When one rank fails, all end with its cause, and the group still works. A hang is what failing looks like.
 #include <cmath>
+#include <mdspan>
 #include <thread>
 
 #include "host/runtime/format.hpp"
@@ -29,6 +30,19 @@ kmeans_options midway(const rank_group& ranks, const std::function<bool()>& act)
   if (is_last(ranks))
     options.on_progress = [act](const kmeans_progress& progress) { return progress.done != 2 || act(); };
   return options;
+}
+
+TEST_P(Job, AViewThatOneRankCannotMakeEndsAll) {
+  on_every_rank([&](const rank_group& ranks) {
+    // One row is row-major in any layout.
+    const std::mdspan<const float, std::dextents<int, 2>, std::layout_left> columns(
+        points.values<float>().data(), is_last(ranks) ? 80 : 1, 3);
+    expect_refusal([&] { kmeans(ranks, columns, plain); }, "row-major");
+    std::vector<label_t> labels(1);
+    const std::vector<float> centers(is_last(ranks) ? 7 : 6);
+    expect_refusal([&] { predict(ranks, points.view().slice(0, 1), {centers, 3}, labels); }, on_last(ranks));
+    expect_still_usable(ranks);
+  });
 }
 
 TEST_P(Job, BadInputOnOneRankEndsAll) {

@@ -57,6 +57,12 @@ TEST_F(Launched, RanksDrawThePlotOfOneProcess) {
   EXPECT_TRUE(content("one.svg") == content("three.svg"));
 }
 
+TEST_F(Launched, HelpAndVersionStartNoMpi) {
+  EXPECT_THAT(run("SLURM_STEP_NUM_TASKS=4 tessera kmeans --help"), HasSubstr("--max-iter"));
+  save("job.sh", "tessera --version && tessera kmeans x.npy -k 2 --device cpu -o m");
+  EXPECT_THAT(run(formatted("'{}' -q -n 2 sh job.sh", TESSERA_MPIRUN)), HasSubstr("in 2 clusters"));
+}
+
 TEST_F(Launched, RanksMayHaveNoRows) {
   save("two.csv", "1.5\n7\n");
   run(on(4, "kmeans two.csv --init two.csv --device cpu -o out"));

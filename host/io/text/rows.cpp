@@ -13,6 +13,7 @@
 #include "host/io/text/scanner.hpp"
 #include "host/runtime/format.hpp"
 #include "host/runtime/resolve.hpp"
+#include "host/runtime/workers.hpp"
 
 namespace tessera::io {
 namespace {
@@ -124,12 +125,14 @@ std::vector<chunk> cut_into_chunks(std::string_view text, index_t size, index_t 
     chunks.push_back(
         {start, next_line(start + std::min(chunk_bytes, limit - 1 - start), text.data() + text.size())});
 
-#pragma omp parallel for schedule(static) num_threads(threads) if (chunks.size() > 1)
-  for (chunk& part : chunks) {
-    part.lines = count_lines({part.start, part.end});
-    // A row takes a byte for each cell, so that blank lines cannot reserve more than the file could fill.
-    part.slots = std::min(part.lines, (part.end - part.start) / cells_in_row + 1);
-  }
+  run_workers(threads, std::ssize(chunks), 1, [&](work_share& work) {
+    while (const auto next = work.claim()) {
+      chunk& part = chunks[next.begin];
+      part.lines = count_lines({part.start, part.end});
+      // A row takes a byte for each cell, so that blank lines cannot reserve more than the file could fill.
+      part.slots = std::min(part.lines, (part.end - part.start) / cells_in_row + 1);
+    }
+  });
   for (std::size_t i = 1; i < chunks.size(); ++i)
     chunks[i].first_slot = chunks[i - 1].first_slot + chunks[i - 1].slots;
   return chunks;
@@ -202,8 +205,12 @@ class range_parser {
     auto* const values = reinterpret_cast<double*>(room);
     std::vector<chunk_result> results(chunks.size());
     // Long runs of chunks keep two threads from waiting on the same fresh huge page.
-#pragma omp parallel for schedule(guided) num_threads(threads_) if (chunks.size() > 1)
-    for (std::size_t i = 0; i < chunks.size(); ++i) results[i] = parser_.parse(piece, chunks[i], values);
+    run_workers(threads_, std::ssize(chunks), std::ssize(chunks) / (index_t{8} * threads_),
+                [&](work_share& work) {
+                  while (const auto run = work.claim())
+                    for (index_t i = run.begin; i < run.end; ++i)
+                      results[i] = parser_.parse(piece, chunks[i], values);
+                });
 
     index_t rows = 0;
     for (std::size_t i = 0; i < chunks.size(); ++i) {

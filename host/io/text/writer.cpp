@@ -3,12 +3,14 @@
 #include <cmath>
 #include <exception>
 
+#include <tessera/buffer.hpp>
 #include <tessera/error.hpp>
 
 #include "host/io/text/cell.hpp"
 #include "host/io/text/text.hpp"
 #include "host/runtime/format.hpp"
 #include "host/runtime/resolve.hpp"
+#include "host/runtime/workers.hpp"
 
 namespace tessera::io {
 namespace {
@@ -54,24 +56,25 @@ std::string format_header(const std::vector<std::string>& names, char delimiter)
   return header;
 }
 
-void write_cells(output_file& file, matrix_view values, char delimiter, int most_threads) {
-  const index_t cells = values.rows() * values.columns();
-  const int threads = std::min<index_t>(most_threads, cells / block_cells + 1);
-  matrix scratch(dtype::uint8, threads, block_cells * longest_cell);
+void write_cells(output_file& file, matrix_view values, char delimiter, int threads) {
+  std::atomic<index_t> written = 0;
   std::exception_ptr failure;
   // Threads take the blocks in turn, so that one writes while the others format.
-#pragma omp parallel for ordered schedule(static, 1) num_threads(threads)
-  for (index_t first = 0; first < cells; first += block_cells) {
-    char* room = static_cast<char*>(scratch.data()) + first / block_cells % threads * scratch.columns();
-    const std::string_view text =
-        format_cells(values, first, std::min(block_cells, cells - first), delimiter, room);
-#pragma omp ordered
-    try {
-      if (!failure) file.write(text);
-    } catch (const error&) {
-      failure = std::current_exception();
+  run_workers(threads, values.rows() * values.columns(), block_cells, [&](work_share& work) {
+    const buffer room(block_cells * longest_cell);
+    while (const auto block = work.claim()) {
+      const std::string_view text =
+          format_cells(values, block.begin, block.end - block.begin, delimiter, room.as<char>());
+      for (index_t seen = written; seen != block.begin; seen = written) written.wait(seen);
+      try {
+        if (!failure) file.write(text);
+      } catch (...) {
+        failure = std::current_exception();
+      }
+      written = block.end;
+      written.notify_all();
     }
-  }
+  });
   if (failure) std::rethrow_exception(failure);
 }
 

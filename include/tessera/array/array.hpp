@@ -164,7 +164,8 @@ class array : public basic_array<array<T>> {
     detail::to_host(raw(), bytes);
     return __builtin_bit_cast(T, bytes);
   }
-  /// A 2-D array as input for `kmeans`, without a copy. Each row must be contiguous.
+  /// A 2-D array as input for `kmeans`, without a copy. Each row must be contiguous. Waits for the queued
+  /// work.
   matrix_view as_matrix() const { return detail::as_matrix(raw(), dtype_of<T>); }
 
   /// This array, then `back`, along `axis`. Their splits and their other extents must be equal.

@@ -51,12 +51,21 @@ struct element_packs {
   }
 };
 
+TESSERA_DEVICE_INLINE void raise_flag(int* flag) {
+#ifdef __CUDA_ARCH__
+  atomicExch(flag, 1);
+#else
+  __atomic_store_n(flag, 1, __ATOMIC_RELAXED);
+#endif
+}
+
 template <class In, int Rank, class Out, class F>
 struct stencil_tiles {
   F f;
   per_axis<int, Rank> radius;
   border mode;
   In fill;
+  int* past_radius;  ///< set to 1 if `f` looks there
 
   TESSERA_DEVICE_INLINE void operator()(team group, tile<const In, Rank> in, tile<Out, Rank> out) const {
     per_axis<int, Rank> shape;
@@ -68,8 +77,11 @@ struct stencil_tiles {
     tile<const In, Rank> staged = in;
     staged.data = &call_at(padded, radius);
     staged.strides = padded.strides;
-    group.fill(out,
-               [staged, this](auto... index) { return f(window<In, Rank>(staged.part({{index...}}, {}))); });
+    int past = 0;
+    group.fill(out, [staged, reach = radius, &past, this](auto... index) {
+      return f(window<In, Rank>(staged.part({{index...}}, {}), reach, past));
+    });
+    if (past != 0) raise_flag(past_radius);
   }
 };
 

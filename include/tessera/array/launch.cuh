@@ -4,6 +4,11 @@
 #include <tessera/array/launch.hpp>
 #include <tessera/buffer.hpp>
 
+// Without --expt-relaxed-constexpr, nvcc only warns of a call such as std::max, and its kernel gives garbage.
+#if defined(__NVCC__) && !defined(__CUDACC_RELAXED_CONSTEXPR__)
+#pragma nv_diag_error 20013, 20015
+#endif
+
 namespace tessera::detail {
 
 inline constexpr index_t max_blocks = 0x7fffffff;

@@ -56,6 +56,7 @@ auto map(const Source<T>& source, const F& f, const tile_options& options = {}) 
 ///
 /// On an axis whose halo covers the radius, the result is that of the unchunked array. With less halo, each
 /// chunk and its halo is an image of its own, with the border mode at its edges.
+/// Throws `input_error` if `f` looks past the radius. To learn that, the call waits for a GPU.
 template <template <class> class Source, class T, class F>
   requires detail::mappable<Source<T>>
 auto map_stencil(const Source<T>& source, const F& f, const stencil_options<T>& options = {}) {
@@ -64,9 +65,11 @@ auto map_stencil(const Source<T>& source, const F& f, const stencil_options<T>& 
     constexpr int rank = detail::function_form<F>::rank;
     const auto plan = detail::plan_stencil(detail::chunks_of(source.raw()), {rank, rank, sizeof(out)},
                                            options.radius, options.axes);
-    detail::stencil_tiles<T, rank, out, F> tiles = {f, {}, options.border, options.fill};
+    detail::stencil_tiles<T, rank, out, F> tiles = {
+        f, {}, options.border, options.fill, plan.past_radius.template as<int>()};
     for (int axis = 0; axis < rank; ++axis) tiles.radius[axis] = plan.radius[axis];
     detail::run_tiles<T, rank, out, rank>(plan.job, tiles);
+    detail::check_reach(plan);
     return Source<out>(detail::with_elements(source.raw(), plan.result));
   } else {
     static_assert(

@@ -60,10 +60,13 @@ planned<strided> plan_summary(const strided& in, tile_types types, std::size_t s
 struct stencil_plan {
   strided result;
   tile_job job;
-  dims radius;  ///< one for each axis of the window
+  dims radius;          ///< one for each axis of the window
+  strided past_radius;  ///< an int, 0 until the function looks there
 };
 
 stencil_plan plan_stencil(const chunking& in, tile_types types, const dims& radius, const dims& axes);
+/// Waits for the job. Throws `input_error` if its function looked past the radius.
+void check_reach(const stencil_plan& plan);
 
 /// The same cuts or batches on other elements.
 inline strided with_elements(const strided&, strided elements) { return elements; }

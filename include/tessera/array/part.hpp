@@ -25,13 +25,13 @@ struct placed_stencil {
   per_axis<index_t, Rank> extents;
 
   TESSERA_DEVICE_INLINE typename function_form<F>::output operator()(window<T, Rank> in_part) const {
-    tile<const T, Rank> placed = in_part.centered_;
+    tile<const T, Rank>& placed = in_part.centered_;
     for (int axis = 0; axis < Rank; ++axis) {
       placed.origin[axis] += first[axis];
       placed.begin[axis] = -placed.origin[axis];
       placed.end[axis] = extents[axis] - placed.origin[axis];
     }
-    return f(window<T, Rank>(placed));
+    return f(in_part);
   }
 };
 

@@ -99,11 +99,22 @@ TESSERA_DEVICE_INLINE void load_padded(const team& group, const tile<const T, Ra
 template <class T, int Rank>
 class window {
  public:
-  TESSERA_DEVICE_INLINE explicit window(const tile<const T, Rank>& centered) : centered_(centered) {}
+  TESSERA_DEVICE_INLINE window(const tile<const T, Rank>& centered, const per_axis<int, Rank>& radius,
+                               int& past_radius)
+      : centered_(centered), radius_(radius), past_radius_(&past_radius) {}
 
+  /// An offset past the radius reads no stray memory, and makes `map_stencil` throw.
   template <class... Offset>
   TESSERA_DEVICE_INLINE T operator()(Offset... offset) const {
-    return centered_(offset...);
+    static_assert(sizeof...(Offset) == Rank, "a window takes one offset for each of its axes");
+    // Without branches, so that the test of a constant offset leaves the loop over the elements.
+    per_axis<index_t, Rank> at = {{static_cast<index_t>(offset)...}};
+    for (int axis = 0; axis < Rank; ++axis) {
+      const bool past = (at[axis] < -radius_[axis]) | (at[axis] > radius_[axis]);
+      *past_radius_ |= static_cast<int>(past);
+      at[axis] = past ? 0 : at[axis];
+    }
+    return centered_[at];
   }
   /// Whether that neighbour exists, rather than coming from the border mode. `border::crop` needs this test.
   template <class... Offset>
@@ -118,6 +129,8 @@ class window {
   friend struct detail::placed_stencil;
 
   tile<const T, Rank> centered_;
+  per_axis<int, Rank> radius_;
+  int* past_radius_;
 };
 
 }  // namespace tessera
