@@ -1,6 +1,5 @@
 // Checks a filter's arguments, and turns it into a job for the median or the pass kernels.
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -46,6 +45,18 @@ std::vector<double> gaussian_weights(double sigma, int size) {
   return weights;
 }
 
+/// Whether float32 holds all of a weight's leading digits, and the headroom that it needs.
+bool suits_float32(double weight) {
+  return weight == 0 || (std::abs(weight) >= 0x1p-126 && std::abs(weight) <= 0x1p64);
+}
+
+/// A power of two that is at least twice the sum of the weights' magnitudes.
+double headroom_for(const std::vector<double>& weights) {
+  double total = 1;
+  for (const double weight : weights) total += std::abs(weight);
+  return kernels::power_of_two(std::ilogb(std::fmin(total, 0x1p1000)) + 2);
+}
+
 void check_elements(dtype type, const filter_options& options) {
   if (type != dtype::uint8 && type != dtype::uint16 && type != dtype::float32 && type != dtype::float64)
     refuse("filter: the elements are {}, but must be uint8, uint16, float32 or float64", to_string(type));
@@ -67,25 +78,23 @@ class filter_run {
   strided operator()(const window_filter& filter) {
     if (filter.kind == window_statistic::median) return run_median();
 
-    const bool is_mean = filter.kind == window_statistic::mean;
-    tiled::pass_job job = lay_out(is_mean                                    ? tiled::fold_op::weighted_sum
-                                  : filter.kind == window_statistic::minimum ? tiled::fold_op::minimum
-                                                                             : tiled::fold_op::maximum,
-                                  is_mean);
-    // Scaled by a power of two, the sum cannot overflow where the mean does not. Only subnormal terms lose
-    // digits.
-    const double scale = is_mean ? 1.0 / std::bit_ceil<unsigned>(area()) : 1;
-    if (is_mean) job.divisor = area() * scale;
-    return run_passes(job, by_rows_then_columns(job, std::vector<double>(window_.height, 1),
-                                                std::vector<double>(window_.width, scale)));
+    const std::vector<double> ones(std::max(window_.height, window_.width), 1);
+    const tiled::pass_job job = filter.kind == window_statistic::mean ? lay_out_average(area())
+                                : filter.kind == window_statistic::minimum
+                                    ? lay_out({.op = tiled::fold_op::minimum})
+                                    : lay_out({.op = tiled::fold_op::maximum});
+    return run_passes(job, by_rows_then_columns(job, ones, ones));
   }
 
   strided operator()(const gaussian_blur& blur) {
-    const tiled::pass_job job = lay_out(tiled::fold_op::weighted_sum, /*is_average=*/true);
+    // With larger weights, the products of subnormal pixels keep all the digits that the result has.
+    const double gain = type_ == dtype::float64 ? 0x1p16 : 1;
+    const tiled::pass_job job = lay_out_average(gain);
     const std::vector<double> down = gaussian_weights(blur.sigma, window_.height);
-    const bool is_square = window_.width == window_.height;
-    return run_passes(
-        job, by_rows_then_columns(job, down, is_square ? down : gaussian_weights(blur.sigma, window_.width)));
+    std::vector<double> across =
+        window_.width == window_.height ? down : gaussian_weights(blur.sigma, window_.width);
+    for (double& weight : across) weight *= gain;
+    return run_passes(job, by_rows_then_columns(job, down, across));
   }
 
   strided operator()(const convolution& filter) {
@@ -94,7 +103,10 @@ class filter_run {
     std::ranges::reverse(weights);
     window_.top = window_.height - 1 - window_.top;
     window_.left = window_.width - 1 - window_.left;
-    const tiled::pass_job job = lay_out(tiled::fold_op::weighted_sum, /*is_average=*/false);
+    const tiled::pass_job job =
+        lay_out({.op = tiled::fold_op::weighted_sum,
+                 .sums_in_float64 = type_ != dtype::float32 || !std::ranges::all_of(weights, suits_float32),
+                 .headroom = headroom_for(weights)});
     return run_passes(job, by_cells(job, weights));
   }
 
@@ -136,11 +148,22 @@ class filter_run {
     return result_;
   }
 
-  /// Sizes the planes in a team's scratch.
-  tiled::pass_job lay_out(tiled::fold_op op, bool is_average) {
-    tiled::pass_job job = {.window = window_, .op = op, .mode = options_.border, .fill = options_.fill};
-    job.divides_by_coverage = is_average && options_.border == border::crop;
-    const index_t total_size = tiled::total_size(type_, op);
+  /// In float32, an average of float32 could leave the range of its values, or lose the smallest.
+  tiled::pass_job lay_out_average(double total_weight) {
+    return lay_out({.op = tiled::fold_op::weighted_sum,
+                    .sums_in_float64 = type_ != dtype::uint8,
+                    .divisor = total_weight,
+                    .headroom = headroom_for({total_weight}),
+                    .is_average = true});
+  }
+
+  /// Completes a job with the window, and sizes the planes in a team's scratch.
+  tiled::pass_job lay_out(tiled::pass_job job) {
+    job.window = window_;
+    job.mode = options_.border;
+    job.fill = options_.fill;
+    job.divides_by_coverage = job.is_average && options_.border == border::crop;
+    const index_t total_size = job.total_size(type_);
     piece_ = fit_piece(planes_, tiled::pass_piece(result_.how, window_, planes_.plan[1], total_size),
                        window_.margin());
     job.pitch = kernels::round_up(piece_[1] + window_.width - 1, tiled::line_bytes / total_size);
@@ -168,7 +191,7 @@ class filter_run {
       job.taps = taps.as<tiled::tap>();
     }
     tile_job tiles = plan_tiles(planes_, out_planes_, piece_);
-    tiles.scratch_bytes = scratch_size<std::byte>(job.scratch_elements * tiled::total_size(type_, job.op));
+    tiles.scratch_bytes = scratch_size<std::byte>(job.scratch_elements * job.total_size(type_));
     tiled::on_device_of(tiles, tiled::cpu::run_passes, tiled::cuda::run_passes)(tiles, type_, job);
     return result_;
   }

@@ -40,6 +40,9 @@ input_error blame_file(const input_error& problem, const file_source& points, in
                        std::string_view centers_name, const table& centers) {
   const refusal parts(problem);
   const auto& [argument, row, column, rest] = parts;
+  if (argument == "points" && row && rest.starts_with(" is zero ("))
+    return input_error(formatted("{}{}; --drop-missing leaves zero rows out",
+                                 points.describe_place(*row - first_row), rest));
   if (argument == "points")
     return parts.at(row ? points.describe_place(*row - first_row, column) : name_of(points));
   if (argument == "weights")

@@ -9,6 +9,7 @@
 #include "host/array/halo.hpp"
 #include "host/cli/arrays.hpp"
 #include "host/cli/commands.hpp"
+#include "host/cli/terminal.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::cli {
@@ -46,15 +47,28 @@ detail::filter_kind chosen_filter(const filter_settings& given) {
   return detail::window_filter{statistics.at(given.kind), given.disk ? *given.disk : *given.box};
 }
 
+/// SciPy filters along every axis, and a colour image has its channels last. Empty if nothing was assumed.
+std::string note_on_axes(const dims& shape) {
+  const int rank = shape.size();
+  if (rank <= 2) return {};
+  return formatted(
+      "the shape is {}, and each plane of the last two axes was filtered on its own; --axes {},{} says so, "
+      "and "
+      "--axes {},{} is for colours in the last axis",
+      to_string(shape), rank - 2, rank - 1, rank - 3, rank - 2);
+}
+
 void run_filter(const filter_settings& given) {
   const detail::filter_kind filter = chosen_filter(given);
   if (given.has_fill && given.options.border != border::constant)
     throw usage_error("--fill needs --border constant");
   if (!given.has_halo && given.chunks.empty()) throw usage_error("--no-halo needs --chunks");
 
+  std::string note;
   transform_file(given.files, [&](const detail::blocks& input, bool is_image) {
     filter_options options = given.options;
     if (options.axes.empty() && is_image) options.axes = {0, 1};
+    if (options.axes.empty()) note = note_on_axes(input.shape);
     options.axes = detail::halo_of(input.shape, filter, options).axes;
     const chunk_options cuts = {options.axes, {0}};
     if (!given.chunks.empty())  // checks the lengths
@@ -70,6 +84,7 @@ void run_filter(const filter_settings& given) {
     };
     return detail::map_blocks(input, input.type, whole_planes, filter_chunks);
   });
+  if (!note.empty()) report(formatted("{}: {}", given.files.input, note));
 }
 
 }  // namespace

@@ -26,7 +26,6 @@
 #include "host/io/file_name.hpp"
 #include "host/io/table_writer.hpp"
 #include "host/io/text/text.hpp"
-#include "host/kmeans/input_units.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::cli {
@@ -133,6 +132,8 @@ void run_kmeans(kmeans_settings given) {
   const std::string& centers_path = given.fitting.centers_path;
   kmeans_options& options = given.fitting.options;
   check_fitting(given.fitting);
+  given.reading.drop_zero_rows =
+      given.reading.drop_missing && options.metric == metric::cosine && !options.standardize;
   given.how = take_place(given.how);  // a missing GPU should not wait for the reading
   const model_folder folder(given.folder);
 

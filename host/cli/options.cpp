@@ -43,7 +43,7 @@ void declare_reading(arguments& args, read_options& reading) {
         for (const io::cell& item : io::scanner::split(list, ','))
           reading.columns.push_back(item.unescaped());
       });
-  args.flag("--drop-missing", "Leave out rows with a missing cell or NaN",
+  args.flag("--drop-missing", "Leave out rows with a missing cell or NaN, and zero rows under cosine",
             [&] { reading.drop_missing = true; });
   args.option(
       {"--dtype", "TYPE", "Convert the values to float64, float32, float16, bfloat16, uint8, int8, ..."},

@@ -77,6 +77,8 @@ void run_predict(predict_settings given) {
   outputs results(targets, inputs);
 
   const table centers = load_model(given);
+  given.reading.drop_zero_rows =
+      given.reading.drop_missing && given.measure == metric::cosine && given.scaling.means.empty();
   file_source points = open_points(given.inputs, {.reading = given.reading}, given.how);
   label(given, points, centers, results);
   results.commit();

@@ -30,13 +30,29 @@ std::string describe_file_row(const table& contents, index_t row, std::optional<
                    column ? ", " + describe_column(contents.columns, contents.columns.used[*column]) : "");
 }
 
-std::vector<index_t> rows_with_nan(matrix_view values, index_t first) {
+/// How many rows are left out for one cause.
+struct drop_tally {
+  index_t count = 0;
+  index_t first = 0;
+
+  void add(index_t row) {
+    if (count++ == 0) first = row;
+  }
+};
+
+std::vector<index_t> rows_to_drop(matrix_view values, index_t first, const read_options& options,
+                                  drop_tally& missing, drop_tally& zero) {
   std::vector<index_t> rows;
   visit(values.type(), [&]<class T>(T) {
-    for (index_t row = 0; row < values.rows(); ++row)
-      if (std::ranges::any_of(std::span(static_cast<const T*>(values.row(row)), values.columns()),
-                              [](T cell) { return std::isnan(static_cast<double>(cell)); }))
-        rows.push_back(first + row);
+    for (index_t row = 0; row < values.rows(); ++row) {
+      const std::span cells(static_cast<const T*>(values.row(row)), values.columns());
+      if (options.drop_missing &&
+          std::ranges::any_of(cells, [](T cell) { return std::isnan(static_cast<double>(cell)); }))
+        missing.add(rows.emplace_back(first + row));
+      else if (options.drop_zero_rows &&
+               std::ranges::all_of(cells, [](T cell) { return static_cast<double>(cell) == 0; }))
+        zero.add(rows.emplace_back(first + row));
+    }
   });
   return rows;
 }
@@ -64,22 +80,27 @@ table_reader::table_reader(const std::filesystem::path& path, const open_request
     stored_.first_row = skipped_rows_ = begin;
     file_rows_ = end - begin;
   }
-  if (request.options.drop_missing) find_missing();
+  if (request.options.drop_missing || request.options.drop_zero_rows) find_missing(request.options);
 }
 
-void table_reader::find_missing() {
+void table_reader::find_missing(const read_options& options) {
   const array_shape& shape = stored_.reader->shape();
-  if (visit(shape.type, []<class T>(T) { return std::is_integral_v<T>; })) return;
+  if (!options.drop_zero_rows && visit(shape.type, []<class T>(T) { return std::is_integral_v<T>; })) return;
+  drop_tally missing, zero;
   const index_t step = std::min(rows_per_piece(shape.row_bytes()), file_rows_);
   const buffer piece(step * shape.row_bytes());
   for (index_t first = 0; first < file_rows_; first += step)
-    dropped_.append(
-        rows_with_nan(read_picked(first, std::min(step, file_rows_ - first), piece.data()), first));
+    dropped_.append(rows_to_drop(read_picked(first, std::min(step, file_rows_ - first), piece.data()), first,
+                                 options, missing, zero));
   dropped_.trim();
-  if (dropped_.count() > 0)
+  if (missing.count > 0)
     description_.notes.push_back(
         formatted("a cell is missing in {} of {} rows, first in row {}; --drop-missing leaves those out",
-                  dropped_.count(), file_rows_, *stored_.first_row + dropped_.at(0)));
+                  missing.count, file_rows_, *stored_.first_row + missing.first));
+  if (zero.count > 0)
+    description_.notes.push_back(formatted(
+        "{} of {} rows are zero and have no direction, first row {}; --drop-missing leaves those out",
+        zero.count, file_rows_, *stored_.first_row + zero.first));
 }
 
 matrix_view table_reader::read_picked(index_t first_file_row, index_t count, void* room) const {

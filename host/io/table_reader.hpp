@@ -33,7 +33,7 @@ class table_reader {
  private:
   bool is_as_stored() const;
   matrix_view read_picked(index_t first_file_row, index_t count, void* room) const;
-  void find_missing();
+  void find_missing(const read_options& options);
   void convert(matrix_view from, index_t first, void* to, dtype wanted) const;
 
   table description_;

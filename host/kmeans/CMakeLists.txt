@@ -15,9 +15,11 @@ target_sources(tessera PRIVATE
   entry.cpp
   fit.cpp
   frame.cpp
+  given_centers.cpp
   greedy.cpp
   job.cpp
   label_store.cpp
+  light_weights.cpp
   lloyd.cpp
   loader.cpp
   local_frames.cpp
@@ -38,4 +40,6 @@ target_sources(tessera PRIVATE
   seeding.cpp
   several_gpus.cpp
   starts.cpp
-  survey.cpp)
+  stratified.cpp
+  survey.cpp
+  underflow.cpp)

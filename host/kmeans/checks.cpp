@@ -72,20 +72,22 @@ int check_options(const kmeans_options& options, index_t rows, index_t columns) 
   return static_cast<int>(k);
 }
 
-void check_row(std::string_view name, index_t row, std::span<const double> values, metric measure) {
+void check_row(std::string_view name, index_t row, std::span<const double> values, metric measure,
+               bool standardized) {
+  const std::string_view when = standardized ? " after standardizing" : "";
   const auto columns = static_cast<int>(values.size());
   for (int j = 0; j < columns; ++j) {
     if (limits_of(measure).admit(values[j])) continue;
     if (!std::isfinite(values[j]))
-      refuse("{}: row {}, column {}: {} is not a finite number", name, row, j, values[j]);
-    refuse("{}: row {}, column {}: {} is beyond {}, where distances could overflow", name, row, j, values[j],
-           limits_of(measure).highest);
+      refuse("{}: row {}, column {}: {} is not a finite number{}", name, row, j, values[j], when);
+    refuse("{}: row {}, column {}: {} is beyond {}{}, where distances could overflow", name, row, j,
+           values[j], limits_of(measure).highest, when);
   }
   if (measure == metric::cosine &&
       kernels::usable_norm(
           sum_of_squares(kernels::serial_team{}, columns, [&](int j) { return values[j]; })) == 0)
-    refuse("{}: row {} is zero (or shorter than 1e-150), so it has no direction for the cosine metric", name,
-           row);
+    refuse("{}: row {} is zero{} (or shorter than 1e-150), so it has no direction for the cosine metric",
+           name, row, when);
 }
 
 void refuse_changed_rows(index_t first, index_t count) {

@@ -23,7 +23,8 @@ constexpr kernels::value_limits limits_of(metric measure) {
 }
 
 /// Throws if a value is out of the metric's limits, or if the metric needs a direction and the row has none.
-void check_row(std::string_view name, index_t row, std::span<const double> values, metric measure);
+void check_row(std::string_view name, index_t row, std::span<const double> values, metric measure,
+               bool standardized = false);
 [[noreturn]] void refuse_changed_rows(index_t first, index_t count);
 [[noreturn]] void refuse_changed_values();
 [[noreturn]] void refuse_weight(index_t row, double weight);

@@ -3,8 +3,6 @@
 #include <future>
 #include <numeric>
 
-#include <tessera/error.hpp>
-
 #include "host/kmeans/checks.hpp"
 #include "host/kmeans/download.hpp"
 #include "host/kmeans/frame.hpp"
@@ -44,7 +42,6 @@ void dataset::survey_all(bool will_fingerprint) {
   will_fingerprint_ = will_fingerprint;
   for_each({.points = true}, [](const batch_view&) {});
   for (const survey_result& other : job_.ranks.gather(std::vector{found_})) found_.merge(other);
-  if (shape_.weighted && found_.weights.largest == 0) throw input_error("weights: every weight is 0");
 }
 
 void dataset::for_each(const pass_needs& needs, const std::function<void(const batch_view&)>& visit) {
@@ -118,7 +115,8 @@ kernels::point_rows dataset::arrive(batch& part, const row_room& room) {
     rows.norms = norms.as<double>();
   }
   part.resident = stays;
-  if (!std::exchange(part.surveyed, true)) found_.merge(survey(job_, rows, load_.measure));
+  if (!std::exchange(part.surveyed, true))
+    found_.merge(survey(job_, rows, load_.measure, shape_.standardized));
   return rows;
 }
 

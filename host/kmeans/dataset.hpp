@@ -55,6 +55,7 @@ class dataset {
   void survey_all(bool will_fingerprint = false);
   kernels::bit_range point_range() const { return found_.points.range(); }
   kernels::bit_range weight_range() const { return found_.weights.range(); }
+  bool weightless() const { return shape_.weighted && found_.weights.largest == 0; }
 
   /// One pass, in the order of the rows. A batch is checked when it is first read.
   void for_each(const pass_needs& needs, const std::function<void(const batch_view&)>& visit);

@@ -36,7 +36,9 @@ void take_in(const job& work, kmeans_model& model, matrix_view points, const kme
   if (first) model.iterations = 1;
 }
 
-void check_outputs(matrix_view points, std::span<label_t> labels, std::span<double> distances) {
+void check_outputs(matrix_view points, std::span<label_t> labels, const predict_options& options) {
+  if (!options.squared) throw input_error("squared is false, but only all_distances can take roots");
+  const std::span<double> distances = options.distances_out;
   check_length("labels", labels.size(), points.rows());
   if (!distances.empty()) check_length("distances_out", distances.size(), points.rows());
 }
@@ -44,7 +46,7 @@ void check_outputs(matrix_view points, std::span<label_t> labels, std::span<doub
 void label_into(const job& work, matrix_view points, matrix_view centers, std::span<label_t> labels,
                 const predict_options& options) {
   const std::span<double> distances = options.distances_out;
-  check_outputs(points, labels, distances);
+  check_outputs(points, labels, options);
   agree_on_centers(work, centers, options.metric);
   memory_source source(points);
   index_t done = 0;
@@ -123,7 +125,7 @@ void predict(matrix_view points, matrix_view centers, std::span<label_t> labels,
   if (devices_in(how.device).size() == 1)
     return run_alone(memory_source(points), how,
                      [&](const job& work) { label_into(work, points, centers, labels, options); });
-  check_outputs(points, labels, options.distances_out);
+  check_outputs(points, labels, options);
   predict_on_several_gpus(points, centers, labels, options, how);
 }
 

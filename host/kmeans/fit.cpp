@@ -5,34 +5,18 @@
 #include "host/kmeans/change_watch.hpp"
 #include "host/kmeans/checks.hpp"
 #include "host/kmeans/fallback.hpp"
+#include "host/kmeans/given_centers.hpp"
+#include "host/kmeans/light_weights.hpp"
 #include "host/kmeans/outcome.hpp"
 #include "host/kmeans/scaling.hpp"
 #include "host/kmeans/scores.hpp"
 #include "host/kmeans/starts.hpp"
-#include "host/runtime/format.hpp"
+#include "host/kmeans/underflow.hpp"
 #include "host/runtime/stopwatch.hpp"
 #include "host/runtime/trace.hpp"
 
 namespace tessera {
 namespace {
-
-std::vector<double> given_centers(const queue& on, const kmeans_options& options,
-                                  const column_scaling& scaling, dtype type) {
-  const bool scales = !scaling.means.empty() && options.initial_centers.rows() > 0;
-  return checked_centers(
-      on, "initial centers",
-      scales ? scaled(on, options.initial_centers, scaling, dtype::float64) : options.initial_centers, type,
-      options.metric);
-}
-
-void refuse_vanishing_distances(const dataset& data) {
-  const kernels::formula formula = kernels::formula_of(data.measure());
-  if (formula == kernels::formula::absolutes || formula == kernels::formula::largest) return;
-  const double least = formula == kernels::formula::cubes ? 1e-100 : 1e-150;
-  if (kernels::power_of_two(data.point_range().high) < least)
-    throw input_error(formatted(
-        "points: no value reaches {}, so distances would underflow; scale or standardize them", least));
-}
 
 kmeans_model finish(dataset& data, const kmeans_options& options, start_runner::outcome& found) {
   const dtype type = center_type_for(data.shape().type);
@@ -42,6 +26,7 @@ kmeans_model finish(dataset& data, const kmeans_options& options, start_runner::
     best.spot_check();
   }
   kmeans_model model = model_of(data, found.best, std::move(*found.labelling), type);
+  if (data.work().granted_bytes == 0) refuse_light_clusters(data, model);
   model.seed_seconds = found.seed_seconds;
   model.errors = std::move(found.errors);
   if (options.record_errors && model.errors.empty()) {  // the start had ended before a resume
@@ -53,16 +38,19 @@ kmeans_model finish(dataset& data, const kmeans_options& options, start_runner::
   return model;
 }
 
-kmeans_model choose_k(dataset& data, kmeans_options options, progress_reporter& progress) {
+kmeans_model choose_k(dataset& data, kmeans_options options, double unit_weight,
+                      progress_reporter& progress) {
   options.checkpoint = {};
-  scorer scores(data, options.seed);
   std::vector<k_scores> tried;
   start_runner::outcome suggested;
   double highest = -HUGE_VAL;
   double seed_seconds = 0;
   for (auto k = static_cast<int>(options.k); k <= options.last_k; ++k)
     start_runner(data, options, k, {}, progress).run([&](start_runner::outcome& found) {
-      tried.push_back(scores.score(found.best.centers, found.best.error * reported_unit(options.metric)));
+      refuse_underflowed_fit(data, found.best.centers);
+      tried.push_back(score_centers(data, found.best.centers,
+                                    found.best.error * reported_unit(options.metric), options.seed,
+                                    unit_weight));
       seed_seconds += found.seed_seconds;
       if (k == options.k || tried.back().silhouette > highest) suggested = std::move(found);
       highest = std::fmax(highest, tried.back().silhouette);
@@ -74,7 +62,7 @@ kmeans_model choose_k(dataset& data, kmeans_options options, progress_reporter& 
   return model;
 }
 
-kmeans_model fit_once(const job& work, row_source& raw, const kmeans_options& options) {
+kmeans_model fit_once(const job& work, row_source& raw, const kmeans_options& options, int weight_shift) {
   const traced phase("fit");
   const stopwatch time;
   job_shape shape = agree_on_shape(work, raw);
@@ -86,25 +74,31 @@ kmeans_model fit_once(const job& work, row_source& raw, const kmeans_options& op
 
   scaled_source source(work, raw,
                        options.standardize ? measure_scaling(work, raw, remind) : column_scaling{});
-  if (!source.scaling().means.empty()) shape.type = center_type_for(shape.type);
+  shape.standardized = !source.scaling().means.empty();
+  if (shape.standardized) shape.type = center_type_for(shape.type);
   const std::vector<double> given =
       given_centers(work.on, options, source.scaling(), center_type_for(shape.type));
 
   const bool chooses_k = options.last_k != 0;
   workload load =
       start_runner::workload_for(shape, options, chooses_k ? static_cast<int>(options.last_k) : k);
-  if (chooses_k) load.other_bytes += scorer::bytes_for(shape);
+  if (chooses_k) load.other_bytes += scoring_bytes(shape, options.last_k);
   dataset data(work, source, shape, load);
   data.between_batches = remind;
   data.survey_all(!options.checkpoint.path.empty() && !chooses_k);
+  if (data.weightless()) throw input_error("weights: every weight is 0");
+  if (weight_shift == 0) require_normal_weights(data);
   // A part of a larger job, as in bisecting, may well hold only the tiny values.
-  if (k + options.last_k > 1 && work.granted_bytes == 0) refuse_vanishing_distances(data);
+  const bool must_separate = k + options.last_k > 1 && work.granted_bytes == 0;
+  if (must_separate) refuse_vanishing_values(data);
+  if (shape.standardized && !given.empty()) refuse_standardized_centers(data, options, given);
 
   kmeans_model model;
   if (chooses_k)
-    model = choose_k(data, options, progress);
+    model = choose_k(data, options, std::ldexp(1.0, weight_shift), progress);
   else
     start_runner(data, options, k, given, progress).run([&](start_runner::outcome& found) {
+      if (must_separate) refuse_underflowed_fit(data, found.best.centers);
       model = finish(data, options, found);
     });
   watch.check();
@@ -116,7 +110,9 @@ kmeans_model fit_once(const job& work, row_source& raw, const kmeans_options& op
 }  // namespace
 
 kmeans_model fit(const job& work, row_source& raw, const kmeans_options& options) {
-  return with_fallback([&] { return fit_once(work, raw, options); });
+  return with_normal_weights(work, raw, [&](row_source& rows, int shift) {
+    return with_fallback([&] { return fit_once(work, rows, options, shift); });
+  });
 }
 
 }  // namespace tessera

@@ -54,6 +54,7 @@ struct job_shape {
   index_t rows;       ///< of all ranks
   index_t first_row;  ///< this rank's
   index_t own_rows;
+  bool standardized = false;  ///< so a refusal must not speak of the values as the caller's own
 
   index_t row_bytes() const { return columns * static_cast<index_t>(size_of(type)); }
 };

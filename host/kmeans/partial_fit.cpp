@@ -9,6 +9,7 @@
 #include "host/kmeans/checks.hpp"
 #include "host/kmeans/fallback.hpp"
 #include "host/kmeans/fit.hpp"
+#include "host/kmeans/light_weights.hpp"
 #include "host/kmeans/merging.hpp"
 #include "host/kmeans/outcome.hpp"
 #include "host/kmeans/sampling.hpp"
@@ -73,12 +74,21 @@ void absorb(clustering& state, const clustering::pass_report& pass, weighted_cen
   centers.values = state.centers().download();
 }
 
+/// The sizes and the inertia stay too, since the next call judges its rows by them.
+kmeans_model with_new_labels(kmeans_model model, clustering& state, const kmeans_options& options) {
+  state.spot_check();
+  model.labels.clear();
+  deliver_labels(state.data(), options, model);
+  return model;
+}
+
 kmeans_model fit_further_once(const job& work, row_source& raw, const kmeans_model& model,
-                              const kmeans_options& options) {
+                              const kmeans_options& options, bool may_shift) {
   const traced phase("partial fit");
   const stopwatch time;
   scaled_source source(work, raw, model.scaling);
-  const job_shape shape = agree_on_shape(work, source);
+  job_shape shape = agree_on_shape(work, source);
+  shape.standardized = !model.scaling.means.empty();
   check_model(model, shape.columns);
   agree_on_model(work, model);
   if (shape.rows == 0) throw input_error("points: there are 0 rows");
@@ -92,9 +102,11 @@ kmeans_model fit_further_once(const job& work, row_source& raw, const kmeans_mod
   dataset data(work, source, shape,
                {model.metric, 2 * k, clustering::bytes_for(shape, 2 * k, summing::coordinates), 2});
   data.survey_all();
+  if (may_shift && !data.weightless()) require_normal_weights(data, std::ranges::max(model.weights));
 
   std::optional<clustering> state(std::in_place, data, centers.values, type);
   clustering::pass_report pass = state->assign();
+  if (data.weightless()) return with_new_labels(model, *state, options);
   if (const int wanted = centers_worth_adding(model, *state, pass); wanted > 0) {
     const std::vector<double> more =
         far_points(*state, stream_for(options.seed, draws::partial_fit).branch(model.iterations), wanted, k);
@@ -121,7 +133,12 @@ kmeans_model fit_further_once(const job& work, row_source& raw, const kmeans_mod
 
 kmeans_model fit_further(const job& work, row_source& raw, const kmeans_model& model,
                          const kmeans_options& options) {
-  return with_fallback([&] { return fit_further_once(work, raw, model, options); });
+  return with_normal_weights(work, raw, [&](row_source& rows, int shift) {
+    std::optional<kmeans_model> shifted;
+    if (shift != 0) shift_weights(shifted.emplace(model), shift);
+    return with_fallback(
+        [&] { return fit_further_once(work, rows, shifted ? *shifted : model, options, !shifted); });
+  });
 }
 
 }  // namespace tessera

@@ -64,6 +64,28 @@ void scale_rows(int threads, matrix_view rows, const column_scaling& scaling, dt
   });
 }
 
+/// Whether values of `type` from `lowest` to `highest` differ by no more than a few roundings could make
+/// them.
+bool is_rounding_noise(double lowest, double highest, dtype type) {
+  // The fewer digits a type has, the fewer of its steps can be spared for noise.
+  struct precision {
+    dtype type;
+    double epsilon;
+    double steps;
+  };
+  constexpr precision floats[] = {{dtype::float64, 0x1p-52, 64},
+                                  {dtype::float32, 0x1p-23, 8},
+                                  {dtype::float16, 0x1p-10, 2},
+                                  {dtype::bfloat16, 0x1p-7, 2}};
+  const auto* found = std::ranges::find(floats, type, &precision::type);
+  if (found == std::end(floats)) return false;
+  const double size = std::max(std::abs(lowest), std::abs(highest));
+  // Whole numbers that the type holds without gaps are counts or times, however large.
+  if (lowest == std::floor(lowest) && highest == std::floor(highest) && size * found->epsilon <= 2)
+    return false;
+  return highest - lowest <= found->steps * found->epsilon * size;
+}
+
 /// Passes over the rows that have weight, whose results do not depend on the order of the rows.
 class column_meter {
  public:
@@ -73,6 +95,8 @@ class column_meter {
         columns_(data_.shape().columns) {
     data_.between_batches = between_batches;
   }
+
+  dtype type() const { return data_.shape().type; }
 
   /// The highest value of each column, then the highest weight, then the negated lowest of each column.
   std::vector<double> extremes() {
@@ -168,7 +192,11 @@ column_scaling measure_scaling(const job& work, row_source& source,
   const std::vector<double> variances = meter.means<true>(frame, heaviest);
   for (std::size_t j = 0; j < columns; ++j) {
     const double deviation = frame.deviations[j] * std::sqrt(variances[j]);
-    frame.deviations[j] = deviation > 0 ? deviation : 1;
+    // Noise is left as it is, unless the values are so large that it would outweigh the scaled columns.
+    if (is_rounding_noise(-extremes[columns + 1 + j], extremes[j], meter.type()))
+      frame.deviations[j] = deviation < 0.05 ? 1 : std::abs(frame.means[j]);
+    else
+      frame.deviations[j] = deviation > 0 ? deviation : 1;
   }
   return frame;
 }
@@ -177,6 +205,17 @@ matrix scaled(const queue& on, matrix_view rows, const column_scaling& scaling, 
   matrix result(type, rows.rows(), rows.columns());
   buffer copy;
   scale_rows(on.threads(), on_host(on, rows, copy), scaling, type, result.data());
+  return result;
+}
+
+matrix in_input_units(const matrix& centers, const column_scaling& scaling) {
+  if (!scaling.means.empty() || !scaling.deviations.empty()) check_scaling(scaling, centers.columns());
+  matrix result(dtype::float64, centers.rows(), centers.columns());
+  double* out = result.values<double>().data();
+  for (index_t i = 0; i < centers.rows(); ++i)
+    for (index_t j = 0; j < centers.columns(); ++j)
+      *out++ =
+          scaling.means.empty() ? centers(i, j) : centers(i, j) * scaling.deviations[j] + scaling.means[j];
   return result;
 }
 

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "host/kmeans/sampling.hpp"
+#include "host/kmeans/stratified.hpp"
 #include "host/runtime/resolve.hpp"
 #include "host/runtime/trace.hpp"
 #include "kernels/cpu/distance_table.hpp"
@@ -88,68 +89,62 @@ double davies_bouldin(clustering& clusters, const std::vector<double>& weights) 
   return std::accumulate(worst.begin(), worst.end(), 0.0) / occupied;
 }
 
-}  // namespace
-
-scorer::scorer(dataset& data, std::uint64_t seed) : data_(data) {
-  const index_t size = sample_size(data.shape());
-  for (const kernels::sampled_row& taken :
-       sample_by_weight(data, stream_for(seed, draws::silhouette), size + 1)) {
-    rows_.push_back(taken.row);
-    weights_.push_back(taken.weight);
-  }
-  points_ = data.points(rows_);
-}
-
-index_t scorer::bytes_for(const job_shape& shape) {
-  return std::min(sample_size(shape) / 4 * 5, shape.rows) * 8 * (shape.columns + 6) +
-         kernels::priority_bins * 8;
-}
-
-k_scores scorer::score(const std::vector<double>& centers, double inertia) {
-  const traced phase("score");
-  clustering clusters(data_, centers, dtype::float64);
-  const std::vector<double> weights = clusters.assign().weights;
-
-  const queue& on = data_.work().on;
-  std::vector<label_t> labels;
-  data_.for_each({.old_labels = true, .only = &rows_}, [&](const batch_view& view) {
-    const std::vector<label_t> all = on.download(view.labels, view.rows.count);
-    for (auto row = std::ranges::lower_bound(rows_, view.rows.first);
-         row != rows_.end() && *row < view.rows.first + view.rows.count; ++row)
-      labels.push_back(all[*row - view.rows.first]);
-  });
-
-  clusters.move_centers();
-  return {clusters.k(), inertia, silhouette(data_.work().ranks.gather(labels), clusters.k()),
-          davies_bouldin(clusters, weights)};
-}
-
-double scorer::silhouette(const std::vector<label_t>& labels, int k) {
+double silhouette(dataset& data, const std::vector<stratified_row>& sample, int k, double unit_weight) {
   std::vector<double> masses(k);
-  for (std::size_t row = 0; row < labels.size(); ++row) masses[labels[row]] += weights_[row];
+  for (const stratified_row& taken : sample) masses[taken.label] += taken.weight;
   if (k - std::ranges::count(masses, 0) < 2) return undefined;
 
-  std::vector<double> scores(labels.size());
-  for_each_pair(data_, points_, [&](int first, int count, const double* table) {
+  std::vector<index_t> rows(sample.size());
+  std::ranges::transform(sample, rows.begin(), &stratified_row::row);
+  std::vector<double> points = data.points(rows);
+  std::vector<double> scores(sample.size());
+  for_each_pair(data, points, [&](int first, int count, const double* table) {
     std::vector<double> sums(index_t{k} * height);
-    for (std::size_t other = 0; other < labels.size(); ++other, table += height) {
-      double* __restrict sum = &sums[index_t{labels[other]} * height];
-      const double weight = weights_[other];
+    for (const stratified_row& other : sample) {
+      double* __restrict sum = &sums[other.label * height];
+      const double weight = other.weight;
       for (int i = 0; i < height; ++i) sum[i] += weight * table[i];
+      table += height;
     }
     for (int i = 0, row = first; i < count; ++i, ++row) {
-      const double companions = masses[labels[row]] - weights_[row];
+      const stratified_row& own = sample[row];
+      const double repeats = std::max(own.own_weight - unit_weight, 0.0);  // its companions at distance 0
+      const double companions = masses[own.label] - own.weight + repeats;
       if (companions <= 0) continue;  // a row on its own scores 0
-      const double within = sums[index_t{labels[row]} * height + i] / companions;
+      const double within = sums[own.label * height + i] / companions;
       double beside = HUGE_VAL;
       for (int cluster = 0; cluster < k; ++cluster)
-        if (cluster != labels[row] && masses[cluster] > 0)
+        if (cluster != own.label && masses[cluster] > 0)
           beside = std::min(beside, sums[index_t{cluster} * height + i] / masses[cluster]);
       if (beside != within) scores[row] = (beside - within) / std::max(within, beside);
     }
   });
-  return std::inner_product(scores.begin(), scores.end(), weights_.begin(), 0.0) /
-         std::accumulate(weights_.begin(), weights_.end(), 0.0);
+
+  double total = 0;
+  double mass = 0;
+  for (std::size_t row = 0; row < sample.size(); ++row) {
+    total += scores[row] * sample[row].weight;
+    mass += sample[row].weight;
+  }
+  return total / mass;
+}
+
+}  // namespace
+
+index_t scoring_bytes(const job_shape& shape, index_t k) {
+  return std::min(most_stratified_rows(sample_size(shape), k), shape.rows) * 8 * (shape.columns + 16);
+}
+
+k_scores score_centers(dataset& data, const std::vector<double>& centers, double inertia, std::uint64_t seed,
+                       double unit_weight) {
+  const traced phase("score");
+  clustering clusters(data, centers, dtype::float64);
+  const std::vector<double> weights = clusters.assign().weights;
+  const std::vector<stratified_row> sample =
+      stratified_sample(data, weights, stream_for(seed, draws::silhouette), sample_size(data.shape()));
+  clusters.move_centers();
+  return {clusters.k(), inertia, silhouette(data, sample, clusters.k(), unit_weight),
+          davies_bouldin(clusters, weights)};
 }
 
 }  // namespace tessera

@@ -4,24 +4,12 @@
 
 namespace tessera {
 
-class scorer {
- public:
-  /// Draws the silhouette's sample, which serves every k.
-  scorer(dataset& data, std::uint64_t seed);
+/// Scores padded centers, and overwrites the dataset's labels with theirs. A row counts as if it were
+/// repeated once for each `unit_weight` that it has.
+k_scores score_centers(dataset& data, const std::vector<double>& centers, double inertia, std::uint64_t seed,
+                       double unit_weight);
 
-  /// About what it takes on the device.
-  static index_t bytes_for(const job_shape& shape);
-
-  /// For padded centers. It overwrites the dataset's labels with theirs.
-  k_scores score(const std::vector<double>& centers, double inertia);
-
- private:
-  double silhouette(const std::vector<label_t>& labels, int k);
-
-  dataset& data_;
-  std::vector<index_t> rows_;
-  std::vector<double> points_;  ///< padded
-  std::vector<double> weights_;
-};
+/// About what that takes on the device.
+index_t scoring_bytes(const job_shape& shape, index_t k);
 
 }  // namespace tessera

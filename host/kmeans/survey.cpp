@@ -5,7 +5,7 @@
 
 namespace tessera {
 
-survey_result survey(const job& work, const kernels::point_rows& rows, metric measure) {
+survey_result survey(const job& work, const kernels::point_rows& rows, metric measure, bool standardized) {
   const queue& on = work.on;
   std::vector<kernels::findings> found(2);
   const bool bytes = size_of(rows.type) == 1 && rows.norms == nullptr;
@@ -23,7 +23,8 @@ survey_result survey(const job& work, const kernels::point_rows& rows, metric me
 
   if (const index_t row = found[0].first_bad_row; row != kernels::findings::none) {
     const matrix_view all(rows.data, rows.type, rows.count, rows.columns, rows.stride);
-    check_row("points", row, widened(on, all.slice(row - rows.first, 1), rows.columns), measure);
+    check_row("points", row, widened(on, all.slice(row - rows.first, 1), rows.columns), measure,
+              standardized);
     refuse_changed_rows(rows.first, rows.count);
   }
   if (const index_t row = found[1].first_bad_row; row != kernels::findings::none)

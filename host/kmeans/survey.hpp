@@ -14,6 +14,6 @@ struct survey_result {
 };
 
 /// Looks at every value of a batch. Throws `input_error` for the first row or weight that cannot be used.
-survey_result survey(const job& work, const kernels::point_rows& rows, metric measure);
+survey_result survey(const job& work, const kernels::point_rows& rows, metric measure, bool standardized);
 
 }  // namespace tessera

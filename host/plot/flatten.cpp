@@ -2,7 +2,6 @@
 
 #include <numeric>
 
-#include "host/kmeans/input_units.hpp"
 #include "host/plot/principal.hpp"
 #include "host/runtime/format.hpp"
 

@@ -38,6 +38,8 @@ struct read_options {
   bool keep_ids = false;
   /// Leaves out each row with a missing cell or a NaN. Otherwise a missing cell is refused.
   bool drop_missing = false;
+  /// Leaves out each row that is all zeros, which has no direction for the cosine metric.
+  bool drop_zero_rows = false;
   /// Reads an NPY array of more than two axes as one row for each index of its first axis.
   bool flatten = false;
   /// Converts the elements, refusing any that the type cannot hold. By default text is float64, and other

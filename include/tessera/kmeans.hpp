@@ -98,7 +98,7 @@ struct kmeans_options {
   double passes = 0;
   tessera::metric metric = metric::euclidean;
   /// Gives each column a mean of 0 and a standard deviation of 1 first. `initial_centers` are in the rows'
-  /// own units; the model's centers and inertia are in the new ones.
+  /// own units; the model's centers and inertia are in the new ones. `in_input_units` converts them back.
   bool standardize = false;
   /// Fills in `kmeans_model::errors`. For Lloyd's method that adds a cheap pass to each iteration.
   bool record_errors = false;
@@ -117,8 +117,11 @@ struct kmeans_options {
 /// A value becomes (value - mean) / deviation, rounded to the centers' type. Both are empty for no change.
 struct column_scaling {
   std::vector<double> means;
-  std::vector<double> deviations;  ///< 1 for a constant column
+  std::vector<double> deviations;  ///< 1 for a column that is constant, or varies only by rounding
 };
+
+/// Centers as float64, with `scaling` undone: the form that `initial_centers` takes.
+matrix in_input_units(const matrix& centers, const column_scaling& scaling);
 
 /// How well one k fits. A score that is not defined, as for a single cluster, is NaN.
 struct k_scores {
@@ -178,7 +181,7 @@ kmeans_model kmeans(row_source& points, const kmeans_options& options, const exe
 /// `options`, and needs at least k rows; later calls use only the options' seed, weights and destinations of
 /// labels. Labels, sizes and inertia are then those of `points`, `iterations` counts the calls, and the
 /// centers are float64. The result depends on how the rows are divided among calls. After an exception the
-/// model is unchanged.
+/// model is unchanged. Later rows whose weights are all 0 get labels, and change nothing else.
 void partial_fit(kmeans_model& model, matrix_view points, const kmeans_options& options,
                  const execution& how = {});
 
@@ -188,6 +191,9 @@ struct predict_options {
   std::span<double> distances_out = {};
   /// Applied to the points first.
   column_scaling scaling = {};
+  /// If false, `all_distances` takes the roots of Euclidean distances before it rounds them. `predict`
+  /// refuses that.
+  bool squared = true;
 };
 
 /// Writes each row's nearest center to `labels`. `points` may have no rows, and `centers` any element type.

@@ -30,8 +30,7 @@ TESSERA_INLINE double power_of_two(int exponent) {
                                      : std::int64_t{1} << (exponent + 1074));
 }
 
-/// x86 makes NaNs with the sign set and a GPU without, and a median sorts by that. So results hold only this
-/// NaN.
+/// x86 makes NaNs with the sign set and a GPU without. So results hold only this NaN.
 template <class T>
 TESSERA_INLINE T with_fixed_nan(T value) {
   if constexpr (std::is_floating_point_v<T>)

@@ -223,8 +223,9 @@ nb::tuple label(rows& points, const nb::dict& model, bool with_distances, const 
   return nb::make_tuple(to_numpy(std::move(labels)), to_numpy(std::move(distances)));
 }
 
-numpy_array distance_table(rows& points, const nb::dict& model, const nb::dict& given) {
-  const measure_call call(points, model, given);
+numpy_array distance_table(rows& points, const nb::dict& model, const nb::dict& given, bool squared) {
+  measure_call call(points, model, given);
+  call.options.squared = squared;
   const index_t count = points.shape().rows;
   matrix whole;
   {

@@ -61,9 +61,11 @@ auto gaussian(const tensor& values, const settings& given, nb::handle sigma) {
 auto convolution(const tensor& values, const settings& given, const tensor& weights) {
   return filtered(values, given.how, [&weights, &edges = given.edges](const any_array& image) {
     const array<double> wide = view_of(weights).astype(dtype::float64).as<double>();
-    if (image.type() == dtype::float64) return any_array(convolve(image.as<double>(), wide, edges));
-    if (image.type() == dtype::float32) return any_array(convolve(image.as<float>(), wide, edges));
-    return any_array(convolve(image.astype(dtype::float32, casting::safe).as<float>(), wide, edges));
+    const dtype type =
+        image.type() == dtype::float32 || size_of(image.type()) <= 2 ? dtype::float32 : dtype::float64;
+    const any_array floats = image.type() == type ? image : image.astype(type);
+    return type == dtype::float32 ? any_array(convolve(floats.as<float>(), wide, edges))
+                                  : any_array(convolve(floats.as<double>(), wide, edges));
   });
 }
 

@@ -66,6 +66,11 @@ class Model:
                 f"the pickled model has format {version}, which needs a tessera after {_core.version}"
             )
 
+    @property
+    def input_centers(self) -> NDArray[np.floating[Any]]:
+        """The centers in the rows' own units, as `init` takes them."""
+        return self.centers * self.deviations + self.means if len(self.means) else self.centers
+
 
 class Options(Execution, total=False):
     init: Any  # "k-means++", "k-means||", "random", or an array of centers
@@ -205,7 +210,7 @@ def predict(
 
 
 def all_distances(
-    data: Any, model: Any, *, metric: str | None = None, **how: "Unpack[Execution]"
+    data: Any, model: Any, *, metric: str | None = None, squared: bool = True, **how: "Unpack[Execution]"
 ) -> NDArray[np.floating[Any]]:
-    """Each row's distance to every center, on the CPU. Euclidean distances are squared."""
-    return _core.all_distances(*_measuring(data, model, metric, how))
+    """Each row's distance to every center, on the CPU. Euclidean distances are squared by default."""
+    return _core.all_distances(*_measuring(data, model, metric, how), bool(squared))

@@ -93,7 +93,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         if model is None and self.max_clusters is not None:
             raise ValueError(f"max_clusters is {self.max_clusters}, but only fit can choose k")
         data = self._checked(X, reset=model is None)
-        weights = _weights(sample_weight)
+        weights = _weights(sample_weight, may_be_zero=model is not None)
         options = self._starts(data, columns_of(X))[0]
         self._adopt(partial_fit(model, data, self.n_clusters, weights=weights, **options), columns_of(X))
         return self
@@ -223,8 +223,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
 
     def _distances(self, X: Any) -> Any:
         model = self._current()
-        table = all_distances(self._checked(X, reset=False), model, **self._how())
-        return np.sqrt(table, out=table) if model.metric == "euclidean" else table
+        return all_distances(self._checked(X, reset=False), model, squared=False, **self._how())
 
 
 def _seed(random_state: Any) -> int:
@@ -233,11 +232,11 @@ def _seed(random_state: Any) -> int:
     return int(check_random_state(random_state).randint(2**63, dtype=np.uint64))
 
 
-def _weights(given: Any) -> Any:
+def _weights(given: Any, may_be_zero: bool = False) -> Any:
     if given is None or is_foreign(given) or isinstance(given, int | float | np.number):
         return given
     weights = np.asarray(unmasked(given), dtype=np.float64)
-    if not weights.any():
+    if not (may_be_zero or weights.any()):
         raise ValueError("sample_weight: every weight is zero")
     return weights
 

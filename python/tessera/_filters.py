@@ -1,6 +1,7 @@
 """Neighbourhood filters, with SciPy's names for the borders."""
 
 import sys
+import warnings
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -35,8 +36,14 @@ def _apply(step: Callable[..., Any], image: Any, given: FilterOptions, *own: Any
     """Returns an array of the image's own library, on the image's device."""
     tensor = as_tensor(image)
     foreign = is_foreign(image)
-    settings = _settings(given, (image if foreign else tensor).ndim) if given else _DEFAULTS
-    result = step(tensor, settings, *own)
+    rank = (image if foreign else tensor).ndim
+    result = step(tensor, _settings(given, rank) if given else _DEFAULTS, *own)
+    if rank > 2 and not len(given.get("axes", ())):
+        message = (
+            f"the array has {rank} axes, and only the last were filtered, where SciPy would filter along all; "
+            "axes=(-2, -1) says so for a stack of planes, and axes=(-3, -2) is for colours in the last axis"
+        )
+        warnings.warn(message, stacklevel=3)
     if not foreign:
         return np.asarray(result)
     if hasattr(image, "__array_namespace__"):
@@ -64,14 +71,14 @@ def mean_filter(
 def minimum_filter(
     image: Any, size: _Size = None, *, disk: int | None = None, **options: "Unpack[FilterOptions]"
 ) -> Any:
-    """The window's least value, skipping NaN."""
+    """The window's least value, skipping NaN unless there is nothing else."""
     return _apply(_core.minimum_filter, image, options, size, disk)
 
 
 def maximum_filter(
     image: Any, size: _Size = None, *, disk: int | None = None, **options: "Unpack[FilterOptions]"
 ) -> Any:
-    """The window's greatest value, skipping NaN."""
+    """The window's greatest value, skipping NaN unless there is nothing else."""
     return _apply(_core.maximum_filter, image, options, size, disk)
 
 
@@ -81,5 +88,5 @@ def gaussian_filter(image: Any, sigma: float, **options: "Unpack[FilterOptions]"
 
 
 def convolve(image: Any, weights: Any, **options: "Unpack[FilterOptions]") -> Any:
-    """As SciPy's, with 1-D or 2-D weights. The result is float64 for float64, and otherwise float32."""
+    """As SciPy's, with 1-D or 2-D weights. Float32 and elements of up to 16 bits give float32."""
     return _apply(_core.convolve, image, options, as_tensor(weights))

@@ -164,10 +164,8 @@ TEST(FiltersOnEachInstructionSet, SkipNanAndKeepTheFirstOfTwoZeros) {
   for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
     SCOPED_TRACE(hwy::TargetName(target));
     hwy::SetSupportedTargetsForTest(target);
-    EXPECT_TRUE(
-        same_bits(minimum_filter(image, footprint::box(3), crop).to_vector(), first_number_or(INFINITY)));
-    EXPECT_TRUE(
-        same_bits(maximum_filter(image, footprint::box(3), crop).to_vector(), first_number_or(-INFINITY)));
+    EXPECT_TRUE(same_bits(minimum_filter(image, footprint::box(3), crop).to_vector(), first_number_or(NAN)));
+    EXPECT_TRUE(same_bits(maximum_filter(image, footprint::box(3), crop).to_vector(), first_number_or(NAN)));
   }
   hwy::SetSupportedTargetsForTest(0);
 }
@@ -244,11 +242,126 @@ TEST_P(Filters, AMeanNeitherOverflowsNorLosesATie) {
   constexpr float lowest = std::numeric_limits<float>::lowest();
   EXPECT_EQ(mean_filter(array<float>::full({4, 4}, lowest, how()), footprint::box(2)).to_vector(),
             std::vector<float>(16, lowest));
-  EXPECT_NEAR(mean_filter(array<double>::full({1, 1}, 1e308, how()), footprint::disk(3)).item(), 1e308,
-              1e294);
+  EXPECT_EQ(mean_filter(array<double>::full({1, 1}, 1e308, how()), footprint::disk(3)).item(), 1e308);
   const auto board = array<std::uint8_t>::from(bytes{253, 254, 254, 253}, {2, 2}, how());
   EXPECT_EQ(mean_filter(board, footprint::box(on_gpu() ? 190 : 1000), {border::wrap}).to_vector(),
             bytes(4, 254));
+}
+
+/// Every average of `dense` lies within its window's values, and next to the average in long double.
+template <class T>
+void check_averages(const naive<T>& dense, const filter_options& options, const execution& how) {
+  const auto image = array<T>::from(dense.values, dense.shape, how);
+  const auto check = [&](const array<T>& result, footprint window, double sigma) {
+    const std::vector<T> found = result.to_vector();
+    std::size_t at = 0;
+    index_t wrong = 0;
+    naive_filter(dense, window, options, [&](std::vector<cell>& cells) {
+      long double total = 0, size = 0, weights = 0;
+      for (const cell& c : cells) {
+        const long double weight =
+            std::exp(-static_cast<double>(c.dy * c.dy + c.dx * c.dx) / (2 * sigma * sigma));
+        total += weight * c.value;
+        size += weight * std::abs(c.value);
+        weights += weight;
+      }
+      const auto [lowest, highest] = std::ranges::minmax(cells, {}, &cell::value);
+      const long double tolerance =
+          (sizeof(T) == 4 ? 1e-7 : 1e-14) * (size / weights) + std::numeric_limits<T>::denorm_min();
+      const T value = found[at++];
+      wrong += !(lowest.value <= value && value <= highest.value &&
+                 std::abs(value - total / weights) <= tolerance);
+      return 0.0;
+    });
+    EXPECT_EQ(wrong, 0) << window.height << " x " << window.width << ", sigma " << sigma;
+  };
+  const array<T> blurred = gaussian_filter(image, 0.7, options);
+  check(blurred, footprint::box(7), 0.7);
+  EXPECT_TRUE(
+      same_bits(blurred.to_vector(), gaussian_filter(image.to({device::cpu()}), 0.7, options).to_vector()));
+  for (const footprint window : {footprint::box(3, 6), footprint::disk(2)})
+    check(mean_filter(image, window, options), window, INFINITY);
+}
+
+/// Bands of equal values, of neighbouring ones, of noise with either sign, and of noise about one value.
+template <class T>
+void check_averages_at_each_scale(const execution& how) {
+  using limits = std::numeric_limits<T>;
+  dice roll(9);
+  int turn = 0;
+  for (const T value : {T(0.1), T(1), T(-1e10 / 3), limits::max(), limits::lowest(), 3 * limits::min(),
+                        71 * limits::denorm_min()})
+    for (const border mode : {border::crop, all_borders[turn++ % 6]}) {
+      SCOPED_TRACE(::testing::Message() << value << ", border " << static_cast<int>(mode));
+      naive<T> dense{{36, 9}, {}};
+      for (int i = 0; i < 36 * 9; ++i) {
+        const T share = static_cast<T>(roll.between(-1000, 1000)) / 1000;
+        const T bands[] = {value, share > T(0.8) ? std::nextafter(value, T(0)) : value, value * share,
+                           value * (1 - std::abs(share) / 8)};
+        dense.values.push_back(bands[i / 81]);
+      }
+      check_averages(dense, {.border = mode, .fill = value}, how);
+    }
+}
+
+TEST_P(Filters, AveragesOfFloat32StayWithinTheirValues) { check_averages_at_each_scale<float>(how()); }
+TEST_P(Filters, AveragesOfFloat64StayWithinTheirValues) { check_averages_at_each_scale<double>(how()); }
+
+TEST_P(Filters, WideAveragesOfEqualValuesAreThatValue) {
+  const auto check = [&]<class T>(T value) {
+    const auto line = array<T>::full({5}, value, how());
+    EXPECT_EQ(mean_filter(line, footprint::box(max_filter_window)).to_vector(), std::vector<T>(5, value));
+    EXPECT_EQ(gaussian_filter(line, 300).to_vector(), std::vector<T>(5, value));
+    EXPECT_EQ(mean_filter(array<T>::full({2, 2}, value, how()), footprint::box(101)).to_vector(),
+              std::vector<T>(4, value));
+  };
+  for (const float value : {0.1F, 1e-37F, 1e-43F, std::numeric_limits<float>::max()}) check(value);
+  for (const double value : {0.1, 1e-306, 1e-321, std::numeric_limits<double>::max()}) check(value);
+}
+
+TEST_P(Filters, AConvolutionsTermsMayLeaveTheRangeOfItsResult) {
+  EXPECT_EQ(convolve(vector_of<float>({0x1p127, 0x1p127}), vector_of<double>({-4, 3, 2})).to_vector(),
+            std::vector<float>(2, 0x1p127));
+  EXPECT_EQ(convolve(vector_of<double>({0x1p1023}), vector_of<double>({-1, 1, 1})).item(), 0x1p1023);
+  EXPECT_EQ(convolve(vector_of<float>({0x1p127}), vector_of<double>({1, 1, 1})).item(), INFINITY);
+  EXPECT_EQ(convolve(vector_of<float>({0x1p100}), vector_of<double>({0x1p-200})).item(), 0x1p-100);
+  EXPECT_EQ(convolve(vector_of<float>({0x1p-100}), vector_of<double>({0x1p200})).item(), 0x1p100);
+  EXPECT_EQ(convolve(vector_of<std::int32_t>({(1 << 24) + 1}), vector_of<double>({1})).item(), (1 << 24) + 1);
+}
+
+TEST_P(Filters, EveryNanIsTheSameNan) {
+  const auto check = [&]<class T>(T nan, T other_nan) {
+    constexpr T infinity = std::numeric_limits<T>::infinity();
+    const T choices[] = {1, 2, -infinity, infinity, nan, nan, nan, nan, nan, nan};
+    dice roll(10);
+    naive<T> dense{{19, 23}, {}};
+    std::vector<T> mixed;
+    for (int i = 0; i < 19 * 23; ++i) {
+      const T value = dense.values.emplace_back(choices[roll.between(i < 200 ? 0 : 3, 9)]);
+      mixed.push_back(std::isnan(value) && i % 3 != 0 ? other_nan : value);
+    }
+    const auto image = array<T>::from(mixed, dense.shape, how());
+    for (const border mode : {border::reflect, border::crop, border::constant})
+      for (const footprint window : {footprint::box(3), footprint::box(5), footprint::disk(1)}) {
+        // `pick` gets the number of the window's cells, and those that are not NaN in ascending order.
+        const auto expect = [&](const array<T>& found, const auto& pick) {
+          const reals expected = naive_filter(dense, window, {mode, NAN}, [&](std::vector<cell>& cells) {
+            const std::size_t count = cells.size();
+            std::erase_if(cells, [](const cell& c) { return std::isnan(c.value); });
+            std::ranges::sort(cells, {}, &cell::value);
+            const std::size_t rank = pick(count, cells.size());
+            return rank < cells.size() ? cells[rank].value : NAN;
+          });
+          EXPECT_TRUE(same_bits(found.to_vector(), std::vector<T>(expected.begin(), expected.end())));
+        };
+        const filter_options options = {mode, -NAN};
+        expect(median_filter(image, window, options), [](auto count, auto) { return count / 2; });
+        expect(minimum_filter(image, window, options), [](auto, auto) { return 0; });
+        expect(maximum_filter(image, window, options), [](auto, auto numbers) { return numbers - 1; });
+      }
+  };
+  check(NAN, std::bit_cast<float>(0xffc01234));
+  check(double{NAN}, -double{NAN});
 }
 
 TEST(FiltersOnTheCpu, LargeBoxesOfBytesHaveTheMediansOfWords) {
@@ -339,6 +452,8 @@ TEST_P(Filters, RefuseBadArguments) {
   const footprint box = footprint::box(3);
   EXPECT_REFUSED(parse_border("edge"), "'edge'", "reflect");
   EXPECT_REFUSED(median_filter(image, footprint::disk(128)), "257 x 257", "255");
+  EXPECT_REFUSED(median_filter(image, footprint::box(301), {.axes = {0}}), "length is 301", "255");
+  EXPECT_REFUSED(median_filter(image.reshape({2, 2, 4}), box, {.axes = {0, 1, 2}}), "no 3-D filters");
   EXPECT_REFUSED(mean_filter(image, footprint::box(0, 3)), "0 x 3");
   EXPECT_REFUSED(mean_filter(image, footprint::disk(-1)), "-1 x -1");
   EXPECT_REFUSED(mean_filter(image, box, {.axes = {0, 2}}), "axis 2", "(4, 4)");

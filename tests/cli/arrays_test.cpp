@@ -29,6 +29,13 @@ class ArrayCommand : public with_program {
   array<std::uint8_t> photo;
 };
 
+TEST_F(ArrayCommand, SaysWhichAxesOfAVolumeItAssumed) {
+  EXPECT_THAT(run("tessera filter mean --box 3 photo.npy out.npy"),
+              ::testing::ContainsRegex("photo.npy: .*last two axes.*--axes 0,1 is for colours"));
+  EXPECT_EQ(run("tessera filter mean --box 3 photo.npy out.npy --axes 1,2"), "");
+  EXPECT_EQ(run("tessera filter mean --box 3 photo.png out.npy"), "");
+}
+
 TEST_F(ArrayCommand, FiltersAnImagesRowsAndColumnsAndAnArraysLastAxes) {
   const footprint disk = footprint::disk(2);
   const footprint box = footprint::box(3);

@@ -78,6 +78,24 @@ TEST_F(Clustering, DroppedRowsKeepTheirPlaceAndLoseTheirWeight) {
   EXPECT_THAT(numbers("distances.npy"), ElementsAre(1, IsNan(), 9, 0));
 }
 
+TEST_F(Clustering, ZeroRowsCanBeLeftOutUnderCosine) {
+  save("x.csv", "a,b\n2,0\n0,-0\n0,3\n1,\n5,0\n");
+  save("start.csv", "1,0\n0,1\n");
+  const std::string fit = "tessera kmeans --init start.csv --metric cosine -o out ";
+  EXPECT_THAT(run(fit + "x.csv --drop-missing"), ::testing::HasSubstr("1 of 5 rows are zero"));
+  EXPECT_THAT(numbers("out/labels.npy"), ElementsAre(0, -1, 1, -1, 0));
+
+  run("tessera convert x.csv bytes.npy --drop-missing --dtype uint8");
+  refused("tessera predict out bytes.npy -o labels.npy", "--drop-missing leaves zero rows out");
+  run("tessera predict out bytes.npy --drop-missing -o labels.npy --distances distances.npy");
+  EXPECT_THAT(numbers("labels.npy"), ElementsAre(0, -1, 1, 0));
+  EXPECT_THAT(numbers("distances.npy"), ElementsAre(0, IsNan(), 0, 0));
+
+  // Standardizing moves the origin, so such a row has a direction.
+  run(fit + "bytes.npy --drop-missing --standardize");
+  EXPECT_THAT(numbers("out/labels.npy"), ::testing::Each(::testing::Ge(0)));
+}
+
 TEST_F(Clustering, PredictReusesTheMetricAndTheColumns) {
   save("x.csv", "id,who,a,skip,b\n1,Ann,100,7,0\n2,Bob,0,7,1\n");
   save("start.csv", "b,a\n0,100\n1,0\n");

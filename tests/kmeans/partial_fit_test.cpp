@@ -20,6 +20,28 @@ TEST_P(PartialFit, ACenterIsTheWeightedMeanOfAllThatItWasGiven) {
   expect_exact(later, model, weights);
 }
 
+TEST_P(PartialFit, LaterRowsWithoutWeightOnlyGetLabels) {
+  const std::vector<double> zeros(2);
+  const matrix later = column_of({90, 7});
+  kmeans_model model;
+  expect_refusal([&] { partial_fit(model, later, {.k = 2, .weights = zeros}, how()); }, "every weight is 0");
+  partial_fit(model, column_of({0, 2, 100, 102}), {.k = 2}, how());
+  kmeans_model expected = model;
+  expected.labels = {model.labels[3], model.labels[0]};
+  partial_fit(model, later, {.weights = zeros}, how());
+  expect_same_bits(model, expected);
+  EXPECT_EQ(model.weights, expected.weights);
+}
+
+TEST_P(PartialFit, LightWeightsDoNotUnderflow) {
+  const std::vector<double> weights(2, 0x1p-1000);
+  kmeans_model model;
+  partial_fit(model, column_of({0x1p-100, 0x10p-100}), {.k = 2, .weights = weights}, how());
+  partial_fit(model, column_of({0x3p-100, 0x12p-100}), {.weights = weights}, how());
+  EXPECT_EQ(sorted_values_of(model.centers), (std::vector{0x2p-100, 0x11p-100}));
+  EXPECT_THAT(model.weights, ::testing::Each(0x2p-1000));
+}
+
 TEST_P(PartialFit, BlobsThatArriveOneAfterAnotherEachGetACenter) {
   const int count = on_gpu() ? 4 : 24;
   const matrix mixed = make_blobs({count * 200, 10, dtype::float32, count, 0.05, 1});

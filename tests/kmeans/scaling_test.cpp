@@ -37,6 +37,34 @@ TEST(Standardize, RowsWithoutWeightDoNotCount) {
   EXPECT_EQ(found.deviations, std::vector{2.0});
 }
 
+TEST(Standardize, LeavesRoundingNoiseAlone) {
+  const auto fit = [](dtype type, double usual, double other) {
+    const matrix points = make_rows(type, 8, 2, [=](index_t i, index_t j) {
+      return j == 0 ? static_cast<double>(i < 4 ? i : i + 6) : i == 7 ? other : usual;
+    });
+    return kmeans(points, {.k = 2, .standardize = true}, on_cpu);
+  };
+  // The first column has the variance 26.25, and each half of it the squared error 5.
+  constexpr double of_the_first_column = 10 / 26.25;
+  for (const kmeans_model& model :
+       {fit(dtype::float64, 0.3, 0.1 + 0.2), fit(dtype::float64, -1e-20, -1e-20 * (1 + 0x1p-50)),
+        fit(dtype::float32, 1, 1 - 0x1p-23), fit(dtype::float16, 1, 1 + 0x1p-10)}) {
+    EXPECT_NEAR(model.inertia, of_the_first_column, 1e-5);
+    EXPECT_EQ(model.scaling.deviations[1], 1);
+  }
+  for (const kmeans_model& large :
+       {fit(dtype::float64, 1e30, 1e30 * (1 + 0x1p-51)), fit(dtype::float32, 1e9, 1e9 + 64)})
+    EXPECT_NEAR(large.inertia, of_the_first_column, 1e-5);
+
+  // Small values, small differences in a wide type, and whole numbers are data.
+  for (const auto& [type, usual, step] : {std::tuple{dtype::float64, 0x1p-70, 0x1p-70},
+                                          {dtype::float64, 1, 0x1p-23},
+                                          {dtype::float64, 1e15, 1},
+                                          {dtype::float32, 1e7, 1},
+                                          {dtype::uint8, 254, 1}})
+    EXPECT_NEAR(fit(type, usual, usual + step).scaling.deviations[1] / step, std::sqrt(7) / 8, 1e-9) << usual;
+}
+
 class Scaling : public on_each_device {};
 TESSERA_ON_EACH_DEVICE(Scaling);
 
@@ -57,6 +85,36 @@ TEST_P(Scaling, InitialCentersAreInTheRowsOwnUnits) {
   const kmeans_model model = kmeans(
       column_of({1000, 1010}), {.initial_centers = start, .max_iterations = 0, .standardize = true}, how());
   EXPECT_EQ(values_of(model.centers), (std::vector<double>{-1, 1}));
+}
+
+TEST_P(Scaling, AModelsCentersAreNotMisreadAsInputUnits) {
+  for (const auto& [scale, offset] : {std::pair{1.0, 1000.0}, {100, 0}, {0.01, 0}, {0.02, 0.5}}) {
+    const matrix blobs = make_blobs({300, 3, dtype::float64, 6, 1, 8});
+    const matrix points =
+        make_rows(dtype::float64, 300, 3, [&](index_t i, index_t j) { return blobs(i, j) * scale + offset; });
+    const kmeans_model model = kmeans(points, {.k = 6, .tolerance = 0, .standardize = true}, on_cpu);
+    const auto from = [&](matrix_view start, int iterations) {
+      return kmeans(points, {.initial_centers = start, .max_iterations = iterations, .standardize = true},
+                    how());
+    };
+    expect_refusal([&] { from(model.centers, 0); }, "initial centers: they suit the standardized rows");
+    EXPECT_EQ(from(in_input_units(model.centers, model.scaling), 0).labels, model.labels);
+    expect_exact(points, from(points.view().slice(0, 6), 5));
+  }
+  const matrix rough = column_of({0, 1});
+  EXPECT_THAT(kmeans(column_of({0, 1, 10, 11}), {.initial_centers = rough, .standardize = true}, how()).sizes,
+              ::testing::Each(2));
+}
+
+TEST_P(Scaling, ARowAtTheMeanIsSaidToBeZeroOnlyAfterStandardizing) {
+  const matrix points = rows_of({{1, 1}, {2, 2}, {3, 3}});
+  const std::string words = "points: row 1 is zero after standardizing";
+  expect_refusal([&] { kmeans(points, {.k = 2, .metric = metric::cosine, .standardize = true}, how()); },
+                 words);
+  kmeans_model model =
+      kmeans(rows_of({{1, 1}, {3, 3}}), {.k = 2, .metric = metric::cosine, .standardize = true}, how());
+  expect_refusal([&] { predict(points, model, how()); }, words);
+  expect_refusal([&] { partial_fit(model, points, {}, how()); }, words);
 }
 
 TEST_P(Scaling, BadValuesAndScalingsAreRefused) {

@@ -77,6 +77,42 @@ TEST(ChoosingKOnASample, SuggestsTheNumberOfBlobs) {
               5);
 }
 
+TEST_P(ChoosingK, WeightsCountAsRepeatedRows) {
+  const std::vector<double> values = {0, 1, 10, 20, 500};
+  const std::vector<double> weights = {50, 3, 1, 20, 0};
+  std::vector<double> repeated;
+  for (std::size_t i = 0; i < values.size(); ++i)
+    repeated.insert(repeated.end(), static_cast<int>(weights[i]), values[i]);
+  const kmeans_model chosen = kmeans(column_of(values), {.k = 2, .last_k = 4, .weights = weights}, how());
+  for (index_t k = 2; k <= 4; ++k) {
+    kmeans_model alone = kmeans(column_of(values), {.k = k, .weights = weights}, on_cpu);
+    alone = kmeans(column_of(repeated), {.initial_centers = alone.centers, .max_iterations = 0}, on_cpu);
+    EXPECT_NEAR(chosen.tried[k - 2].silhouette, silhouette_of(column_of(repeated), alone), 1e-12);
+    EXPECT_NEAR(chosen.tried[k - 2].davies_bouldin, davies_bouldin_of(column_of(repeated), alone), 1e-12);
+  }
+}
+
+TEST(ChoosingKOnASample, HoldsEveryCluster) {
+  const matrix points = make_rows(dtype::float64, 30'003, 1, [](index_t i, index_t) {
+    return i < 30'000 ? static_cast<double>(i % 10) / 10 : static_cast<double>(i - 29'000);
+  });
+  for (const std::uint64_t seed : {1, 3, 5}) {
+    const kmeans_model model = kmeans(points, {.k = 2, .last_k = 3, .seed = seed}, on_cpu);
+    EXPECT_EQ(model.centers.rows(), 2);
+    // The mean distance is 0.33 within the large cluster, and 1000.55 to the small one.
+    EXPECT_NEAR(model.tried[0].silhouette, 1 - 0.33 / 1000.55, 1e-5);
+  }
+}
+
+TEST(AllDistances, TakeRootsWhoseSquaresDoNotFit) {
+  for (const auto& [type, unit] :
+       {std::pair{dtype::float32, 0x1p70}, {dtype::float32, 0x1p-90}, {dtype::float64, 0x1p-700}}) {
+    const matrix points = rows_of({{0, 0}, {3 * unit, 4 * unit}}, type);
+    EXPECT_EQ(values_of(all_distances(points, points, {.squared = false})),
+              (std::vector{0.0, 5 * unit, 5 * unit, 0.0}));
+  }
+}
+
 TEST(AllDistances, AreThoseThatPredictReports) {
   const matrix centers = make_blobs({5, 11, dtype::float64, 1, 2, 0, 9, 2});
   for (const dtype type : point_types)

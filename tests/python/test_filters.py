@@ -1,6 +1,8 @@
+import warnings
+
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal, assert_array_max_ulp
 from scipy import ndimage
 
 import tessera
@@ -31,6 +33,27 @@ def test_integers_neither_truncate_nor_wrap():
     assert tessera.mean_filter(np.repeat(np.uint8([0, 1, 0]), 7), 7)[10] == 1
     assert list(tessera.convolve(np.uint8([0, 0, 100, 0, 0]), [1, -2, 1])) == [0, 100, -200, 100, 0]
     assert (tessera.gaussian_filter(np.full((9, 9), 255, np.uint8), 1.5) == 255).all()
+
+
+@pytest.mark.parametrize("dtype", [np.bool_, np.int8, np.int16, np.int32, np.uint32, np.int64])
+def test_convolve_takes_any_integers(dtype):
+    image = np.array([[1, 2], [3, 2**24 + 1]]).astype(dtype)
+    assert_array_equal(tessera.convolve(image, [[1.0, -2.0]]), ndimage.convolve(image.astype(float), [[1, -2]]))
+
+
+def test_float32_averages_round_as_scipys_float64():
+    plane = IMAGE[..., 0] / np.float32(255)
+    assert_array_max_ulp(tessera.gaussian_filter(plane, 2), ndimage.gaussian_filter(plane.astype(float), 2).astype("f4"))
+    assert (tessera.gaussian_filter(np.ones((9, 9), "f4"), 2) == 1).all()
+
+
+def test_a_volume_without_axes_gets_a_warning():
+    with pytest.warns(UserWarning, match="SciPy would filter along all") as warned:
+        assumed = tessera.median_filter(IMAGE, 3)
+    assert warned[0].filename == __file__
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        assert_array_equal(assumed, tessera.median_filter(IMAGE, 3, axes=(-2, -1)))
 
 
 def test_bad_windows_are_refused():

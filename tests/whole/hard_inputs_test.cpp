@@ -206,6 +206,21 @@ TEST_P(HardInputs, ARowWithoutWeightIsNeverACenter) {
   expect_result(run(points, {.initial_centers = column_of({5, 900}), .weights = weights}), {0.5, 10.5}, 1);
 }
 
+TEST_P(HardInputs, LightWeightsTimesSmallValuesDoNotUnderflow) {
+  constexpr double unit = 0x1p-100;
+  const matrix points = column_of({unit, 2 * unit, 10 * unit, 11 * unit});
+  for (const double weight : {0x1p-1000, 0x1p-1074, 0x1p-850})
+    for (const method way : {method::lloyd, method::bisecting}) {
+      const std::vector<double> weights(4, weight);
+      const kmeans_model model = run(points, {.k = 2, .method = way, .weights = weights});
+      expect_result(model, {1.5 * unit, 10.5 * unit}, weight * unit * unit);
+      EXPECT_THAT(model.weights, Each(2 * weight));
+    }
+  const std::vector<double> mixed = {0x1p-1000, 0x1p-1000, 1, 1};
+  expect_result(run(points, {.initial_centers = column_of({0, 12 * unit}), .weights = mixed}),
+                {1.5 * unit, 10.5 * unit}, unit * unit / 2);
+}
+
 TEST_P(HardInputs, OppositeDirectionsLeaveAFiniteCenter) {
   const kmeans_model model = run(rows_of({{1, 0}, {-1, 0}}), {.k = 1, .metric = metric::cosine});
   EXPECT_EQ(std::abs(model.centers(0, 0)), 1);

@@ -55,6 +55,26 @@ TEST_P(Refusals, ValuesWhoseSquaresAllUnderflow) {
   EXPECT_THAT(run(tiny, {.k = 2, .standardize = true}).sizes, ::testing::Each(2));
 }
 
+TEST_P(Refusals, RowsThatDifferOnlyWhereSquaresUnderflow) {
+  const std::string words = "only in values below 1e-150, so distances would underflow";
+  const matrix beside_ones = rows_of({{1e-200, 1}, {2e-200, 1}, {10e-200, 1}, {11e-200, 1}});
+  expect_refused(beside_ones, {.k = 2}, words);
+  expect_refused(beside_ones, {.k = 1, .last_k = 2}, words);
+  EXPECT_THAT(run(beside_ones, {.k = 2, .metric = metric::manhattan}).sizes, ::testing::Each(2));
+
+  const matrix beside_a_row = column_of({1e-200, 2e-200, 10e-200, 11e-200, 1});
+  expect_refused(beside_a_row, {.k = 3}, words);
+  EXPECT_THAT(run(beside_a_row, {.k = 2}).sizes, ::testing::UnorderedElementsAre(4, 1));
+  expect_refusal([&] { labels_of(beside_a_row, column_of({1e-200, 1, 11e-200}), how()); },
+                 "centers: rows 0 and 2 differ " + words);
+}
+
+TEST_P(Refusals, WeightsTooFarApartForAnyScale) {
+  const std::vector<double> weights = {1e-300, 1e-300, 1e30};
+  expect_refused(column_of({1e-60, 2e-60, 1}), {.initial_centers = column_of({0, 1}), .weights = weights},
+                 "weights: those of cluster 0 are so far below the heaviest");
+}
+
 TEST_P(Refusals, KOutsideTheRowCount) {
   expect_refused(column_of({1, 2}), {.k = 8}, "k is 8, but must be from 1 to the number of rows, which is 2");
   expect_refused(column_of({1, 2}), {.k = 0}, "k is 0");

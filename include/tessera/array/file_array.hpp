@@ -79,7 +79,7 @@ auto map_stencil(const file_array<T>& source, const F& f, const stencil_options<
 
 template <element T>
 auto convolve(const file_array<T>& image, const array<double>& weights, const filter_options& options = {}) {
-  using out = std::conditional_t<std::is_integral_v<T>, float, T>;
+  using out = detail::convolved_t<T>;
   return detail::apply_filter(image.template astype<out>(), detail::convolution{weights}, options);
 }
 

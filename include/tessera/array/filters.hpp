@@ -2,7 +2,8 @@
 //
 // Each takes an `array`, an `any_array` or a `chunked`, and returns the same kind. Chunks count as they do
 // for `map_stencil`: only a halo narrower than the window's reach leaves seams. Integer results are rounded
-// to the nearest value, ties to even, and saturate.
+// to the nearest value, ties to even, and saturate. A mean or a Gaussian lies within the values of its
+// window.
 #pragma once
 #include <type_traits>
 #include <variant>
@@ -52,6 +53,11 @@ struct convolution {
 };
 using filter_kind = std::variant<window_filter, gaussian_blur, convolution>;
 
+/// The element type of a convolution's result.
+template <class T>
+using convolved_t =
+    std::conditional_t<std::is_integral_v<T>, std::conditional_t<sizeof(T) <= 2, float, double>, T>;
+
 strided apply_filter(const chunking& image, dtype type, const filter_kind& kind,
                      const filter_options& options);
 
@@ -74,7 +80,7 @@ Image apply_filter(const Image& image, window_statistic kind, footprint window,
 
 }  // namespace detail
 
-/// Element N / 2 of the window's N sorted values. Floats are sorted by IEEE 754's total order.
+/// Element N / 2 of the window's N sorted values. Every NaN sorts last, and -0 before 0.
 /// The cost of a pixel grows with the window's width, not its area.
 template <class Image>
 Image median_filter(const Image& image, footprint window, const filter_options& options = {}) {
@@ -86,7 +92,7 @@ Image mean_filter(const Image& image, footprint window, const filter_options& op
   return detail::apply_filter(image, detail::window_statistic::mean, window, options);
 }
 
-/// Skips NaN, as does `maximum_filter`.
+/// Skips NaN, unless the window holds nothing else. So does `maximum_filter`.
 template <class Image>
 Image minimum_filter(const Image& image, footprint window, const filter_options& options = {}) {
   return detail::apply_filter(image, detail::window_statistic::minimum, window, options);
@@ -104,12 +110,13 @@ Image gaussian_filter(const Image& image, double sigma, const filter_options& op
 }
 
 /// SciPy's `convolve`, with 2-D weights, or 1-D weights along one axis (by default the last).
-/// An integer image gives float32, since a result may be negative.
+/// A result may be negative, so integers of up to 16 bits give float32, and wider ones float64.
 template <template <class> class Source, element T>
 auto convolve(const Source<T>& image, const array<double>& weights, const filter_options& options = {}) {
   if constexpr (std::is_integral_v<T>) {
-    const array<float> floats = array<T>(detail::elements_of(image.raw())).template astype<float>();
-    return convolve(Source<float>(detail::with_elements(image.raw(), floats.raw())), weights, options);
+    using out = detail::convolved_t<T>;
+    const array<out> floats = array<T>(detail::elements_of(image.raw())).template astype<out>();
+    return convolve(Source<out>(detail::with_elements(image.raw(), floats.raw())), weights, options);
   } else {
     return detail::apply_filter(image, detail::convolution{weights}, options);
   }

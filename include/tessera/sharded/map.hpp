@@ -28,10 +28,10 @@ auto map_parts(const sharded<T>& source, const F& f) {
 
 template <std::integral T>
   requires element<T>
-sharded<float> convolve(const sharded<T>& image, const array<double>& weights,
-                        const filter_options& options = {}) {
-  return convolve(map_parts(image, [](const array<T>& own) { return own.template astype<float>(); }), weights,
-                  options);
+sharded<detail::convolved_t<T>> convolve(const sharded<T>& image, const array<double>& weights,
+                                         const filter_options& options = {}) {
+  const auto to_floats = [](const array<T>& own) { return own.template astype<detail::convolved_t<T>>(); };
+  return convolve(map_parts(image, to_floats), weights, options);
 }
 
 inline namespace TESSERA_COMPILER_NAMESPACE {

@@ -1,7 +1,6 @@
 // What the host tells the filter kernels.
 #pragma once
 #include <cstdint>
-#include <type_traits>
 
 #include <tessera/array/filters.hpp>
 
@@ -36,12 +35,6 @@ enum class fold_op { weighted_sum, minimum, maximum };
 /// In a float, the mean of up to so many bytes rounds to the right integer.
 inline constexpr index_t most_averaged_bytes = 1 << 15;
 
-/// The type in which a filter on `T` computes.
-template <class T, fold_op Op>
-using total_t = std::conditional_t<
-    Op != fold_op::weighted_sum, T,
-    std::conditional_t<std::is_same_v<T, std::uint8_t> || std::is_same_v<T, float>, float, double>>;
-
 /// Calls `f(T{})` for an element type that the filters take.
 template <class F>
 auto visit_pixel(dtype type, F f) {
@@ -49,11 +42,6 @@ auto visit_pixel(dtype type, F f) {
   if (type == dtype::uint16) return f(std::uint16_t{});
   if (type == dtype::float32) return f(float{});
   return f(double{});
-}
-
-inline index_t total_size(dtype type, fold_op op) {
-  if (op != fold_op::weighted_sum) return size_of(type);
-  return visit_pixel(type, []<class T>(T) { return sizeof(total_t<T, fold_op::weighted_sum>); });
 }
 
 struct alignas(16) tap {
@@ -77,9 +65,12 @@ inline constexpr int slack_rows = 4;
 struct pass_job {
   window_shape window;
   fold_op op;
+  bool sums_in_float64;  ///< otherwise a weighted sum is a float32
   border mode;
   double fill;
   double divisor = 1;
+  double headroom = 1;  ///< a power of two; no sum of finite pixels overflows once they are divided by it
+  bool is_average;      ///< the weights are positive, none is above the center's, and `divisor` is their sum
   bool divides_by_coverage;  ///< by the weight that lies inside the image, in place of `divisor`
   int pitch;                 ///< a multiple of 64 bytes
   int row_folds;
@@ -89,6 +80,12 @@ struct pass_job {
   int pass_count;
   const pass* passes;
   const tap* taps;
+
+  /// The bytes of the type in which it computes.
+  index_t total_size(dtype type) const {
+    if (op != fold_op::weighted_sum) return size_of(type);
+    return sums_in_float64 ? sizeof(double) : sizeof(float);
+  }
 };
 
 }  // namespace tessera::kernels::tiled

@@ -4,12 +4,14 @@
 #include <limits>
 #include <type_traits>
 
+#include "kernels/common/arithmetic.hpp"
 #include "kernels/common/array/filter_jobs.hpp"
 #include "kernels/common/array/staging.hpp"
 
 namespace tessera::kernels::tiled {
 
-/// A pixel as an unsigned integer of the same order; for floats, IEEE 754's total order.
+/// A pixel as an unsigned integer of the same order; for floats, IEEE 754's total order with one NaN, the
+/// last.
 template <class T>
 struct ordered {
   using bits_t = typename std::conditional_t<
@@ -21,7 +23,7 @@ struct ordered {
   bits_t bits;
 
   ordered() = default;
-  TESSERA_DEVICE_INLINE explicit ordered(T pixel) : bits(__builtin_bit_cast(bits_t, pixel)) {
+  TESSERA_DEVICE_INLINE explicit ordered(T pixel) : bits(__builtin_bit_cast(bits_t, with_fixed_nan(pixel))) {
     if constexpr (!std::is_integral_v<T>) bits ^= -(bits >> (width - 1)) | sign;
   }
   TESSERA_DEVICE_INLINE static T pixel(bits_t bits) {

@@ -4,6 +4,7 @@
 #pragma once
 #include <cmath>
 #include <limits>
+#include <type_traits>
 
 #include "kernels/common/arithmetic.hpp"
 #include "kernels/common/array/filter_jobs.hpp"
@@ -27,53 +28,166 @@ TESSERA_DEVICE_INLINE Total weight_of(const tap& at) {
 
 template <class T, class Total>
 TESSERA_DEVICE_INLINE T round_to(Total total) {
-  if constexpr (std::is_same_v<T, Total>)
-    return with_fixed_nan(total);
+  if constexpr (std::is_floating_point_v<T>)
+    return with_fixed_nan(static_cast<T>(total));
   else
     return detail::least<int>(std::rint(total), std::numeric_limits<T>::max());
 }
 
-template <class T, fold_op Op, class Passes>
+/// A team's work on one piece. One run of the program settles ordinary pixels. Where a result shows that it
+/// may be wrong, the program runs again, and mends only such results. So the cut into pieces changes no bit.
+template <class T, class Total, class Passes>
+class piece_filter {
+ public:
+  TESSERA_DEVICE_INLINE piece_filter(team group, tile<const T, 2> in, tile<T, 2> out, const pass_job& job)
+      : group_(group),
+        in_(in),
+        out_(out),
+        job_(job),
+        planes_(group.scratch<Total>(job.scratch_elements)),
+        padded_(tile<Total, 2>::dense(planes_, job.window.around(in.shape), job.pitch)),
+        passes_(in, out, padded_, job) {}
+
+  template <fold_op Op>
+  TESSERA_DEVICE_INLINE void write_extremes() {
+    fold<Op>();
+    map_cells(group_, plane(job_.totals), out_, [](T extreme) { return extreme; });
+    if constexpr (std::is_floating_point_v<T>) restore_nans<Op>();
+  }
+
+  TESSERA_DEVICE_INLINE void write_sums() {
+    if (job_.divides_by_coverage) measure_coverage();
+    fold<fold_op::weighted_sum>();
+    const tile<Total, 2> totals = plane(job_.totals);
+    const tile<Total, 2> coverage = plane(job_.coverage);
+    if (job_.divides_by_coverage)
+      group_.fill(out_, [=](int y, int x) { return round_to<T>(totals(y, x) / coverage(y, x)); });
+    else if (const Total divisor = job_.divisor; divisor != 1)
+      map_cells(group_, totals, out_, [=](Total sum) { return round_to<T>(sum / divisor); });
+    else
+      map_cells(group_, totals, out_, [](Total sum) { return round_to<T>(sum); });
+
+    // A total that is wider than the pixels has the range for any sum, and its error vanishes in rounding.
+    if constexpr (std::is_same_v<T, Total>) redo_overflows();
+    if constexpr (std::is_same_v<T, double>)
+      if (job_.is_average) clamp_to_windows();
+  }
+
+ private:
+  TESSERA_DEVICE_INLINE tile<Total, 2> plane(int offset) const {
+    return tile<Total, 2>::dense(planes_ + offset, in_.shape, job_.pitch);
+  }
+
+  TESSERA_DEVICE_INLINE static bool is_finite(T value) {
+    return std::fabs(value) <= std::numeric_limits<T>::max();
+  }
+
+  template <fold_op Op>
+  TESSERA_DEVICE_INLINE void run_program() {
+    group_.sync();
+    for (int i = 0; i < job_.pass_count; ++i) {
+      const pass step = job_.passes[i];
+      passes_.template run<Op>(planes_, job_.pitch, {{in_.shape[0] + step.extra_rows, in_.shape[1]}}, step,
+                               job_.taps + step.first_tap);
+      group_.sync();
+    }
+  }
+
+  template <fold_op Op>
+  TESSERA_DEVICE_INLINE void load() {
+    stage(group_, in_, padded_, job_.window.corner(), job_.mode,
+          job_.mode == border::crop ? identity<Total, Op>() : static_cast<Total>(static_cast<T>(job_.fill)));
+  }
+
+  /// Leaves the fold of each window in the totals.
+  template <fold_op Op>
+  TESSERA_DEVICE_INLINE void fold() {
+    load<Op>();
+    run_program<Op>();
+  }
+
+  TESSERA_DEVICE_INLINE void measure_coverage() {
+    group_.for_each(padded_.shape, [in = in_, padded = padded_, corner = job_.window.corner()](int y, int x) {
+      padded(y, x) = in.contains(y - corner[0], x - corner[1]);
+    });
+    run_program<fold_op::weighted_sum>();
+    group_.for_each(in_.shape, [coverage = plane(job_.coverage), totals = plane(job_.totals)](int y, int x) {
+      coverage(y, x) = totals(y, x);
+    });
+  }
+
+  /// The folds skip NaN. A window that holds nothing else leaves both of them at their identities.
+  template <fold_op Op>
+  TESSERA_DEVICE_INLINE void restore_nans() {
+    constexpr T untouched = identity<T, Op>();
+    const tile<Total, 2> totals = plane(job_.totals);
+    if (!any_cell(group_, totals, totals, [](T extreme, T) { return extreme == untouched; })) return;
+    fold<Op == fold_op::minimum ? fold_op::maximum : fold_op::minimum>();
+    group_.for_each(in_.shape, [out = out_, totals](int y, int x) {
+      if (out(y, x) == untouched && totals(y, x) == -untouched) out(y, x) = static_cast<T>(__builtin_nan(""));
+    });
+  }
+
+  /// A sum may overflow on its way to a result that fits, so it is taken again of smaller pixels.
+  TESSERA_DEVICE_INLINE void redo_overflows() {
+    const tile<Total, 2> totals = plane(job_.totals);
+    if (!any_cell(group_, totals, totals, [](T sum, T) { return !is_finite(sum); })) return;
+    const T headroom = job_.headroom;
+    load<fold_op::weighted_sum>();
+    group_.sync();
+    group_.for_each(padded_.shape,
+                    [padded = padded_, shrink = 1 / headroom](int y, int x) { padded(y, x) *= shrink; });
+    run_program<fold_op::weighted_sum>();
+    group_.for_each(
+        in_.shape, [out = out_, totals, coverage = plane(job_.coverage), headroom,
+                    is_cropped = job_.divides_by_coverage, divisor = T(job_.divisor)](int y, int x) {
+          if (!is_finite(out(y, x)))
+            out(y, x) = with_fixed_nan(totals(y, x) / (is_cropped ? coverage(y, x) : divisor) * headroom);
+        });
+  }
+
+  /// Rounding can carry an average past its window's highest value h, by at most e |h| with e about
+  /// (height + width) epsilon. That takes sum(w (h - x)) < e |h|, and the center's weight w is at least
+  /// 1 / area. So such an average lies within e area |h| of the center. The same holds for the lowest value.
+  TESSERA_DEVICE_INLINE void clamp_to_windows() {
+    const window_shape& window = job_.window;
+    const T tolerance = 8 * std::numeric_limits<T>::epsilon() * (window.height + window.width + 4) *
+                        window.height * window.width;
+    const auto may_stray = [tolerance](T average, T center) {
+      const T apart = std::fabs(average - center);
+      return (apart > 0) & (apart <= tolerance * std::fabs(average));
+    };
+    if (!any_cell(group_, out_, in_, may_stray)) return;
+    const tile<Total, 2> totals = plane(job_.totals);
+    fold<fold_op::minimum>();
+    group_.for_each(in_.shape, [out = out_, totals](int y, int x) {
+      out(y, x) = detail::greatest(out(y, x), totals(y, x));
+    });
+    fold<fold_op::maximum>();
+    group_.for_each(in_.shape, [out = out_, totals](int y, int x) {
+      out(y, x) = detail::least(out(y, x), totals(y, x));
+    });
+  }
+
+  team group_;
+  tile<const T, 2> in_;
+  tile<T, 2> out_;
+  const pass_job& job_;
+  Total* planes_;
+  tile<Total, 2> padded_;
+  Passes passes_;
+};
+
+template <class T, class Total, fold_op Op, class Passes>
 struct pass_filter {
-  using total = total_t<T, Op>;
   pass_job job;
 
   TESSERA_DEVICE_INLINE void operator()(team group, tile<const T, 2> in, tile<T, 2> out) const {
-    total* const planes = group.scratch<total>(job.scratch_elements);
-    const auto padded = tile<total, 2>::dense(planes, job.window.around(in.shape), job.pitch);
-    const auto totals = tile<total, 2>::dense(planes + job.totals, in.shape, job.pitch);
-    const auto coverage = tile<total, 2>::dense(planes + job.coverage, in.shape, job.pitch);
-    Passes passes(in, out, padded, job);
-
-    if (Op == fold_op::weighted_sum && job.divides_by_coverage) {
-      group.for_each(padded.shape, [in, padded, corner = job.window.corner()](int y, int x) {
-        padded(y, x) = in.contains(y - corner[0], x - corner[1]);
-      });
-      run_program(group, passes, planes, in.shape);
-      group.for_each(in.shape, [coverage, totals](int y, int x) { coverage(y, x) = totals(y, x); });
-    }
-    stage(group, in, padded, job.window.corner(), job.mode,
-          job.mode == border::crop ? identity<total, Op>() : static_cast<total>(job.fill));
-    run_program(group, passes, planes, in.shape);
-
-    if constexpr (Op == fold_op::weighted_sum) {
-      if (job.divides_by_coverage)
-        return group.fill(out, [=](int y, int x) { return round_to<T>(totals(y, x) / coverage(y, x)); });
-      if (const total divisor = job.divisor; divisor != 1)
-        return map_cells(group, totals, out, [=](total sum) { return round_to<T>(sum / divisor); });
-    }
-    map_cells(group, totals, out, [](total sum) { return round_to<T>(sum); });
-  }
-
-  TESSERA_DEVICE_INLINE void run_program(const team& group, Passes& passes, total* planes,
-                                         per_axis<int, 2> shape) const {
-    group.sync();
-    for (int i = 0; i < job.pass_count; ++i) {
-      const pass step = job.passes[i];
-      passes.template run<Op>(planes, job.pitch, {{shape[0] + step.extra_rows, shape[1]}}, step,
-                              job.taps + step.first_tap);
-      group.sync();
-    }
+    piece_filter<T, Total, Passes> piece(group, in, out, job);
+    if constexpr (Op == fold_op::weighted_sum)
+      piece.write_sums();
+    else
+      piece.template write_extremes<Op>();
   }
 };
 
@@ -81,11 +195,14 @@ struct pass_filter {
 template <class Passes, class Launch>
 void visit_pass_filter(dtype type, const pass_job& job, Launch launch) {
   visit_pixel(type, [&]<class T>(T pixel) {
-    switch (job.op) {
-      case fold_op::weighted_sum: return launch(pixel, pass_filter<T, fold_op::weighted_sum, Passes>{job});
-      case fold_op::minimum: return launch(pixel, pass_filter<T, fold_op::minimum, Passes>{job});
-      case fold_op::maximum: return launch(pixel, pass_filter<T, fold_op::maximum, Passes>{job});
-    }
+    if (job.op == fold_op::minimum) return launch(pixel, pass_filter<T, T, fold_op::minimum, Passes>{job});
+    if (job.op == fold_op::maximum) return launch(pixel, pass_filter<T, T, fold_op::maximum, Passes>{job});
+    // Bytes are always summed in float32, uint16 and float64 never, and float32 either way.
+    if constexpr (std::is_same_v<T, std::uint8_t> || std::is_same_v<T, float>)
+      if (!job.sums_in_float64)
+        return launch(pixel, pass_filter<T, float, fold_op::weighted_sum, Passes>{job});
+    if constexpr (!std::is_same_v<T, std::uint8_t>)
+      launch(pixel, pass_filter<T, double, fold_op::weighted_sum, Passes>{job});
   });
 }
 

@@ -1,6 +1,8 @@
 // Moves a piece into and out of a team's scratch. The CPU goes row by row, in whole vectors.
 #pragma once
 #include <algorithm>
+#include <cstdint>
+#include <type_traits>
 
 #include <tessera/array/window.hpp>
 
@@ -39,6 +41,20 @@ TESSERA_DEVICE_INLINE void map_cells([[maybe_unused]] const team& group, tile<Fr
       for (int x = 0; x < width; ++x) target[x * to.strides[1]] = f(source[x * from.strides[1]]);
     }
   }
+#endif
+}
+
+/// Whether `holds(a(y, x), b(y, x))` anywhere in `a`. It is a barrier, and every member gets the answer.
+template <class A, class B, class Holds>
+TESSERA_DEVICE_INLINE bool any_cell(const team& group, tile<A, 2> a, tile<B, 2> b, Holds holds) {
+  // As wide as a cell, the flags of a vector need no packing.
+  std::conditional_t<sizeof(A) == 8, std::int64_t, int> found = 0;
+  group.sync();
+  group.for_each(a.shape, [&](int y, int x) TESSERA_INLINE_LAMBDA { found |= holds(a(y, x), b(y, x)); });
+#ifdef __CUDA_ARCH__
+  return __syncthreads_or(found != 0) != 0;
+#else
+  return found != 0;
 #endif
 }
 

@@ -1,0 +1,105 @@
+#include "host/kmeans/underflow.hpp"
+
+#include <numeric>
+
+#include <tessera/error.hpp>
+
+#include "host/kmeans/clustering.hpp"
+#include "host/kmeans/download.hpp"
+#include "host/runtime/format.hpp"
+
+namespace tessera {
+namespace {
+
+/// The least magnitude whose square, or cube, the metric still holds. 0 if it takes no power.
+double least_magnitude(metric measure) {
+  const kernels::formula formula = kernels::formula_of(measure);
+  if (formula == kernels::formula::absolutes || formula == kernels::formula::largest) return 0;
+  return formula == kernels::formula::cubes ? 1e-100 : 1e-150;
+}
+
+/// A value as a distance sees it.
+struct flushed {
+  double least;
+
+  double operator()(double value) const { return std::abs(value) < least ? 0 : value; }
+
+  bool hides_difference(std::span<const double> a, std::span<const double> b) const {
+    return std::ranges::equal(a, b, {}, *this, *this) && !std::ranges::equal(a, b);
+  }
+};
+
+/// Two centers that differ only below the least magnitude, if there are any.
+std::optional<std::pair<index_t, index_t>> find_vanishing_gap(std::span<const double> centers, int columns,
+                                                              flushed seen) {
+  if (std::ranges::all_of(centers, [&](double value) { return seen(value) == value; })) return {};
+  const int pitch = kernels::pitch_of(columns);
+  const auto center = [&](index_t number) { return centers.subspan(number * pitch, columns); };
+  std::vector<index_t> order(centers.size() / pitch);
+  std::ranges::iota(order, 0);
+  std::ranges::stable_sort(order, [&](index_t a, index_t b) {
+    return std::ranges::lexicographical_compare(center(a), center(b), {}, seen, seen);
+  });
+  const auto pair = std::ranges::adjacent_find(
+      order, [&](index_t a, index_t b) { return seen.hides_difference(center(a), center(b)); });
+  if (pair == order.end()) return {};
+  return std::pair{pair[0], pair[1]};
+}
+
+/// Whether a cluster is empty although a row of some weight differs from its center, unseen.
+bool merges_rows(dataset& data, const std::vector<double>& centers, flushed seen) {
+  if (clustering(data, centers, dtype::float64, summing::weights).assign().empty_clusters().empty())
+    return false;
+  const queue& on = data.work().on;
+  const int columns = data.shape().columns;
+  const index_t pitch = kernels::pitch_of(columns);
+  const int step = kernels::ceil_div(1 << 16, columns);
+  int found = 0;
+  data.for_each({.points = true, .old_labels = true}, [&](const batch_view& view) {
+    const kernels::point_rows& rows = view.rows;
+    const matrix_view all(rows.data, rows.type, rows.count, columns, rows.stride);
+    for (int first = 0; first < rows.count && found == 0; first += step) {
+      const int count = std::min(step, rows.count - first);
+      const std::vector<double> points = widened(on, all.slice(first, count), columns);
+      const std::vector<label_t> labels = on.download(view.labels + first, count);
+      const std::vector<double> weights =
+          rows.weights != nullptr ? on.download(rows.weights + first, count) : std::vector<double>(count, 1);
+      for (index_t i = 0; i < count; ++i)
+        if (weights[i] > 0 && seen.hides_difference(std::span(points).subspan(i * columns, columns),
+                                                    std::span(centers).subspan(labels[i] * pitch, columns)))
+          found = 1;
+    }
+  });
+  return std::ranges::contains(data.work().ranks.gather(std::vector{found}), 1);
+}
+
+}  // namespace
+
+void refuse_vanishing_values(const dataset& data) {
+  const double least = least_magnitude(data.measure());
+  if (kernels::power_of_two(data.point_range().high) < least)
+    throw input_error(formatted(
+        "points: no value reaches {}, so distances would underflow; scale or standardize them", least));
+}
+
+void refuse_vanishing_gaps(std::span<const double> centers, int columns, metric measure) {
+  const flushed seen{least_magnitude(measure)};
+  if (const auto pair = find_vanishing_gap(centers, columns, seen))
+    throw input_error(formatted(
+        "centers: rows {} and {} differ only in values below {}, so distances would underflow; scale the "
+        "centers and the points",
+        pair->first, pair->second, seen.least));
+}
+
+void refuse_underflowed_fit(dataset& data, const std::vector<double>& centers) {
+  const flushed seen{least_magnitude(data.measure())};
+  const bool has_tiny_values = kernels::power_of_two(data.point_range().low) < seen.least;
+  if (has_tiny_values &&
+      (find_vanishing_gap(centers, data.shape().columns, seen) || merges_rows(data, centers, seen)))
+    throw input_error(
+        formatted("points: some rows differ only in values below {}, so distances would underflow; scale or "
+                  "standardize them",
+                  seen.least));
+}
+
+}  // namespace tessera
