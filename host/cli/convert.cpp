@@ -42,6 +42,11 @@ void copy_rows(file_source& from, io::table_writer& to, int threads) {
       if (const auto bad = io::copy_converted(rows, converted.data(), converted.type(), threads))
         throw input_error(
             formatted("{}: {}", from.describe_place(first + bad->row, bad->column), bad->cause));
+      if (const auto bad =
+              io::find_lost_digits(rows, converted.type(), from.files().front()->dialect.has_value()))
+        throw input_error(formatted("{}: {}; choose another format, or round it with --dtype {}",
+                                    from.describe_place(first + bad->row, bad->column), bad->cause,
+                                    to_string(converted.type())));
       rows = converted.view().slice(0, count);
     }
     to.write(rows);

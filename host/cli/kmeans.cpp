@@ -59,6 +59,7 @@ table read_centers(const std::string& path, column_choice columns) {
     for (std::size_t i = 0; i < names.size(); ++i) columns.names[i] = names[columns.used[i]];
     std::ranges::iota(columns.used, 0);
   }
+  columns.dialect = text_dialect{};  // the options of the points do not apply
   return read_centers_file(path, {.like = columns});
 }
 

@@ -24,9 +24,16 @@ column_choice parse_columns(const json& saved) {
       *distinct.rbegin() >= columns.count ||
       (!columns.names.empty() && std::ssize(columns.names) != columns.count))
     throw file_error("input_columns contradicts itself");
+  if (const json text = saved.value("text", json()); !text.is_null())
+    columns.dialect = {.delimiter = text.at("delimiter").get<std::string>()[0],
+                       .decimal = text.at("decimal").get<std::string>()[0],
+                       .skipped_lines = text.at("skip_lines")};
   // A name that was not UTF-8 has lost bytes and would match nothing, so the columns' places must serve.
   const auto is_lossy = [&](index_t column) { return columns.names[column].contains("\ufffd"); };
-  if (!columns.names.empty() && std::ranges::any_of(columns.used, is_lossy)) columns.names.clear();
+  if (!columns.names.empty() && std::ranges::any_of(columns.used, is_lossy)) {
+    columns.names.clear();
+    columns.dialect.reset();  // or it would tell that there was no header
+  }
   return columns;
 }
 
@@ -37,6 +44,15 @@ column_scaling parse_scaling(const json& saved, std::size_t columns) {
       std::ranges::min(scaling.deviations) <= 0)
     throw file_error(formatted("standardized must hold {0} means and {0} deviations above 0", columns));
   return scaling;
+}
+
+json describe(const column_choice& columns) {
+  json saved = {{"count", columns.count}, {"names", columns.names}, {"used", columns.used}};
+  if (const auto& text = columns.dialect)
+    saved["text"] = {{"delimiter", std::string(1, text->delimiter)},
+                     {"decimal", std::string(1, text->decimal)},
+                     {"skip_lines", text->skipped_lines}};
+  return saved;
 }
 
 json describe(const column_scaling& scaling) {
@@ -81,7 +97,7 @@ std::string format_summary(const kmeans_model& model, const kmeans_options& opti
       {"tried", describe(model.tried)},
       {"standardized", describe(recipe.scaling)},
       {"converted_to", recipe.converted_to ? json(to_string(*recipe.converted_to)) : json()},
-      {"input_columns", {{"count", columns.count}, {"names", columns.names}, {"used", columns.used}}}};
+      {"input_columns", describe(columns)}};
   return summary.dump(2, ' ', /*ensure_ascii=*/true, json::error_handler_t::replace) + '\n';
 }
 

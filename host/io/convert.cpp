@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -78,7 +79,47 @@ std::optional<misfit> convert_from(matrix_view from, std::byte* to, dtype type, 
                 formatted("{} cannot hold {}", to_string(type), element(first_misfit))};
 }
 
+/// The bits of a float type's significand; 64 for an integer type.
+int exact_bits(dtype type) {
+  switch (type) {
+    case dtype::float64: return 53;
+    case dtype::float32: return 24;
+    case dtype::float16: return 11;
+    case dtype::bfloat16: return 8;
+    default: return 64;
+  }
+}
+
+/// 0 for a float with a fraction, or one so large that it cannot have a fraction.
+template <class T>
+std::uint64_t size_of_integer(T value) {
+  if constexpr (std::is_integral_v<T>) {
+    const auto bits = static_cast<std::uint64_t>(static_cast<std::int64_t>(value));
+    return std::cmp_less(value, 0) ? -bits : bits;
+  } else {
+    const double size = std::abs(static_cast<double>(value));
+    return size < 0x1p52 && size == std::floor(size) ? static_cast<std::uint64_t>(size) : 0;
+  }
+}
+
 }  // namespace
+
+std::optional<misfit> find_lost_digits(matrix_view from, dtype type, bool parsed) {
+  const int bits = exact_bits(type);
+  return visit(from.type(), [&]<class From>(From) -> std::optional<misfit> {
+    if (bits >= (std::is_integral_v<From> ? 8 * int{sizeof(From)} : parsed ? 53 : 0)) return {};
+    for (index_t row = 0; row < from.rows(); ++row) {
+      const auto* const cells = static_cast<const From*>(from.row(row));
+      for (index_t column = 0; column < from.columns(); ++column)
+        if (const std::uint64_t size = size_of_integer(cells[column]);
+            size >> bits != 0 && std::bit_width(size) - std::countr_zero(size) > bits)
+          return misfit{row, column,
+                        formatted("{} cannot hold all digits of {}", to_string(type),
+                                  static_cast<wide<From>>(cells[column]))};
+    }
+    return {};
+  });
+}
 
 std::optional<misfit> copy_converted(matrix_view from, void* to, dtype type, int threads) {
   return visit(from.type(), [&]<class From>(From) {

@@ -29,9 +29,13 @@ class dropped_rows {
     return kept + count_while([&](index_t before, index_t row) { return row - before <= kept; });
   }
 
+  index_t count_before(index_t end) const {
+    return count_while([&](index_t, index_t row) { return row < end; });
+  }
+
   std::vector<index_t> between(index_t begin, index_t end) const {
-    const index_t first = count_while([&](index_t, index_t row) { return row < begin; });
-    std::vector<index_t> rows(count_while([&](index_t, index_t row) { return row < end; }) - first);
+    const index_t first = count_before(begin);
+    std::vector<index_t> rows(count_before(end) - first);
     store_->read(first * entry, rows.data(), std::ssize(rows) * entry);
     return rows;
   }

@@ -20,7 +20,10 @@ inline std::filesystem::path file_of(const std::filesystem::path& path) {
   return path;
 }
 
-inline bool is_gzip_name(const std::filesystem::path& path) { return lower_case(path.extension()) == ".gz"; }
+inline bool is_gzip_name(const std::filesystem::path& path) {
+  const std::string ending = lower_case(path.extension());
+  return ending == ".gz" || ending == ".gzip";
+}
 
 /// The part of a path that tells its format: "data/X.CSV.gz" gives "x.csv".
 inline std::string plain_name(const std::filesystem::path& path) {

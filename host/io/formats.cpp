@@ -6,6 +6,7 @@
 
 #include "host/io/bin.hpp"
 #include "host/io/file_name.hpp"
+#include "host/io/foreign.hpp"
 #include "host/io/hdf5/hdf5.hpp"
 #include "host/io/idx.hpp"
 #include "host/io/npy.hpp"
@@ -73,11 +74,14 @@ const format* find_by_name(const std::filesystem::path& path) {
 }  // namespace
 
 const format& format_to_read(input_stream& file) {
-  if (const format* named = find_by_name(file.name())) return *named;
+  const format* const named = find_by_name(file.name());
+  const bool has_signature = named == nullptr || named->open == open_text || named->recognises != nullptr;
+  if (!has_signature) return *named;  // its first bytes are counts, which can look like anything
   const std::string_view bytes = file.head(256);
   for (const format& candidate : formats)
     if (candidate.recognises != nullptr && candidate.recognises(bytes)) return candidate;
-  return formats.front();
+  refuse_foreign_binary(file);
+  return named != nullptr ? *named : formats.front();
 }
 
 const format& format_to_write(const std::filesystem::path& path) {

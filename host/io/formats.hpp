@@ -24,7 +24,7 @@ struct format {
   bool (*recognises)(std::string_view) = nullptr;
 };
 
-/// By the name; failing that by the signature; failing that, text.
+/// By the signature; failing that by the name; failing that, text. Refuses a binary format that is not read.
 const format& format_to_read(input_stream& file);
 
 /// By the name; CSV for a pipe whose name tells nothing. Throws `file_error`, listing the endings.

@@ -22,6 +22,12 @@ namespace {
 
 constexpr index_t step = 1 << 20;
 
+/// A count can look like gzip's signature, so the name of such a format is believed.
+bool begins_with_count(const std::filesystem::path& path) {
+  const std::string ending = lower_case(path.extension());
+  return ending.ends_with("vecs") || (ending.ends_with("bin") && ending != ".bin");
+}
+
 }  // namespace
 
 class input_stream::gzip_reader {
@@ -35,6 +41,10 @@ class input_stream::gzip_reader {
     while (done < size) {
       if (packed_.empty()) take_piece();
       if (stream_.ended() && packed_.empty()) break;
+      if (stream_.ended() && packed_.front() == 0) {  // tapes and archives pad with zeros
+        packed_.remove_prefix(std::min(packed_.find_first_not_of('\0'), packed_.size()));
+        continue;
+      }
       if (stream_.ended()) stream_.begin(wrapper::gzip);  // another member follows, as after `cat`
       done += static_cast<index_t>(stream_.inflate(packed_, {to + done, to + size}));
     }
@@ -63,8 +73,7 @@ input_stream::input_stream(const std::filesystem::path& path)
   struct stat status{};
   if (!file_ || fstat(fileno(file_.get()), &status) != 0) refuse(std::strerror(errno));
   opened_ = file_stamp(fileno(file_.get()));
-  // A row count can look like the signature, so a name that promises something else is believed.
-  if (head(gzip_signature.size()) == gzip_signature && (is_gzip_name(path) || !path.has_extension())) {
+  if (head(gzip_signature.size()) == gzip_signature && !begins_with_count(path)) {
     gzip_ = std::make_unique<gzip_reader>(*this, std::exchange(head_, {}));
     if (S_ISREG(status.st_mode)) gzip_size_ = status.st_size;
   } else if (S_ISREG(status.st_mode) && status.st_size > 0) {

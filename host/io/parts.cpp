@@ -15,6 +15,9 @@ namespace {
 
 std::vector<fs::path> parts_in(const fs::path& folder) {
   std::error_code problem;
+  for (const char* metadata : {"zarr.json", ".zarray", ".zgroup"})
+    if (fs::exists(folder / metadata, problem))
+      throw file_error(formatted("{}: this is a Zarr store, which tessera does not read", folder.string()));
   std::vector<fs::path> parts;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, problem))
     if (is_part_name(entry.path().filename())) parts.push_back(entry);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 #include <tessera/buffer.hpp>
 #include <tessera/error.hpp>
@@ -74,7 +75,8 @@ table_reader::table_reader(const std::filesystem::path& path, const open_request
       type_(request.options.type.value_or(stored_.reader->shape().type)),
       file_rows_(stored_.reader->shape().rows()),
       dropped_(request.space),
-      threads_(request.options.threads) {
+      threads_(request.options.threads),
+      asked_type_(request.options.type) {
   if (!stored_.first_row) {
     const auto [begin, end] = request.share.of(file_rows_);
     stored_.first_row = skipped_rows_ = begin;
@@ -153,8 +155,16 @@ void table_reader::read(index_t first, index_t count, void* to, dtype wanted) {
   }
 }
 
-void table_reader::convert(matrix_view from, index_t first, void* to, dtype wanted) const {
-  std::optional<misfit> bad;
+void table_reader::convert(matrix_view from, index_t first, void* to, dtype wanted) {
+  std::optional<misfit> bad = find_lost_digits(from, wanted, description_.dialect.has_value());
+  if (bad && wanted == asked_type_) {
+    if (!std::exchange(has_rounded_, true))
+      description_.notes.push_back(formatted("{}, so integers are rounded", bad->cause));
+    bad.reset();
+  } else if (bad) {
+    bad->cause +=
+        formatted("; leave its column out with --columns, or round it with --dtype {}", to_string(wanted));
+  }
   if (description_.dialect && from.type() == dtype::float64 &&
       (wanted == dtype::int64 || wanted == dtype::uint64))
     bad = find_rounded_integer(from);

@@ -34,7 +34,7 @@ class table_reader {
   bool is_as_stored() const;
   matrix_view read_picked(index_t first_file_row, index_t count, void* room) const;
   void find_missing(const read_options& options);
-  void convert(matrix_view from, index_t first, void* to, dtype wanted) const;
+  void convert(matrix_view from, index_t first, void* to, dtype wanted);
 
   table description_;
   opened_rows stored_;
@@ -43,6 +43,8 @@ class table_reader {
   index_t file_rows_;
   dropped_rows dropped_;
   int threads_;
+  std::optional<dtype> asked_type_;  // to which alone integers may be rounded
+  bool has_rounded_ = false;
 };
 
 /// For input without any text, which would otherwise ignore such options in silence.

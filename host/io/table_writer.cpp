@@ -24,7 +24,9 @@ void table_writer::write(matrix_view rows) {
   matrix dense(type_, step, rows.columns());
   for (index_t first = 0; first < rows.rows(); first += step) {
     const index_t count = std::min(step, rows.rows() - first);
-    if (const auto bad = copy_converted(rows.slice(first, count), dense.data(), type_, threads_))
+    std::optional<misfit> bad = copy_converted(rows.slice(first, count), dense.data(), type_, threads_);
+    if (!bad) bad = find_lost_digits(rows.slice(first, count), type_);
+    if (bad)
       throw input_error(formatted("{}: row {}, column {}: {}", file_.path().string(), written_ + bad->row,
                                   bad->column, bad->cause));
     write_dense(dense.view().slice(0, count));

@@ -18,8 +18,9 @@ namespace tessera {
 struct text_dialect {
   char delimiter = ',';  ///< ' ' stands for any run of spaces and tabs
   char decimal = '.';
-  index_t header_line = 0;  ///< from 1; 0 if there is no header
-  bool escapes = false;     ///< a backslash takes the meaning from the next byte, as in MySQL's exports
+  index_t header_line = 0;    ///< from 1; 0 if there is no header
+  bool escapes = false;       ///< a backslash takes the meaning from the next byte, as in MySQL's exports
+  index_t skipped_lines = 0;  ///< those that `read_options::skip_lines` asked for
 };
 
 /// Which of a file's columns make up a matrix.
@@ -27,6 +28,8 @@ struct column_choice {
   index_t count = 0;               ///< columns in the file
   std::vector<std::string> names;  ///< one for each, in the file's own encoding; empty without a header
   std::vector<index_t> used;       ///< for each column of the matrix, the file's column, from 0
+  /// Of a text. It settles what a file that is read `like` this one leaves open.
+  std::optional<text_dialect> dialect = {};
 };
 
 struct read_options {
@@ -36,14 +39,15 @@ struct read_options {
   std::optional<column_choice> like = {};
   /// Treats row ids as any other column of numbers.
   bool keep_ids = false;
-  /// Leaves out each row with a missing cell or a NaN. Otherwise a missing cell is refused.
+  /// Leaves out each row with a missing cell or a NaN, and lists it as dropped; so too a text's empty rows.
+  /// Otherwise a missing cell is refused, and an empty row is skipped with a note.
   bool drop_missing = false;
   /// Leaves out each row that is all zeros, which has no direction for the cosine metric.
   bool drop_zero_rows = false;
   /// Reads an NPY array of more than two axes as one row for each index of its first axis.
   bool flatten = false;
   /// Converts the elements, refusing any that the type cannot hold. By default text is float64, and other
-  /// files keep their type.
+  /// files keep their type. Only a float type given here lets a large integer be rounded.
   std::optional<dtype> type = {};
 
   /// For text, and refused without any. What is left open is inferred.

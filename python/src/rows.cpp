@@ -14,14 +14,21 @@ namespace {
 
 constexpr index_t piece_bytes = 64 << 20;
 
-/// A `column_choice` that Python can pickle. Names are bytes, since a file may have any encoding.
-using kept_columns = std::tuple<index_t, std::vector<nb::bytes>, std::vector<index_t>>;
+/// A `column_choice` that Python can pickle: the count, the names and the used columns. Names are bytes,
+/// since a file may have any encoding. A text's delimiter, decimal mark and skipped lines follow if they tell
+/// more.
+using kept_columns = nb::tuple;
 
 nb::bytes to_bytes(const std::string& text) { return nb::bytes(text.data(), text.size()); }
 
 column_choice to_choice(const kept_columns& kept) {
-  column_choice choice{.count = std::get<0>(kept), .used = std::get<2>(kept)};
-  for (const nb::bytes& name : std::get<1>(kept)) choice.names.emplace_back(name.c_str(), name.size());
+  column_choice choice{.count = nb::cast<index_t>(kept[0]), .used = nb::cast<std::vector<index_t>>(kept[2])};
+  for (const nb::bytes& name : nb::cast<std::vector<nb::bytes>>(kept[1]))
+    choice.names.emplace_back(name.c_str(), name.size());
+  if (kept.size() > 3) {
+    const auto [delimiter, decimal, skipped] = nb::cast<std::tuple<char, char, index_t>>(kept[3]);
+    choice.dialect = {.delimiter = delimiter, .decimal = decimal, .skipped_lines = skipped};
+  }
   return choice;
 }
 
@@ -30,7 +37,11 @@ std::optional<kept_columns> columns_of(const rows& self) {
   const column_choice& choice = self.files()->files().front()->columns;
   std::vector<nb::bytes> names(choice.names.size());
   std::ranges::transform(choice.names, names.begin(), to_bytes);
-  return kept_columns{choice.count, names, choice.used};
+  const text_dialect text = choice.dialect.value_or(text_dialect{});
+  const std::tuple dialect(text.delimiter, text.decimal, text.skipped_lines);
+  if (!choice.dialect || (!names.empty() && dialect == std::tuple(',', '.', 0)))
+    return nb::make_tuple(choice.count, names, choice.used);
+  return nb::make_tuple(choice.count, names, choice.used, dialect);
 }
 
 std::vector<nb::bytes> notes_of(const rows& self) {

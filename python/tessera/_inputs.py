@@ -16,6 +16,7 @@ _FLAGS = {
     "no-header": "Files(header=False)",
     "header": "Files(header=True)",
     "drop-missing": "`tessera convert --drop-missing`",
+    "dtype float64": "`tessera convert --dtype float64`",
     **{
         flag: f"Files({flag.replace('-', '_')}=)"
         for flag in ("columns", "delimiter", "decimal", "skip-lines")

@@ -3,9 +3,9 @@
 from collections import Counter
 from typing import Any
 
-# How many columns there were, their names or none, and those that were used. Names are bytes, since a file
-# may have any encoding.
-Columns = tuple[int, list[bytes], list[int]]
+# How many columns there were, their names or none, and those that were used; for some texts, also the dialect.
+# Names are bytes, since a file may have any encoding.
+Columns = tuple[Any, ...]
 
 
 def labels_of(data: Any) -> list[Any] | None:

@@ -40,7 +40,8 @@ TEST_F(Clustering, WritesCentersLabelsAndASummary) {
   EXPECT_EQ(facts, json::parse(R"({"format_version": 1, "rows": 5, "dropped_rows": 0, "columns": 1, "k": 2,
       "metric": "euclidean", "method": "lloyd", "tried": [], "standardized": null,
       "seed": 0, "iterations": 1, "converged": false, "inertia": 45.5, "device": "cpu",
-      "processes": 1, "sizes": [3, 2], "converted_to": null, "input_columns": {"count": 1, "names": [], "used": [0]}})"));
+      "processes": 1, "sizes": [3, 2], "converted_to": null, "input_columns": {"count": 1, "names": [], "used": [0],
+      "text": {"delimiter": " ", "decimal": ".", "skip_lines": 0}}})"));
 }
 
 TEST_F(Clustering, FormatsPartsAndThreadsChangeNoBit) {
@@ -107,6 +108,25 @@ TEST_F(Clustering, PredictReusesTheMetricAndTheColumns) {
   run("tessera predict start.csv new.csv -o labels.npy");
   EXPECT_THAT(numbers("labels.npy"), ElementsAre(1, 1));
   refused("printf 'a,c\\n1,2\\n' | tessera predict out /dev/stdin -o y.npy", "no column 'b'");
+}
+
+TEST_F(Clustering, PredictKnowsTheLayoutOfTheModelsInput) {
+  for (const auto& [text, option] : {std::pair("400,500,650\n0,0,0\n1,0,0\n10,0,0\n11,0,0\n", "--header"),
+                                     {"400,500,650\n0,0,0\n1,0,0\n10,0,0\n", "--no-header"},
+                                     {"0,5\n1,25\n9,5\n9,75\n", "--decimal ,"}}) {
+    save("x.csv", text);
+    run(formatted("tessera kmeans x.csv -k 2 {} -o out && tessera predict out x.csv -o labels.npy", option));
+    EXPECT_EQ(numbers("labels.npy").size(), 4U) << option;
+    EXPECT_EQ(numbers("labels.npy"), numbers("out/labels.npy")) << option;
+  }
+}
+
+TEST_F(Clustering, AnEmptyRowGetsMinusOne) {
+  save("x.csv", "x,y\n0,0\n1,0\n,\n10,0\n\n11,0\n\n");
+  save("start.csv", "0,0\n10,0\n");
+  run("tessera kmeans x.csv --init start.csv --drop-missing -o out");
+  EXPECT_THAT(numbers("out/labels.npy"), ElementsAre(0, 0, -1, 1, -1, 1));
+  EXPECT_EQ(summary()["dropped_rows"], 2);
 }
 
 TEST_F(Clustering, ALatin1HeaderStillGivesValidJsonAndAUsableModel) {

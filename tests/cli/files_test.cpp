@@ -68,6 +68,19 @@ TEST_F(Command, ConvertNamesAMisfitByItsPlaceInTheInput) {
   refused("tessera convert x.csv y.fvecs --dtype float64", "cannot store float64");
 }
 
+TEST_F(Command, LargeIntegersAreRoundedOnlyOnRequest) {
+  save("x.csv", "id,a\n20000001,0.1\n");
+  refused("tessera convert x.csv y.fvecs",
+          "row 0, column 0 ('id'): float32 cannot hold all digits of 20000001");
+  EXPECT_THAT(run("tessera convert x.csv y.fvecs --dtype float32"), HasSubstr("integers are rounded"));
+  const std::vector<std::int64_t> times = {1700000000000000000, 1700000000000000001};
+  write_table(path("t.npy"), {times.data(), 2, 1});
+  run("tessera convert t.npy t.csv");
+  EXPECT_EQ(content("t.csv"), "1700000000000000000\n1700000000000000001\n");
+  for (const std::string command : {"convert t.csv u.csv", "convert t.npy t.seq", "kmeans t.npy -k 2 -o out"})
+    refused("tessera " + command, "float64 cannot hold all digits of");
+}
+
 TEST_F(Command, AnInputIsNeverOverwritten) {
   save("x.csv", "1\n2\n");
   run("ln -s x.csv link.csv && tessera kmeans x.csv -k 1 -o out");

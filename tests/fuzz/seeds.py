@@ -33,6 +33,11 @@ def text() -> Iterator[bytes]:
         'name\t1990\t2000\n"two\nlines ""q"""\t1\t2\nback\\\tslash\t\\N\t3\n',
         "# a b\n1 2\n#ff0000 3\n",
         "a|b|\n1,234.5|(12)|\n5%|\u22121|\n",
+        'a,b,c\ncm,kg,\n1,True,"x\n\n,,\n# 2,false,y\n3-,TRUE,z"\n',
+        "400,500,650\r\r\n0.5,1,9007199254740993\r\r\n1,\uff12,0\r\r\n",
+        "a\tb\n1\t1 234,5\t2\n2\t1.200\t3\n",
+        '[1, 2, 3]\n{"a": 1}\n',
+        "2 2\nthe 1 2\n0 1:0.5 qid:2\n",
         "1234567890.123456789e-05,,3\n4,,6\n",
     ]
     return variants([table.encode() for table in tables], (0, 1, 2, 42, 50))

@@ -29,7 +29,7 @@ void fuzz(std::string_view bytes) {
     case 3: options.decimal = ','; break;
     case 4: options.delimiter = ' '; break;
     case 5: options.columns = {"b", "0"}; break;
-    case 6: options.like = {2, {"a", "b"}, {1, 0}}; break;
+    case 6: options.like = {2, {"a", "b"}, {1, 0}, text_dialect{':', ',', 0, false, 1}}; break;
     case 7: options.type = dtype::int64; break;
     default: break;
   }

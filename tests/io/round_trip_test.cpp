@@ -29,7 +29,10 @@ class RoundTrip : public with_scratch {
         if (visible) expected.push_back(static_cast<double>(stored.back()));
       }
       write_table(path(name), {stored.data(), height, width, stride});
-      const table result = read_table(path(name), {.keep_ids = true, .type = dtype_of<T>});
+      read_options reading = {.keep_ids = true, .type = dtype_of<T>};
+      // A first row such as 400,500,650 could as well be a header.
+      if (name.contains("sv") || name.contains(".txt")) reading.header = false;
+      const table result = read_table(path(name), reading);
       RC_ASSERT(result.values.columns() == width);
       RC_ASSERT(flat(result.values) == expected);
     });

@@ -134,7 +134,8 @@ TEST_F(Source, ARowMayBeLongerThanAPiece) {
   const std::string filler(6 << 20, 'x');
   std::string text;
   for (int row = 0; row < 2000; ++row) text += formatted("7,{},{}\n", row == 1500 ? filler : "x", row);
-  const rows all = read_all(file_source({save("a.csv", text)}, {.reading = {.threads = 1}}));
+  const rows all =
+      read_all(file_source({save("a.csv", text)}, {.reading = {.keep_ids = true, .threads = 1}}));
   ASSERT_EQ(all.size(), 2000U);
   EXPECT_THAT(all[1500], ElementsAre(7, 1500));
 }
@@ -152,7 +153,7 @@ TEST_F(Source, TheSharesOfAnyNumberOfProcessesMakeUpTheRows) {
   write_table(path("c.csv.gz"), {more.data(), 40, 1});
   for (int row = 0; row < 180; ++row) weights += formatted("{}\n", row);
   for (int row = 100; row < 180; ++row) expected.push_back({3, 1.0 * row});
-  const paths files = {save("a.csv", text + "101,Total,198\n"), path("b.npy"), path("c.csv.gz")};
+  const paths files = {save("a.csv", text), path("b.npy"), path("c.csv.gz")};
   const file_source_options options = {.reading = {.drop_missing = true, .threads = 1},
                                        .weights = save("w.csv", weights)};
 
@@ -170,6 +171,40 @@ TEST_F(Source, TheSharesOfAnyNumberOfProcessesMakeUpTheRows) {
   EXPECT_THAT(refusal([&] { shares[2].get(); }), HasSubstr("line 302, column 2"));
 }
 
+TEST_F(Source, EmptyRowsKeepTheirPlacesAmongAnyNumberOfProcesses) {
+  std::string text = "x,name,n\n";
+  std::string weights;
+  rows expected;
+  for (int row = 0; row < 240; ++row) {
+    const bool empty = row % 10 == 3 || (row >= 100 && row < 140);
+    text +=
+        empty ? (row % 4 == 1 ? ",,\n" : std::string(30, ' ') + "\n") : formatted("{},\",{}\n", row % 7, row);
+    weights += formatted("{}\n", row);
+    if (!empty) expected.push_back({1.0 * (row % 7), 1.0 * row});
+  }
+  const paths files = {save("a.csv", text + std::string(1000, '\n'))};
+  for (const int size : {1, 2, 5, 16}) {
+    rows joined;
+    for (auto& share : read_shares(
+             files, {.reading = {.drop_missing = true, .threads = 1}, .weights = save("w.csv", weights)},
+             size))
+      joined.append_range(share.get());
+    EXPECT_EQ(joined, expected) << size;
+  }
+}
+
+TEST_F(Source, IntegersKeepTheirDigitsOrAreRefused) {
+  const std::vector<std::int64_t> values = {-(std::int64_t{1} << 60), 16777217, -9007199254740993};
+  write_table(path("a.npy"), {values.data(), 3, 1});
+  EXPECT_THAT(refusal([&] { read_all(file_source({path("a.npy")})); }),
+              HasSubstr("a.npy: row 2, column 0: float64 cannot hold all digits of -9007199254740993"));
+  file_source rounding({path("a.npy")}, {.reading = {.type = dtype::float64}});
+  EXPECT_EQ(read_range(rounding, 0, 3), (rows{{-0x1p60}, {16777217}, {-0x1p53}}));
+  EXPECT_THAT(rounding.files()[0]->notes, ElementsAre(HasSubstr("integers are rounded")));
+  EXPECT_THAT(refusal([&] { write_table(path("a.fvecs"), {values.data(), 3, 1}); }),
+              HasSubstr("row 1, column 0: float32 cannot hold all digits of 16777217"));
+}
+
 TEST_F(Source, BackslashesEscapeOnlyWhereThatExplainsTheRows) {
   const auto parsed = [&](const std::string& text) {
     return rows_of(read_table(save("a.csv", text)).values);
@@ -185,7 +220,8 @@ TEST_F(Source, BackslashesEscapeOnlyWhereThatExplainsTheRows) {
 TEST_F(Source, MySqlExportsAreRead) {
   TESSERA_NEEDS_TEST_DATA();
   const auto exported = [](const char* name) {
-    return rows_of(read_table(test_data() / "mysql" / name, {.drop_missing = true}).values);
+    return rows_of(
+        read_table(test_data() / "mysql" / name, {.drop_missing = true, .type = dtype::float64}).values);
   };
   for (const char* name : {"nulls.csv", "nulls_no_escape.csv", "nulls_default.tsv"})
     EXPECT_EQ(exported(name), (rows{{1, 1.5, 2.5}, {5, -1, -2}})) << name;

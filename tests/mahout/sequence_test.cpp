@@ -52,6 +52,12 @@ class Sequence : public with_scratch {
   }
 };
 
+TEST_F(Sequence, DeflateCodecIsAnotherNameForZlib) {
+  std::string bytes = hadoop::vectors({{1, 2}}, packing::block).bytes;
+  bytes.replace(bytes.find("DefaultCodec"), 7, "Deflate");
+  EXPECT_EQ(read_all(fresh(bytes)), (rows{{1, 2}}));
+}
+
 TEST_F(Sequence, ReadsHadoopsOwnFiles) {
   TESSERA_NEEDS_TEST_DATA();
   const read_options plain = {.keep_ids = true, .header = false};

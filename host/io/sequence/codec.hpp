@@ -8,6 +8,8 @@
 namespace tessera::io::sequence {
 
 inline constexpr std::string_view zlib_codec = "org.apache.hadoop.io.compress.DefaultCodec";
+/// Another name for the same.
+inline constexpr std::string_view deflate_codec = "org.apache.hadoop.io.compress.DeflateCodec";
 inline constexpr std::string_view gzip_codec = "org.apache.hadoop.io.compress.GzipCodec";
 
 /// Decodes one complete stream of either codec. The result lies in `room`, which grows only once the whole

@@ -37,8 +37,10 @@ void record_reader::read_header() {
   if (in_blocks && !compressed) throw malformed("the header has compressed blocks, but no compression");
   if (compressed) {
     head_.packing = in_blocks ? compression::block : compression::record;
-    if (const std::string codec = class_name(); codec != zlib_codec && codec != gzip_codec)
-      throw malformed(formatted("the codec is {}, but must be DefaultCodec or GzipCodec", codec));
+    if (const std::string codec = class_name();
+        codec != zlib_codec && codec != deflate_codec && codec != gzip_codec)
+      throw malformed(
+          formatted("the codec is {}, but must be DefaultCodec, DeflateCodec or GzipCodec", codec));
   }
   const index_t metadata = decoder(take(4)).number<std::uint32_t>();
   if (metadata > most_metadata) throw malformed(formatted("the header has {} pairs of metadata", metadata));

@@ -80,11 +80,12 @@ inline constexpr int quick_number_reach = 48;
     digits = *text++ - '0';
   else
     whole = append_run();
-  if (whole > 0 && whole <= 15 && *text != decimal && (*text | 0x20) != 'e') {
+  if (whole > 19) return nullptr;
+  if (whole > 0 && *text != decimal && (*text | 0x20) != 'e') {
+    if (digits >> 53 != 0) return nullptr;  // float64 might lose digits of it
     value = detail::with_sign(static_cast<double>(static_cast<std::int64_t>(digits)), negative);
     return text;
   }
-  if (whole > 19) return nullptr;
   const int significant = digits == 0 ? 0 : whole;
   int fraction = 0;
   if (*text == decimal) {

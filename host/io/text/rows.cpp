@@ -4,6 +4,7 @@
 #include "host/io/text/rows.hpp"
 
 #include <algorithm>
+#include <bitset>
 #include <cstring>
 #include <limits>
 #include <utility>
@@ -36,21 +37,40 @@ struct chunk {
   index_t slots = 0;
 };
 
+/// Empty rows that follow one another.
+struct empty_run {
+  index_t rows_before;  // of its chunk, and not empty
+  index_t count;
+};
+
 struct chunk_result {
   const char* stop;  // past the last record, which may be beyond the chunk; or at one left for the next piece
   std::string_view last_row = {};
   index_t rows = 0;
-  index_t separator_lines = 0;
+  std::vector<empty_run> empty_runs = {};
+  index_t last_blanks = 0;
+  std::array<std::pair<index_t, const char*>, remark_kinds> remarks = {};  // how many lines, and the first
   std::optional<fault> problem = {};
+};
+
+/// What one line turned out to be.
+struct line_outcome {
+  std::bitset<remark_kinds> remarks = {};
+  std::optional<fault> problem = {};
+
+  void add(remark kind) { remarks.set(static_cast<std::size_t>(kind)); }
+  bool has(remark kind) const { return remarks.test(static_cast<std::size_t>(kind)); }
 };
 
 class row_parser {
  public:
-  row_parser(const text_dialect& dialect, const column_choice& columns, bool allow_missing)
-      : dialect_(dialect),
+  row_parser(const text_layout& layout, const column_choice& columns, const read_options& options)
+      : layout_(layout),
+        dialect_(layout.dialect),
         targets_(columns.count, unused),
         width_(std::ssize(columns.used)),
-        allow_missing_(allow_missing) {
+        allow_missing_(options.drop_missing),
+        allow_rounding_(options.type.has_value()) {  // an integer type refuses such a value by itself
     for (index_t target = 0; target < width_; ++target) targets_[columns.used[target]] = target;
   }
 
@@ -63,41 +83,76 @@ class row_parser {
       double* const row = values + (part.first_slot + result.rows) * width_;
       scanner input({start, end}, dialect_.delimiter, dialect_.escapes);
       const scanner::line line = input.begin_line();
-      std::optional<fault> problem;
-      if (line == scanner::line::record && !parse_row(input, row, problem)) [[unlikely]] {
-        // The first escape may come after the sample.
-        scanner escaped({start, end}, dialect_.delimiter, /*escapes=*/true);
-        escaped.begin_line();
-        std::optional<fault> again;
-        if (parse_row(escaped, row, again)) problem.reset();
-        if (!problem || escaped.position() > safe_end) input = escaped;
-      }
-      if (input.position() > safe_end) break;
-      if (problem) {
-        result.problem = problem;
+      line_outcome outcome;
+      const bool is_plain =
+          line == scanner::line::record && parse_row(input, row, outcome) && !input.has_joined_lines();
+      const char* const stop =
+          is_plain ? input.position() : parse_with_care({start, end}, safe_end, row, outcome);
+      if (stop > safe_end) break;
+      if (outcome.problem) {
+        result.problem = outcome.problem;
         break;
       }
-      result.stop = input.position();
-      if (line == scanner::line::separators) ++result.separator_lines;
-      if (line != scanner::line::record) continue;
-      result.last_row = {start, result.stop};
+      result.stop = stop;
+      if (outcome.remarks.any() && !tally(outcome, line, start, result)) [[unlikely]]
+        continue;
+      result.last_row = {start, stop};
+      result.last_blanks = 0;
       ++result.rows;
     }
     return result;
   }
 
  private:
-  [[gnu::always_inline]] bool parse_row(scanner& input, double* row, std::optional<fault>& problem) const {
+  /// Tells whether the line has values.
+  static bool tally(line_outcome outcome, scanner::line line, const char* start, chunk_result& result) {
+    for (std::size_t kind = 0; kind < remark_kinds; ++kind)
+      if (auto& [count, first] = result.remarks[kind]; outcome.remarks[kind] && count++ == 0) first = start;
+    if (!outcome.has(remark::empty_row)) return !outcome.has(remark::comment);
+    if (result.empty_runs.empty() || result.empty_runs.back().rows_before != result.rows)
+      result.empty_runs.emplace_back(result.rows, 0);
+    ++result.empty_runs.back().count;
+    result.last_blanks = line == scanner::line::blank ? result.last_blanks + 1 : 0;
+    return false;
+  }
+
+  /// For any line that `text` may begin with. Returns where the next begins, or where the parser failed.
+  [[gnu::noinline]] const char* parse_with_care(std::string_view text, const char* safe_end, double* row,
+                                                line_outcome& outcome) const {
+    outcome = {};
+    scanner input(text, dialect_.delimiter, dialect_.escapes);
+    const scanner::line line = input.begin_line();
+    if (!input.in_record() || (line == scanner::line::hash && is_comment(text, layout_))) {
+      outcome.add(input.in_record() ? remark::comment : remark::empty_row);
+      return text.data() + first_line_of(text).size();
+    }
+    parse_row(input, row, outcome);
+    if (input.has_joined_lines() && has_stray_quotes(text, layout_)) {
+      const char* const stop = parse_with_care(first_line_of(text), safe_end, row, outcome);
+      outcome.add(remark::stray_quote);
+      return stop;
+    }
+    if (!outcome.problem) return input.position();
+
+    // The first escape may come after the sample.
+    scanner escaped(text, dialect_.delimiter, /*escapes=*/true);
+    escaped.begin_line();
+    if (line_outcome again; parse_row(escaped, row, again)) outcome = again;
+    return !outcome.problem || escaped.position() > safe_end ? escaped.position() : input.position();
+  }
+
+  [[gnu::always_inline]] bool parse_row(scanner& input, double* row, line_outcome& outcome) const {
     const auto fail = [&](index_t column, std::string_view text = {}) {
-      problem = {column, text};
+      outcome.problem = {column, text};
       return false;
     };
     for (const index_t& target : targets_) {
       if (!input.in_record()) return fail(unused);
       if (target != unused && input.next_number(dialect_.decimal, row[target])) [[likely]]
         continue;
+      if (target != unused && input.next_quoted_number(dialect_.decimal, row[target])) continue;
       const cell next = input.next_cell();
-      if (target != unused && !parse_cell(next.text, row[target]))
+      if (target != unused && !parse_cell(next.text, row[target], outcome))
         return fail(&target - targets_.data(), next.text);
     }
     while (input.in_record())
@@ -105,16 +160,22 @@ class row_parser {
     return true;
   }
 
-  bool parse_cell(std::string_view text, double& value) const {
-    const auto number = parse_number(text, dialect_.decimal);
-    value = number.value_or(std::numeric_limits<double>::quiet_NaN());
-    return number || (allow_missing_ && classify(text, dialect_.decimal) == cell_kind::missing);
+  bool parse_cell(std::string_view text, double& value, line_outcome& outcome) const {
+    const std::optional<cell_value> read = read_number(text, dialect_.decimal);
+    value = read ? read->value : std::numeric_limits<double>::quiet_NaN();
+    if (!read) return allow_missing_ && classify(text) == cell_kind::missing;
+    if (read->may_be_fraction) outcome.add(remark::thousands);
+    if (read->accounting_sign) outcome.add(remark::accounting_sign);
+    if (read->rounded_integer) outcome.add(remark::rounded_integer);
+    return (layout_.mark_is_known || !read->may_be_fraction) && (allow_rounding_ || !read->rounded_integer);
   }
 
+  const text_layout& layout_;
   text_dialect dialect_;
   std::vector<index_t> targets_;  // for each column of the file, its column of the matrix
   index_t width_;
   bool allow_missing_;
+  bool allow_rounding_;
 };
 
 /// Covers the lines that begin in the first `size` bytes.
@@ -139,28 +200,39 @@ std::vector<chunk> cut_into_chunks(std::string_view text, index_t size, index_t 
 }
 
 std::string advice(std::string_view text, char decimal, index_t row) {
-  const cell_kind kind = classify(text, decimal);
+  if (const std::optional<cell_value> read = read_number(text, decimal))
+    return read->rounded_integer
+               ? formatted(
+                     "float64 cannot hold all digits of {}; leave its column out with --columns, or round "
+                     "it with --dtype float64",
+                     quote(text))
+               : formatted(
+                     "{} may be a fraction or hold a separator of thousands; give --decimal , or --decimal .",
+                     quote(text));
+  const cell_kind kind = classify(text);
   if (kind == cell_kind::missing)
     return formatted("the cell is {}; --drop-missing leaves such rows out{}",
                      text.empty() ? "empty" : "missing (" + quote(text) + ")",
                      row == 0 ? ", and --skip-lines a line that is no row" : "");
-  if (parse_number(text, decimal == '.' ? ',' : '.') && !may_be_thousands(text))
+  if (kind == cell_kind::number)
     return formatted(
         "{} is not a number with the decimal mark '{}'; use one mark, and name it with --decimal",
         quote(text), decimal);
   if (kind == cell_kind::formatted)
     return formatted("{} is not a plain number; write it like -1234{}5, or choose other --columns",
                      quote(text), decimal);
+  if (text.starts_with('#'))
+    return formatted("{} is not a number; correct it, or begin a comment with '# '", quote(text));
   return formatted(
       "{} is not a number; correct it, or {}", quote(text),
       row == 0 ? "give --header or --skip-lines if the line is no row" : "choose other --columns");
 }
 
 /// What follows the line's number in the message about a row.
-std::string explain(const fault& problem, std::string_view from_row, const table& file_table, index_t row) {
-  const column_choice& columns = file_table.columns;
-  const text_dialect& dialect = *file_table.dialect;
-  const index_t cells = std::ssize(scanner::split(from_row, dialect.delimiter, dialect.escapes));
+std::string explain(const fault& problem, std::string_view from_row, const text_layout& layout,
+                    const column_choice& columns, index_t row) {
+  const text_dialect& dialect = layout.dialect;
+  const index_t cells = std::ssize(next_row(from_row, layout).cells);
   const bool may_be_fractions =
       cells == 1 && columns.count == 2 && dialect.delimiter == ',' && columns.names.empty();
   if (problem.column == unused || cells < columns.count)
@@ -168,21 +240,27 @@ std::string explain(const fault& problem, std::string_view from_row, const table
                      cells > most_cells ? formatted("over {}", most_cells) : std::to_string(cells),
                      cells == 1 ? "" : "s", columns.count, columns.count == 1 ? "" : "s",
                      may_be_fractions ? "; if its commas mark decimals, give --decimal ,"
-                     : row == 0       ? "; if it is no row, give --skip-lines"
-                                      : "");
+                     : row > 0        ? ""
+                     : cells + 1 == columns.count && columns.names.empty()
+                         ? "; if it is no row, give --header or --skip-lines"
+                         : "; if it is no row, give --skip-lines");
   return formatted(", {}: {}", describe_column(columns, problem.column),
                    advice(problem.text, dialect.decimal, row));
 }
 
 class range_parser {
  public:
-  range_parser(input_stream& file, index_t start, const table& file_table, const open_request& request)
+  range_parser(input_stream& file, index_t start, const text_layout& layout, const column_choice& columns,
+               const open_request& request)
       : file_(file),
-        table_(file_table),
+        layout_(layout),
+        columns_(columns),
         threads_(resolve_threads(request.options.threads)),
-        row_bytes_(std::ssize(file_table.columns.used) * index_t{sizeof(double)}),
-        parser_(*file_table.dialect, file_table.columns, request.options.drop_missing),
-        parsed_{std::make_shared<spill_store>(request.space), start, start} {}
+        row_bytes_(std::ssize(columns.used) * index_t{sizeof(double)}),
+        parser_(layout, columns, request.options),
+        parsed_{std::make_shared<spill_store>(request.space),
+                request.options.drop_missing ? std::make_shared<dropped_rows>(request.space) : nullptr, start,
+                start} {}
 
   parsed_rows parse_until(index_t end) && {
     if (parsed_.stop >= end) return std::move(parsed_);
@@ -198,7 +276,7 @@ class range_parser {
  private:
   /// Returns where the next piece must begin.
   const char* parse_piece(const text_pieces& piece, index_t size) {
-    std::vector<chunk> chunks = cut_into_chunks(piece.text(), size, table_.columns.count, threads_);
+    std::vector<chunk> chunks = cut_into_chunks(piece.text(), size, columns_.count, threads_);
     const char* stop = piece.text().data();
     if (chunks.empty()) return stop;
     char* const room = parsed_.values->room((chunks.back().first_slot + chunks.back().slots) * row_bytes_);
@@ -216,11 +294,12 @@ class range_parser {
     for (std::size_t i = 0; i < chunks.size(); ++i) {
       chunk& part = chunks[i];
       const bool cut_inside = std::exchange(part.start, stop) != stop;
-      const chunk_result result = cut_inside ? parser_.parse(piece, part, values) : results[i];
+      const chunk_result result = cut_inside ? parser_.parse(piece, part, values) : std::move(results[i]);
       if (rows != part.first_slot)  // lines that were no rows have left a gap
         std::memmove(room + rows * row_bytes_, room + part.first_slot * row_bytes_, result.rows * row_bytes_);
       rows += result.rows;
       stop = result.stop;
+      note_remarks(result, part.start);
       lines_ += cut_inside || stop != part.end ? count_lines({part.start, stop}) : part.lines;
       note(result, piece);
       if (stop < part.end) break;
@@ -229,20 +308,39 @@ class range_parser {
     return stop;
   }
 
+  /// `start` is the chunk's, and `lines_` ends there.
+  void note_remarks(const chunk_result& result, const char* start) {
+    for (std::size_t kind = 0; kind < remark_kinds; ++kind) {
+      const auto [count, first] = result.remarks[kind];
+      line_tally& all = parsed_.remarks[kind];
+      if (all.count == 0 && count > 0) all.first_line = lines_ + count_lines({start, first}) + 1;
+      all.count += count;
+    }
+    const bool only_blanks =
+        result.rows == 0 && result.last_blanks == result.remarks[std::to_underlying(remark::empty_row)].first;
+    parsed_.last_blanks = result.last_blanks + (only_blanks ? parsed_.last_blanks : 0);
+    if (!parsed_.empty_rows) return;
+    std::vector<index_t> places;
+    for (const auto [rows_before, count] : result.empty_runs)
+      for (index_t i = 0; i < count; ++i)
+        places.push_back(parsed_.rows + rows_before + parsed_.empty_rows->count() + std::ssize(places));
+    if (!places.empty()) parsed_.empty_rows->append(places);
+  }
+
   void note(const chunk_result& result, const text_pieces& piece) {
     parsed_.rows += result.rows;
-    parsed_.separator_lines += result.separator_lines;
     if (result.problem)
       file_.refuse(formatted("line {}{}", lines_before(file_, parsed_.start) + lines_ + 1,
                              explain(*result.problem, piece.text().substr(result.stop - piece.text().data()),
-                                     table_, parsed_.rows)));
+                                     layout_, columns_, parsed_.rows)));
     if (result.rows == 0) return;
     parsed_.last_row = result.last_row;
     parsed_.last_line = lines_ + 1 - count_lines({&result.last_row.front(), result.stop});
   }
 
   input_stream& file_;
-  const table& table_;
+  const text_layout& layout_;
+  const column_choice& columns_;
   int threads_;
   index_t row_bytes_;
   row_parser parser_;
@@ -252,9 +350,9 @@ class range_parser {
 
 }  // namespace
 
-parsed_rows parse_rows(input_stream& file, index_t start, index_t end, const table& file_table,
-                       const open_request& request) {
-  return range_parser(file, start, file_table, request).parse_until(end);
+parsed_rows parse_rows(input_stream& file, index_t start, index_t end, const text_layout& layout,
+                       const column_choice& columns, const open_request& request) {
+  return range_parser(file, start, layout, columns, request).parse_until(end);
 }
 
 }  // namespace tessera::io

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <tessera/element.hpp>
@@ -27,6 +28,8 @@ inline bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 /// The start of the line after the one that holds `at`.
 inline const char* next_line(const char* at, const char* end) {
   at = std::find_if(at, end, is_line_end);
+  // Windows makes this of a CRLF that is written in text mode, and it is no empty row.
+  if (std::string_view(at, end).starts_with("\r\r\n")) return at + 3;
   return at == end ? end : at + (at[0] == '\r' && at + 1 != end && at[1] == '\n' ? 2 : 1);
 }
 
@@ -58,7 +61,8 @@ inline index_t line_of(std::string_view part, std::string_view text) {
 
 class scanner {
  public:
-  enum class line { record, blank, separators, comment };
+  /// A line that begins with a `hash` may be a record or a comment. So may Markdown's code fence.
+  enum class line { record, hash, blank, separators };
 
   /// `text` begins with a record. A delimiter of ' ' is any run of spaces and tabs.
   /// With `escapes`, the byte after a backslash is plain text, and so is a lone carriage return within a
@@ -69,11 +73,13 @@ class scanner {
   const char* position() const { return at_; }
   bool finished() const { return at_ == end_; }
   bool in_record() const { return in_record_; }
+  /// Whether a quoted cell has held a line end.
+  bool has_joined_lines() const { return has_joined_lines_; }
 
-  /// Enters the next line if it is a record, and passes over it if not.
+  /// Enters the next line, or passes over it if it is empty.
   line begin_line() {
     const line kind = is_digit(*at_) || *at_ == '-' ? line::record : inspect_line();
-    in_record_ = kind == line::record;
+    in_record_ = kind == line::record || kind == line::hash;
     if (!in_record_) at_ = next_line(at_, end_);
     return kind;
   }
@@ -87,11 +93,20 @@ class scanner {
     return stop != nullptr && end_cell(stop);
   }
 
+  /// The same for a number in quotes.
+  bool next_quoted_number(char decimal, double& value) {
+    if (end_ - at_ <= quick_number_reach || *at_ != '"') return false;
+    const char* stop = quick_number(at_ + 1, decimal, value);
+    return stop != nullptr && *stop == '"' && end_cell(stop + 1);
+  }
+
   cell next_cell() {
     const char* start = skip_blanks(at_);
     if (start != end_ && *start == '"')
-      if (const char* closing = closing_quote(start); closing != end_ && end_cell(closing + 1))
+      if (const auto [closing, joins] = closing_quote(start); closing != end_ && end_cell(closing + 1)) {
+        has_joined_lines_ |= joins;
         return {trim(start + 1, closing), true};
+      }
     // Quotes that do not enclose a whole cell are part of its text.
     const auto ends_cell = [this](char c) {
       return c == delimiter_ || is_line_end(c) || (c == '\t' && delimiter_ == ' ');
@@ -140,12 +155,16 @@ class scanner {
     return at;
   }
 
-  const char* closing_quote(const char* opening) const {
+  /// Also tells whether a line ends before it.
+  std::pair<const char*, bool> closing_quote(const char* opening) const {
     const char* const reach = opening + std::min(end_ - opening, longest_quote);
     const auto is_quote = [](char c) { return c == '"'; };
-    const char* at = find_unescaped(opening + 1, reach, is_quote);
+    // Most cells close before any line end, and need no second look.
+    const char* const first =
+        find_unescaped(opening + 1, reach, [](unsigned char c) { return c <= '"' && c != ' '; });
+    const char* at = find_unescaped(first, reach, is_quote);
     while (reach - at > 1 && at[1] == '"') at = find_unescaped(at + 2, reach, is_quote);
-    return at == reach ? end_ : at;
+    return {at == reach ? end_ : at, std::any_of(first, at, is_line_end)};
   }
 
   /// Moves past a delimiter or line end at `stop`, if there is one.
@@ -164,29 +183,12 @@ class scanner {
   line inspect_line() const {
     const char* start = skip_blanks(at_);
     if (start == end_ || is_line_end(*start)) return line::blank;
-    if (*start == '#')
-      return is_comment({start, next_line(start, end_)}, delimiter_) ? line::comment : line::record;
+    if (*start == '#' || std::string_view(start, end_).starts_with("```")) return line::hash;
     const char* filled =
         std::find_if(start, end_, [this](char c) { return c != delimiter_ && c != '"' && !is_blank(c); });
     if (filled != end_ && !is_line_end(*filled)) return line::record;
-    // A lone "" is a missing cell, and an odd quote opens a cell that goes on below.
-    const bool bare =
-        std::find(start, filled, delimiter_) != filled && std::count(start, filled, '"') % 2 == 0;
-    return bare ? line::separators : line::record;
-  }
-
-  /// A row may begin with "#DIV/0!", "#ff0000" or a cell of "###", and must not vanish for that.
-  static bool is_comment(std::string_view text, char delimiter) {
-    if (text.starts_with("# ")) return true;
-    const std::vector<cell> cells = split(text, delimiter);
-    const std::string_view first = cells.front().text;
-    if (is_spreadsheet_error(first)) return false;
-    const bool may_be_cell =
-        first.size() > 1 && (std::isalnum(static_cast<unsigned char>(first[1])) != 0 ||
-                             (delimiter != ' ' && first.find_first_not_of('#') == std::string_view::npos));
-    return !may_be_cell || std::ranges::none_of(cells, [](const cell& c) {
-      return parse_number(c.text, '.') || parse_number(c.text, ',');
-    });
+    // An odd quote opens a cell that goes on below.
+    return std::count(start, filled, '"') % 2 == 0 ? line::separators : line::record;
   }
 
   const char* at_;
@@ -194,6 +196,7 @@ class scanner {
   char delimiter_;
   bool escapes_;
   bool in_record_ = false;
+  bool has_joined_lines_ = false;
 };
 
 }  // namespace tessera::io

@@ -11,9 +11,10 @@
 
 namespace tessera::io {
 
-parsed_rows parse_share(input_stream& file, index_t start, const table& file_table,
+parsed_rows parse_share(input_stream& file, const text_layout& layout, const column_choice& columns,
                         const open_request& request) {
   const process_share& processes = request.processes;
+  const index_t start = layout.rows_start;
   const auto cut = [&](index_t offset) {
     return offset == 0 ? start : line_start_from(file, start + offset);
   };
@@ -25,7 +26,7 @@ parsed_rows parse_share(input_stream& file, index_t start, const table& file_tab
   const auto parse_from = [&, limit = cut(end)](index_t from) {
     parsed = {.start = from, .stop = failed};
     try {
-      parsed = parse_rows(file, from, limit, file_table, request);
+      parsed = parse_rows(file, from, limit, layout, columns, request);
     } catch (const error&) {
       failure = std::current_exception();
     }

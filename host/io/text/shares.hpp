@@ -4,8 +4,8 @@
 
 namespace tessera::io {
 
-/// Parses this process's share of the rows, which begin at byte `start` of a seekable file.
-parsed_rows parse_share(input_stream& file, index_t start, const table& file_table,
+/// Parses this process's share of the rows of a seekable file.
+parsed_rows parse_share(input_stream& file, const text_layout& layout, const column_choice& columns,
                         const open_request& request);
 
 }  // namespace tessera::io

@@ -47,7 +47,7 @@ std::string format_header(const std::vector<std::string>& names, char delimiter)
   std::string header;
   for (const std::string& name : names) {
     const bool plain =
-        classify(name, '.') == cell_kind::word && name.find_first_of("\"#,;| \t\r\n") == std::string::npos;
+        classify(name) == cell_kind::word && name.find_first_of("\"#,;| \t\r\n") == std::string::npos;
     if (!plain) header += '"';
     for (const char c : name) header.append(c == '"' ? 2 : 1, c);
     if (!plain) header += '"';
