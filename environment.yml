@@ -12,6 +12,9 @@ dependencies:
   - xxhash
   - isa-l
   - hdf5
+  - libpng
+  - libjpeg-turbo
+  - zlib
   - cli11
   - nlohmann_json
   - python>=3.10

@@ -5,7 +5,7 @@
 #include "host/array/checks.hpp"
 #include "host/io/file_name.hpp"
 #include "host/io/hdf5/hdf5.hpp"
-#include "host/io/image.hpp"
+#include "host/io/image/image.hpp"
 #include "host/io/npy.hpp"
 #include "host/runtime/format.hpp"
 
@@ -13,17 +13,13 @@ namespace tessera {
 namespace {
 
 io::nd_array read_stored(const std::shared_ptr<io::input_stream>& file) {
+  if (io::holds_hdf5(*file)) return io::read_hdf5(file->name());
   if (io::is_npy(file->head(signature_bytes))) return io::read_npy(file);
   if (io::is_image(file->head(signature_bytes))) return io::read_image(io::input_file(file));
-  if (holds_hdf5(*file)) return io::read_hdf5(file->name());
   file->refuse("not an NPY, HDF5, PNG or JPEG file");
 }
 
 }  // namespace
-
-bool holds_hdf5(io::input_stream& file) {
-  return io::is_hdf5_name(file.name()) || io::is_hdf5(file.head(signature_bytes));
-}
 
 dims array_dims(const io::input_stream& file, std::span<const index_t> extents) {
   if (extents.size() > max_rank)
@@ -41,10 +37,10 @@ any_array read_array(const std::shared_ptr<io::input_stream>& file) {
 }
 
 array_writer array_writer_for(const std::filesystem::path& path) {
+  if (io::is_hdf5_name(path)) return io::write_hdf5;
   const std::string name = io::plain_name(path);
   if (name.ends_with(".png")) return io::write_png;
   if (name.ends_with(".npy")) return io::write_npy;
-  if (io::is_hdf5_name(path)) return io::write_hdf5;
   throw file_error(formatted("{}: an array is written as .h5, .npy or .png", path.string()));
 }
 

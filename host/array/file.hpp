@@ -12,9 +12,6 @@ namespace tessera {
 /// Enough of a file's first bytes to tell its format.
 inline constexpr index_t signature_bytes = 16;
 
-/// By the name or the signature.
-bool holds_hdf5(io::input_stream& file);
-
 /// Refuses more than `max_rank` axes.
 dims array_dims(const io::input_stream& file, std::span<const index_t> extents);
 

@@ -46,7 +46,7 @@ blocks npy_blocks(const shared_stream& file, const execution& how) {
 }
 
 blocks hdf5_blocks(const shared_stream& file, const execution& how) {
-  const io::box_reader dataset = io::open_hdf5_boxes(file);
+  const io::box_reader dataset = io::open_hdf5_boxes(file, memory_budget(device::cpu(), how.memory) / 2);
   return stored_blocks(dataset.shape.type, array_dims(*file, dataset.shape.extents), how,
                        [=](const box& part, std::byte* to) { dataset.read(part.first, part.shape, to); });
 }
@@ -62,7 +62,7 @@ blocks held_blocks(const any_array& host, const execution& how) {
 
 blocks open_blocks(const shared_stream& file, const execution& how) {
   const execution resolved = resolve(how, nullptr);
-  if (holds_hdf5(*file)) return hdf5_blocks(file, resolved);
+  if (io::holds_hdf5(*file)) return hdf5_blocks(file, resolved);
   if (!io::is_npy(file->head(signature_bytes))) return held_blocks(read_array(file), resolved);
   return npy_blocks(file, resolved);
 }

@@ -1,11 +1,5 @@
 // Computes blocks into a file.
-#include <fcntl.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstring>
 #include <future>
-#include <utility>
 
 #include "host/array/checks.hpp"
 #include "host/array/file.hpp"
@@ -13,55 +7,12 @@
 #include "host/array/file_store.hpp"
 #include "host/io/file_name.hpp"
 #include "host/io/hdf5/hdf5.hpp"
-#include "host/io/image.hpp"
+#include "host/io/image/image.hpp"
 #include "host/io/npy.hpp"
-#include "host/runtime/format.hpp"
 #include "host/runtime/workers.hpp"
 
 namespace tessera::detail {
 namespace {
-
-/// The elements of an output whose header is complete, to be written in any order.
-class element_space {
- public:
-  /// Claims the disk space, so that a full disk is found before the work.
-  element_space(const io::output_file& file, index_t start, index_t bytes)
-      : file_(file), start_(start), descriptor_(open(file.temporary_path().c_str(), O_RDWR | O_CLOEXEC)) {
-    if (descriptor_ < 0) fail(errno);
-    if (const int cause = posix_fallocate(descriptor_, start, bytes); cause != 0) {
-      close(descriptor_);
-      fail(cause);
-    }
-  }
-  ~element_space() {
-    if (descriptor_ >= 0) close(descriptor_);
-  }
-  element_space(const element_space&) = delete;
-  element_space& operator=(const element_space&) = delete;
-
-  void write(index_t offset, const std::byte* bytes, index_t size) const {
-    for (index_t done = 0; done < size;) {
-      const ssize_t count =
-          TEMP_FAILURE_RETRY(pwrite(descriptor_, bytes + done, size - done, start_ + offset + done));
-      if (count < 0) fail(errno);
-      done += count;
-    }
-  }
-
-  /// A network file system may report a failed write only now.
-  void finish() {
-    if (close(std::exchange(descriptor_, -1)) != 0) fail(errno);
-  }
-
- private:
-  [[noreturn]] void fail(int cause) const {
-    file_.refuse(formatted("cannot write: {}", std::strerror(cause)));
-  }
-
-  const io::output_file& file_;
-  index_t start_;
-  int descriptor_;
-};
 
 /// Calls `write(offset, bytes, size)` for every stretch of the elements, while the next block is computed.
 void write_runs(const blocks& values, const dims& ordered_axes,
@@ -83,11 +34,12 @@ void write_runs(const blocks& values, const dims& ordered_axes,
   if (writing.valid()) writing.get();
 }
 
-void write_anywhere(const io::output_file& file, index_t start, const blocks& values) {
+void write_anywhere(io::output_file& file, index_t start, const blocks& values) {
   if (values.shape.product() == 0) return;
-  element_space space(file, start, values.shape.product() * static_cast<index_t>(size_of(values.type)));
-  write_runs(values, {}, std::bind_front(&element_space::write, &space));
-  space.finish();
+  file.allocate(start, values.shape.product() * static_cast<index_t>(size_of(values.type)));
+  write_runs(values, {}, [&](index_t offset, const std::byte* bytes, index_t size) {
+    file.write_at(start + offset, {reinterpret_cast<const char*>(bytes), static_cast<std::size_t>(size)});
+  });
 }
 
 }  // namespace
@@ -103,8 +55,7 @@ void write_blocks(io::output_file& file, const blocks& values) {
   if (file.temporary_path().empty() || io::is_gzip_name(file.path()))
     return write_runs(values, dims::counting(0, shape.size()),
                       [&](index_t, const std::byte* bytes, index_t size) { file.write(bytes, size); });
-  file.finish();
-  write_anywhere(file, static_cast<index_t>(std::filesystem::file_size(file.temporary_path())), values);
+  write_anywhere(file, file.size(), values);
 }
 
 void save_blocks(const std::filesystem::path& path, const blocks& values) {

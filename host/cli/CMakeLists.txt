@@ -4,7 +4,7 @@ find_package(Threads REQUIRED)
 
 add_executable(tessera_cli
   main.cpp arguments.cpp blame.cpp checkpoint_file.cpp interrupt.cpp model_folder.cpp options.cpp outputs.cpp
-  fit_options.cpp plot_sampler.cpp points.cpp terminal.cpp
+  fit_options.cpp folder_switch.cpp plot_sampler.cpp points.cpp terminal.cpp
   check.cpp convert.cpp info.cpp kmeans.cpp predict.cpp arrays.cpp filter.cpp transpose.cpp)
 set_target_properties(tessera_cli PROPERTIES OUTPUT_NAME tessera)
 target_link_libraries(tessera_cli PRIVATE

@@ -5,7 +5,7 @@
 #include "host/cli/launch.hpp"
 #include "host/cli/options.hpp"
 #include "host/cli/outputs.hpp"
-#include "host/io/image.hpp"
+#include "host/io/image/image.hpp"
 #include "host/io/text/scanner.hpp"
 
 namespace tessera::cli {

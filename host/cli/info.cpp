@@ -72,6 +72,10 @@ void describe_files(const file_source& source) {
     for (std::size_t i = 0; i < names.size(); ++i) names[i] = io::quote(columns.names[columns.used[i]]);
     print_fact("names", join_text(names, ", "));
   }
+  if (files.size() > 1)
+    for (const table* file : files)
+      print_fact("part", formatted("{}, {} row{}", file->path.filename().string(), file->shape.front(),
+                                   file->shape.front() == 1 ? "" : "s"));
   for (const table* file : files)
     for (const std::string& note : file->notes)
       print_fact("note", files.size() > 1 ? formatted("{}: {}", file->path.filename().string(), note) : note);

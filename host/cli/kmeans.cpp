@@ -169,7 +169,7 @@ void run_kmeans(kmeans_settings given) {
   write_centers(folder, model, results);
   if (sampler)
     results.open(given.plot_path).write(plot::draw_figure(std::move(sample), model, options.method));
-  const run_facts facts = {dropped_rows, read_seconds, elapsed(), share_of_input().size};
+  const run_facts facts = {dropped_rows, read_seconds, elapsed(), share_of_input().size, points.files()};
   results.open(folder.summary)
       .write(
           format_summary(model, options, {model.metric, columns, given.reading.type, model.scaling}, facts));

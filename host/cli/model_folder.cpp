@@ -8,6 +8,7 @@
 
 #include "host/cli/options.hpp"
 #include "host/io/input_file.hpp"
+#include "host/runtime/checksum.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::cli {
@@ -69,6 +70,41 @@ json describe(std::span<const k_scores> tried) {
   return rows;
 }
 
+json describe(std::span<const table* const> inputs) {
+  json parts = json::array();
+  for (const table* part : inputs)
+    parts.push_back({{"path", part->path.string()}, {"rows", part->shape.front()}});
+  return parts;
+}
+
+std::string checksum_text(const matrix& centers) {
+  return formatted("{:016x}",
+                   checksum(centers.data(), centers.rows() * centers.columns() * size_of(centers.type())));
+}
+
+model_recipe parse_recipe(const json& saved) {
+  if (const int version = saved.at("format_version"); version != format_version)
+    throw file_error(formatted("format_version is {}, but this tessera reads {}", version, format_version));
+  const json& type = saved.at("converted_to");
+  const column_choice columns = parse_columns(saved.at("input_columns"));
+  return {parse_metric(saved.at("metric").get<std::string>()), columns,
+          type.is_null() ? std::nullopt : std::optional(parse_dtype(type.get<std::string>())),
+          parse_scaling(saved.value("standardized", json()), columns.used.size())};
+}
+
+/// The recipe, and the checksum of the centers, which release 0.1.0 did not store.
+std::pair<model_recipe, std::string> read_summary(const std::filesystem::path& summary) {
+  const io::input_file file(summary);
+  try {
+    const json saved = json::parse(file.bytes());
+    return {parse_recipe(saved), saved.value("centers_checksum", "")};
+  } catch (const json::exception& problem) {
+    file.refuse(problem.what());
+  } catch (const error& problem) {
+    file.refuse(problem.what());
+  }
+}
+
 }  // namespace
 
 std::string format_summary(const kmeans_model& model, const kmeans_options& options,
@@ -97,26 +133,24 @@ std::string format_summary(const kmeans_model& model, const kmeans_options& opti
       {"tried", describe(model.tried)},
       {"standardized", describe(recipe.scaling)},
       {"converted_to", recipe.converted_to ? json(to_string(*recipe.converted_to)) : json()},
+      {"centers_checksum", checksum_text(model.centers)},
+      {"inputs", describe(run.inputs)},
       {"input_columns", describe(columns)}};
   return summary.dump(2, ' ', /*ensure_ascii=*/true, json::error_handler_t::replace) + '\n';
 }
 
-model_recipe read_recipe(const std::filesystem::path& summary) {
-  const io::input_file file(summary);
-  try {
-    const json saved = json::parse(file.bytes());
-    if (const int version = saved.at("format_version"); version != format_version)
-      throw file_error(formatted("format_version is {}, but this tessera reads {}", version, format_version));
-    const json& type = saved.at("converted_to");
-    const column_choice columns = parse_columns(saved.at("input_columns"));
-    return {parse_metric(saved.at("metric").get<std::string>()), columns,
-            type.is_null() ? std::nullopt : std::optional(parse_dtype(type.get<std::string>())),
-            parse_scaling(saved.value("standardized", json()), columns.used.size())};
-  } catch (const json::exception& problem) {
-    file.refuse(problem.what());
-  } catch (const error& problem) {
-    file.refuse(problem.what());
-  }
+stored_model read_model(const model_folder& folder) {
+  for (int attempt = 1;; ++attempt) try {
+      const auto [recipe, expected] = read_summary(folder.summary);
+      const table centers = read_table(folder.centers);
+      if (expected.empty() || expected == checksum_text(centers.values)) return {recipe, centers};
+      throw file_error(
+          formatted("{}: these are not the centers that summary.json describes; to use them all the same, "
+                    "remove centers_checksum there",
+                    folder.centers.string()));
+    } catch (const file_error&) {
+      if (attempt == 3) throw;  // so it is not that a run replaced the files between the two reads
+    }
 }
 
 }  // namespace tessera::cli

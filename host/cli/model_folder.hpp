@@ -34,17 +34,22 @@ struct model_recipe {
 
 struct run_facts {
   index_t dropped_rows;
-
   double read_seconds;
   double total_seconds;
   int processes;
+  std::vector<const table*> inputs;
 };
 
 /// The text of summary.json.
 std::string format_summary(const kmeans_model& model, const kmeans_options& options,
                            const model_recipe& recipe, const run_facts& run);
 
-/// Throws `file_error`.
-model_recipe read_recipe(const std::filesystem::path& summary);
+struct stored_model {
+  model_recipe recipe;
+  table centers;
+};
+
+/// Both come from one run, even if another is just replacing them. Throws `file_error`.
+stored_model read_model(const model_folder& folder);
 
 }  // namespace tessera::cli

@@ -6,9 +6,11 @@
 #include <cerrno>
 #include <cstring>
 #include <set>
+#include <utility>
 
 #include <tessera/error.hpp>
 
+#include "host/cli/folder_switch.hpp"
 #include "host/cli/interrupt.hpp"
 #include "host/cli/launch.hpp"
 #include "host/io/file_name.hpp"
@@ -42,22 +44,29 @@ bool comes_with(const fs::path& target, const fs::path& folder) {
   return !fs::exists(parent, absent) && std::ranges::mismatch(parent, whole).in1 == parent.end();
 }
 
+void refuse_if_input(const fs::path& target, std::span<const std::string> inputs) {
+  std::error_code absent;
+  const fs::path file = io::file_of(target);
+  if (!fs::exists(file, absent)) return;
+  const auto is_target = [&](const fs::path& other) { return fs::equivalent(file, other, absent); };
+  for (const std::string& input : inputs)
+    if (is_target(io::file_of(input)) ||
+        (io::is_hdf5_name(target) && std::ranges::any_of(io::files_with_elements(input), is_target)))
+      throw input_error(formatted("{}: this is also an input; choose another output", target.string()));
+}
+
 }  // namespace
 
 outputs::outputs(const std::vector<fs::path>& targets, std::span<const std::string> inputs, fs::path folder)
-    : folder_(is_first_rank() ? std::move(folder) : fs::path()) {
+    : others_leftovers_(uninterrupted().leftovers().size()),
+      folder_(is_first_rank() ? std::move(folder) : fs::path()) {
   if (!is_first_rank()) return;  // which alone writes
   std::error_code absent;
   if (!folder_.empty() && !fs::is_directory(folder_, absent)) check_creatable(folder_);
   std::set<fs::path> seen;
   for (const fs::path& target : targets) {
     if (comes_with(target, folder_)) continue;
-    const fs::path file = io::file_of(target);
-    const bool may_be_linked = io::is_hdf5_name(target) && fs::exists(file, absent);
-    for (const std::string& input : inputs)
-      if (fs::equivalent(file, io::file_of(input), absent) ||
-          (may_be_linked && fs::equivalent(file, io::file_with_elements(input), absent)))
-        throw input_error(formatted("{}: this is also an input; choose another output", target.string()));
+    refuse_if_input(target, inputs);
     const uninterrupted step;
     fs::path place = target;
     if (const auto descriptor = io::inherited_descriptor(target))
@@ -68,6 +77,7 @@ outputs::outputs(const std::vector<fs::path>& targets, std::span<const std::stri
     }
     if (!seen.insert(place).second && place != "/dev/null")
       throw input_error(formatted("{}: two outputs have this name", target.string()));
+    if (io::is_hdf5_name(target) && !io::is_stream(target)) unopened_hdf5_[place] = target;
   }
 }
 
@@ -77,30 +87,54 @@ outputs::~outputs() {
   lock_.reset();
   std::error_code not_empty;
   for (; !created_.empty(); created_.pop_back()) fs::remove(created_.back(), not_empty);
-  step.leftovers().clear();
+  step.leftovers().resize(others_leftovers_);
 }
 
 io::output_file& outputs::open(const fs::path& target) {
   if (io::is_stream(target)) return files_.emplace_back(target);  // may wait for a reader
   create_folder();
-  {
-    const uninterrupted step;
-    step.leftovers().push_back(files_.emplace_back(target).temporary_path());
-  }
-  if (io::is_hdf5_name(target)) {
-    const fs::path& lock = files_.back().hold_earlier();  // may wait for another run
+  if (!io::is_hdf5_name(target)) return open_plain(target);
+  open_hdf5_files();
+  const auto found = std::ranges::find(files_, target, &io::output_file::path);
+  return found != files_.end() ? *found : open_plain(target);
+}
+
+io::output_file& outputs::open_plain(const fs::path& target) {
+  const uninterrupted step;
+  step.leftovers().push_back(files_.emplace_back(target).temporary_path());
+  return files_.back();
+}
+
+/// Every run takes its locks in the same order, so no two can wait for each other.
+void outputs::open_hdf5_files() {
+  for (const auto& [destination, target] : std::exchange(unopened_hdf5_, {})) {
+    const fs::path& lock = open_plain(target).hold_earlier();  // may wait for another run
     uninterrupted().leftovers().push_back(lock);
   }
-  return files_.back();
 }
 
 void outputs::commit() {
   for (io::output_file& file : files_) file.finish();
   const uninterrupted step;
-  for (io::output_file& file : files_) file.commit();
-  for (const fs::path& target : stale_) fs::remove(target);
+  std::vector<io::output_file*> in_folder;
+  std::error_code absent;
+  for (io::output_file& file : files_)
+    if (fs::equivalent(file.destination().parent_path(), folder_, absent))
+      in_folder.push_back(&file);
+    else
+      file.commit();
+
+  if (in_folder.size() + stale_.size() > 1) {
+    folder_switch next(folder_);
+    for (io::output_file* file : in_folder) file->commit_to(next.replace(file->destination().filename()));
+    for (const fs::path& target : stale_) next.replace(target.filename());
+    next.commit();
+  } else {
+    for (io::output_file* file : in_folder) file->commit();
+    for (const fs::path& target : stale_) fs::remove(target);
+  }
   created_.clear();
-  step.leftovers().clear();
+  step.leftovers().resize(others_leftovers_);
   if (lock_) step.leftovers().push_back(lock_->path());
 }
 
@@ -121,8 +155,9 @@ void outputs::create_folder() {
     }
     if (problem) refuse_folder(prefix, problem.value());
   }
-  if (!folder_.empty() && !lock_)
-    step.leftovers().push_back(lock_.emplace(folder_, "", io::write_lock::if_taken::refuse).path());
+  if (folder_.empty() || lock_) return;
+  step.leftovers().push_back(lock_.emplace(folder_, "", io::write_lock::if_taken::refuse).path());
+  settle_switch(folder_);
 }
 
 }  // namespace tessera::cli

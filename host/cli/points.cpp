@@ -1,20 +1,11 @@
 #include "host/cli/points.hpp"
 
-#include <sys/resource.h>
-
 #include "host/cli/launch.hpp"
 #include "host/cli/terminal.hpp"
 #include "host/io/parts.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::cli {
-
-void allow_many_files() {
-  rlimit limit{};
-  getrlimit(RLIMIT_NOFILE, &limit);
-  limit.rlim_cur = limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &limit);
-}
 
 std::vector<std::string> input_files(std::span<const std::string> arguments,
                                      const std::vector<std::filesystem::path>& outputs) {
@@ -34,7 +25,6 @@ std::vector<std::string> input_files(std::span<const std::string> arguments,
 
 file_source open_points(std::span<const std::string> paths, file_source_options options,
                         const execution& how) {
-  allow_many_files();
   options.reading.threads = how.threads;
   options.memory = how.memory;
   options.scratch = how.scratch;

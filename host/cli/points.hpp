@@ -11,9 +11,6 @@
 
 namespace tessera::cli {
 
-/// Each part file stays open, and the usual soft limit is 1,024.
-void allow_many_files();
-
 /// The files that the arguments stand for, with folders replaced by their parts.
 /// Refuses any of `outputs` that would lie among them.
 std::vector<std::string> input_files(std::span<const std::string> arguments,

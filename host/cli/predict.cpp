@@ -34,13 +34,12 @@ table load_model(predict_settings& given) {
     if (!centers.columns.names.empty()) given.reading.like = centers.columns;
     return centers;
   }
-  const model_folder folder(given.model_path);
-  const model_recipe recipe = read_recipe(folder.summary);
+  const auto [recipe, centers] = read_model(model_folder(given.model_path));
   given.reading.like = recipe.columns;
   given.scaling = recipe.scaling;
   if (!given.measure) given.measure = recipe.metric;
   if (!given.reading.type) given.reading.type = recipe.converted_to;
-  return read_table(folder.centers);
+  return centers;
 }
 
 void label(const predict_settings& given, file_source& points, const table& centers, outputs& results) {

@@ -14,6 +14,9 @@
 namespace tessera {
 namespace {
 
+/// So many parts stay open. Of the others only one is open at a time, since a process may have few files.
+constexpr index_t parts_kept_open = 16;
+
 /// The narrowest type of the library that holds both.
 dtype common_type(dtype a, dtype b) {
   const auto fits_float32 = [](dtype type) { return type == dtype::float32 || size_of(type) <= 2; };
@@ -56,6 +59,13 @@ struct file_source::state {
   dtype type = dtype::float64;
   std::optional<io::table_reader> weights;
   index_t first_weight = 0;
+  index_t last_part = 0;  // that was read
+
+  io::table_reader& turn_to(index_t part) {
+    if (part != last_part && last_part >= parts_kept_open) parts[last_part].close();
+    last_part = part;
+    return parts[part];
+  }
 
   void open_parts(const std::vector<std::filesystem::path>& paths, const file_source_options& options) {
     const std::vector<std::filesystem::path> files = io::list_parts(paths);
@@ -68,6 +78,7 @@ struct file_source::state {
         parts.pop_back();  // a SequenceFile without records has no width to match
         continue;
       }
+      turn_to(std::ssize(parts) - 1);
       first_rows.push_back(first_rows.back() + part.rows());
       first_file_rows.push_back(first_file_rows.back() + part.file_rows());
       if (parts.size() == 1) type = part.type();
@@ -75,6 +86,7 @@ struct file_source::state {
       reading.columns.clear();
       reading.like = parts.front().description().columns;
     }
+    if (const auto note = io::note_on_order(files)) parts.front().add_note(*note);
     if (std::ranges::none_of(parts, [](const auto& part) { return part.description().dialect.has_value(); }))
       io::refuse_text_options(parts.front().description(), options.reading);
   }
@@ -112,7 +124,7 @@ void file_source::read(index_t first, index_t count, void* points, double* weigh
   check_range(first, count, shape().rows);
   auto* to = static_cast<std::byte*>(points);
   for_each_part(state_->first_rows, first, count, [&](index_t part, index_t row, index_t rows) {
-    state_->parts[part].read(row, rows, to, state_->type);
+    state_->turn_to(part).read(row, rows, to, state_->type);
     to += rows * shape().columns * size_of(state_->type);
   });
   if (!state_->weights || weights == nullptr || count == 0) return;

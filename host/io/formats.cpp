@@ -34,11 +34,6 @@ opened_rows open_binary(const std::shared_ptr<input_stream>& file, const open_re
   return AsTable(Read(file, Type..., request.space, request.options.threads), request.options, result);
 }
 
-opened_rows open_dataset(const std::shared_ptr<input_stream>& file, const open_request& request,
-                         table& result) {
-  return as_flat_table(open_hdf5(file, request.space), request.options, result);
-}
-
 template <char Delimiter>
 std::unique_ptr<row_writer> create_with(output_file& file, const array_shape& shape,
                                         const write_options& options) {
@@ -51,7 +46,7 @@ constexpr auto formats = std::to_array<format>({
     {"text", {".tsv", ".tab"}, open_text, create_with<'\t'>, as_given},
     {"text", {".txt", ".dat", ".data"}, open_text, create_with<' '>, as_given},
     {"npy", {".npy"}, open_binary<open_npy, as_flat_table>, create_npy, npy_stored_type, is_npy},
-    {"hdf5", {".h5", ".hdf5"}, open_dataset, create_hdf5, as_given, is_hdf5},
+    {"hdf5", {".h5", ".hdf5"}, open_hdf5_table, create_hdf5, as_given},
     {"fvecs", {".fvecs"}, open_binary<read_vecs, as_table, float32>, create_vecs, always<float32>},
     {"bvecs", {".bvecs"}, open_binary<read_vecs, as_table, uint8>, create_vecs, always<uint8>},
     {"ivecs", {".ivecs"}, open_binary<read_vecs, as_table, int32>, create_vecs, always<int32>},
@@ -64,7 +59,7 @@ constexpr auto formats = std::to_array<format>({
 });
 
 const format* find_by_name(const std::filesystem::path& path) {
-  const std::string name = plain_name(path);
+  const std::string name = is_hdf5_name(path) ? ".h5" : plain_name(path);
   for (const format& candidate : formats)
     for (const std::string_view ending : candidate.endings)
       if (!ending.empty() && name.ends_with(ending)) return &candidate;
@@ -74,6 +69,7 @@ const format* find_by_name(const std::filesystem::path& path) {
 }  // namespace
 
 const format& format_to_read(input_stream& file) {
+  if (holds_hdf5(file)) return *find_by_name("any.h5");
   const format* const named = find_by_name(file.name());
   const bool has_signature = named == nullptr || named->open == open_text || named->recognises != nullptr;
   if (!has_signature) return *named;  // its first bytes are counts, which can look like anything

@@ -18,6 +18,8 @@ class input_file {
 
   /// Throws `file_error` with the file's name before `cause`.
   [[noreturn]] void refuse(std::string_view cause) const { stream_->refuse(cause); }
+  /// Refuses a file that was written to while it was mapped.
+  void check_unchanged() const { stream_->check_unchanged(); }
 
  private:
   std::shared_ptr<input_stream> stream_;

@@ -73,6 +73,8 @@ input_stream::input_stream(const std::filesystem::path& path)
   struct stat status{};
   if (!file_ || fstat(fileno(file_.get()), &status) != 0) refuse(std::strerror(errno));
   opened_ = file_stamp(fileno(file_.get()));
+  std::error_code unknown;
+  absolute_ = std::filesystem::absolute(file_of(path), unknown);
   if (head(gzip_signature.size()) == gzip_signature && !begins_with_count(path)) {
     gzip_ = std::make_unique<gzip_reader>(*this, std::exchange(head_, {}));
     if (S_ISREG(status.st_mode)) gzip_size_ = status.st_size;
@@ -151,6 +153,7 @@ bool input_stream::spool_more(const std::shared_ptr<spill_space>& space, const i
   if (count == step) return true;
 
   spooled_->trim();
+  gzip_.reset();
   seekable_ = true;
   position_ = 0;
   return false;
@@ -168,20 +171,32 @@ void input_stream::read_at(index_t offset, void* to, index_t size, int threads) 
   if (!spooled_) check_unchanged();
 }
 
+void input_stream::close() const {
+  const std::scoped_lock alone(reopening_);
+  file_.reset();
+}
+
+int input_stream::descriptor() const {
+  const std::scoped_lock alone(reopening_);
+  if (!file_) file_.reset(std::fopen(absolute_.c_str(), "rbe"));
+  if (!file_) refuse(std::strerror(errno));
+  return fileno(file_.get());
+}
+
 void input_stream::check_unchanged() const {
-  if (file_stamp(fileno(file_.get())) != opened_) refuse("the file has changed since it was opened");
+  if (spooled_ && seekable_) return;  // all of it has been read
+  if (file_stamp(descriptor()) != opened_) refuse("the file has changed since it was opened");
 }
 
 void input_stream::lock() const {
-  if (!lock_for_reading(fileno(file_.get()))) refuse("another program has this file open for writing");
+  if (!lock_for_reading(descriptor())) refuse("another program has this file open for writing");
 }
 
 void input_stream::read_unchecked(index_t offset, void* to, index_t size) const {
   char* const bytes = static_cast<char*>(to);
   if (spooled_) return spooled_->read(offset, to, size);
   for (index_t done = 0; done < size;) {
-    const ssize_t count =
-        TEMP_FAILURE_RETRY(pread(fileno(file_.get()), bytes + done, size - done, offset + done));
+    const ssize_t count = TEMP_FAILURE_RETRY(pread(descriptor(), bytes + done, size - done, offset + done));
     if (count < 0) refuse(formatted("byte {}: {}", offset + done, std::strerror(errno)));
     if (count == 0)
       refuse(formatted("byte {}: the file has shrunk; it had {} bytes when it was opened", offset + done,
@@ -193,8 +208,7 @@ void input_stream::read_unchecked(index_t offset, void* to, index_t size) const 
 std::shared_ptr<char> input_stream::in_place(bool may_map) const {
   if (spooled_) return {spooled_, spooled_->memory()};
   if (!may_map) return nullptr;
-  void* start =
-      mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, fileno(file_.get()), 0);
+  void* start = mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, descriptor(), 0);
   if (start == MAP_FAILED) refuse(formatted("cannot map {} bytes: {}", size_, std::strerror(errno)));
   return {static_cast<char*>(start), [size = size_](char* mapped) { munmap(mapped, size); }};
 }

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,6 +22,8 @@ class input_stream {
   input_stream& operator=(const input_stream&) = delete;
 
   const std::string& name() const { return name_; }
+  /// Without an HDF5 dataset.
+  const std::filesystem::path& absolute_path() const { return absolute_; }
   /// Throws `file_error` with the file's name before `cause`.
   [[noreturn]] void refuse(std::string_view cause) const;
 
@@ -58,15 +61,21 @@ class input_stream {
   void lock() const;
   /// All bytes, if they are in memory or `may_map`. Writes through the pointer never reach the file.
   std::shared_ptr<char> in_place(bool may_map) const;
+  /// Gives back the descriptor. The next call that needs one opens the file again, which counts as changed
+  /// if another has taken its name.
+  void close() const;
 
  private:
   class gzip_reader;
 
+  int descriptor() const;
   index_t read_stored(char* to, index_t size);
   index_t read_content(char* to, index_t size);
 
   std::string name_;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  std::filesystem::path absolute_;  // the working folder may change while the file is closed
+  mutable std::mutex reopening_;
+  mutable std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
   file_stamp opened_;
   std::unique_ptr<gzip_reader> gzip_;
   std::shared_ptr<spill_store> spooled_;

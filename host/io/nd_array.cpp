@@ -42,6 +42,8 @@ class element_reader final : public row_reader {
     return {bytes, bytes ? bytes.get() + offset_ : nullptr};
   }
 
+  void close() override { file_->close(); }
+
  private:
   static constexpr index_t tile_columns = 32;
   static constexpr index_t tile_rows = 4096;
@@ -133,13 +135,18 @@ std::unique_ptr<row_writer> write_elements(output_file& file) {
   });
 }
 
+nd_array allocate_array(const array_shape& shape) {
+  const auto owner = std::make_shared<matrix>(shape.type, shape.rows(), shape.columns());
+  return {shape.type, shape.extents, {owner, owner->data()}};
+}
+
 nd_array load_array(row_reader& reader) {
   const array_shape& shape = reader.shape();
   if (auto elements = reader.in_place(/*may_map=*/true))
     return {shape.type, shape.extents, std::move(elements)};
-  const auto copy = std::make_shared<matrix>(shape.type, shape.rows(), shape.columns());
-  reader.read(0, shape.rows(), copy->data());
-  return {shape.type, shape.extents, {copy, copy->data()}};
+  nd_array copy = allocate_array(shape);
+  reader.read(0, shape.rows(), copy.elements.get());
+  return copy;
 }
 
 std::int32_t extent_field(const output_file& file, index_t extent) {

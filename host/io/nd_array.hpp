@@ -36,6 +36,9 @@ std::unique_ptr<row_reader> read_elements(std::shared_ptr<input_stream> file, co
 /// Writes rows as they lie in memory.
 std::unique_ptr<row_writer> write_elements(output_file& file);
 
+/// Its elements are uninitialised.
+nd_array allocate_array(const array_shape& shape);
+
 /// All of a reader's rows. They are copied only if their order or alignment is not the machine's.
 nd_array load_array(row_reader& reader);
 

@@ -157,6 +157,36 @@ void output_file::store(std::string_view bytes) {
   if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), stream_) != bytes.size()) fail();
 }
 
+std::int64_t output_file::size() {
+  struct stat status{};
+  if (std::fflush(stream_) != 0 || fstat(lock_, &status) != 0) fail();
+  return status.st_size;
+}
+
+void output_file::resize(std::int64_t size) {
+  if (ftruncate(lock_, size) != 0) fail();
+}
+
+void output_file::allocate(std::int64_t offset, std::int64_t size) {
+  errno = posix_fallocate(lock_, offset, size);
+  if (errno != 0) fail();
+}
+
+void output_file::write_at(std::int64_t offset, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = TEMP_FAILURE_RETRY(pwrite(lock_, bytes.data(), bytes.size(), offset));
+    if (count < 0) fail();
+    bytes.remove_prefix(count);
+    offset += count;
+  }
+}
+
+std::size_t output_file::read_at(std::int64_t offset, std::span<char> to) const {
+  const ssize_t count = TEMP_FAILURE_RETRY(pread(lock_, to.data(), to.size(), offset));
+  if (count < 0) fail();
+  return count;
+}
+
 const fs::path& output_file::hold_earlier() {
   if (!earlier_) earlier_ = std::make_unique<held_file>(target_);
   if (earlier_->stream && !lock_for_reading(fileno(earlier_->stream.get())))
@@ -170,11 +200,11 @@ void output_file::finish() {
   if (std::fclose(std::exchange(stream_, nullptr)) != 0) fail();
 }
 
-void output_file::commit() {
+void output_file::commit_to(const fs::path& place) {
   finish();
   if (earlier_ && earlier_->stamp != file_stamp(target_))
     refuse("another program has changed this file meanwhile, so it is left as it is");
-  if (!temporary_.empty() && std::rename(temporary_.c_str(), target_.c_str()) != 0) fail();
+  if (!temporary_.empty() && std::rename(temporary_.c_str(), place.c_str()) != 0) fail();
   committed_ = true;
   earlier_.reset();
   if (lock_ >= 0) close(std::exchange(lock_, -1));

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -33,6 +34,15 @@ class output_file {
   /// A hint that these bytes of the temporary file are about to be written.
   void reserve(std::int64_t offset, std::size_t size);
 
+  // These five are for a temporary file that is not gzipped, and leave the place of `write` as it is.
+  std::int64_t size();
+  void resize(std::int64_t size);
+  /// Claims the disk space, so that a full disk is found before the work.
+  void allocate(std::int64_t offset, std::int64_t size);
+  void write_at(std::int64_t offset, std::string_view bytes);
+  /// Returns how many bytes there were.
+  std::size_t read_at(std::int64_t offset, std::span<char> to) const;
+
   /// For a file that is made from a copy of the earlier one. Waits for tessera's other writers of it, and
   /// refuses one that another program is writing, now or before `commit`. Returns the path of the lock.
   const std::filesystem::path& hold_earlier();
@@ -40,7 +50,9 @@ class output_file {
   /// Ends the writing, so that only the rename can still fail. For files that must appear together.
   void finish();
   /// Finishes the file and gives it its name.
-  void commit();
+  void commit() { commit_to(target_); }
+  /// The same with another name on that file system, from where the caller moves it on.
+  void commit_to(const std::filesystem::path& place);
 
   /// Throws `file_error` with the file's name before `cause`.
   [[noreturn]] void refuse(std::string_view cause) const;

@@ -13,7 +13,25 @@ namespace fs = std::filesystem;
 
 namespace {
 
-std::vector<fs::path> parts_in(const fs::path& folder) {
+/// Sorts in natural order: each number has its length before it, and no leading zeros.
+std::string natural_key(std::string_view name) {
+  constexpr std::string_view digits = "0123456789";
+  std::string key;
+  while (!name.empty()) {
+    std::string_view number = name.substr(0, name.find_first_not_of(digits));
+    if (number.empty()) {
+      key += name.front();
+      name.remove_prefix(1);
+      continue;
+    }
+    name.remove_prefix(number.size());
+    while (number.starts_with('0')) number.remove_prefix(1);
+    key.append({digits.front(), static_cast<char>(number.size())}).append(number);
+  }
+  return key;
+}
+
+std::vector<fs::path> parts_in(const fs::path& folder, part_order order) {
   std::error_code problem;
   for (const char* metadata : {"zarr.json", ".zarray", ".zgroup"})
     if (fs::exists(folder / metadata, problem))
@@ -26,6 +44,8 @@ std::vector<fs::path> parts_in(const fs::path& folder) {
   std::erase_if(parts, [&](const fs::path& part) { return fs::file_size(part, problem) == 0; });
   if (parts.empty()) throw file_error(formatted("{}: the folder holds no file of rows", folder.string()));
   std::ranges::sort(parts);
+  if (order == part_order::natural)
+    std::ranges::stable_sort(parts, {}, [](const fs::path& part) { return natural_key(part.native()); });
   return parts;
 }
 
@@ -45,14 +65,24 @@ bool is_part_name(const std::string& name) {
   return !name.starts_with('_') && !name.starts_with('.') && !name.ends_with(".crc");
 }
 
-std::vector<fs::path> list_parts(const std::vector<fs::path>& paths) {
+std::vector<fs::path> list_parts(const std::vector<fs::path>& paths, part_order order) {
   if (paths.empty()) throw input_error("no file was given");
   std::vector<fs::path> files;
   std::error_code absent;
   for (const fs::path& path : paths)
-    std::ranges::copy(fs::is_directory(path, absent) ? parts_in(path) : std::vector{path},
+    std::ranges::copy(fs::is_directory(path, absent) ? parts_in(path, order) : std::vector{path},
                       std::back_inserter(files));
   return files;
+}
+
+std::optional<std::string> note_on_order(const std::vector<fs::path>& files) {
+  const auto late = std::ranges::adjacent_find(files, [](const fs::path& a, const fs::path& b) {
+    return a.native() < b.native() && natural_key(a.native()) > natural_key(b.native());
+  });
+  if (late == files.end()) return {};
+  return formatted(
+      "the files are joined as they were given, {} before {}; name their folder for numeric order",
+      late[0].filename().string(), late[1].filename().string());
 }
 
 std::vector<file_share> share_out(const std::vector<fs::path>& files, const process_share& processes) {

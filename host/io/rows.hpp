@@ -39,6 +39,9 @@ class row_reader {
   /// All rows, if they lie in memory as `read` would give them, or if `may_map` and the file holds them so.
   virtual std::shared_ptr<void> in_place(bool /*may_map*/) { return nullptr; }
 
+  /// Gives back its open files until the next `read`, which refuses one that has changed meanwhile.
+  virtual void close() {}
+
  protected:
   /// Of `threads`, those that suit a read. A small part of the rows is one of a pass's batches, and the other
   /// threads are then computing.

@@ -26,6 +26,9 @@ class table_reader {
   void read(index_t first, index_t count, void* to, dtype wanted);
   /// As for `row_reader`.
   std::shared_ptr<void> in_place(bool may_map) const;
+  void add_note(std::string note) { description_.notes.push_back(std::move(note)); }
+  /// As for `row_reader`.
+  void close() { stored_.reader->close(); }
 
   /// Where an element or a row came from, as "x.csv: row 7, column 2 ('age')".
   std::string describe_place(index_t row, std::optional<index_t> column) const;

@@ -46,6 +46,8 @@ class vecs_reader final : public row_reader {
     });
   }
 
+  void close() override { file_->close(); }
+
   /// A row of another dimension explains a length that is wrong, so one is looked for first.
   void check_length() const {
     const index_t rows = shape().rows();

@@ -12,7 +12,7 @@ namespace sequence = io::sequence;
 
 points::points(const std::filesystem::path& input, const execution& how)
     : space_(io::make_spill_space(how.memory, how.scratch)) {
-  for (const auto& path : io::list_parts({input})) {
+  for (const auto& path : io::list_parts({input}, io::part_order::bytes)) {
     const auto file = std::make_shared<sequence::vector_file>(
         sequence::open_shared(path, space_, sequence::vector_class), how.threads);
     if (file->rows() > 0 && shape_.rows > 0 && file->columns() != shape_.columns)

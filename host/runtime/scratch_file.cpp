@@ -61,6 +61,10 @@ void scratch_file::read(index_t offset, void* bytes, std::size_t size) const {
   if (!move_all(size, some)) fail("read");
 }
 
+void scratch_file::discard(index_t offset, index_t size) const noexcept {
+  fallocate(descriptor_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, offset, size);
+}
+
 void scratch_file::fail(const char* doing) const {
   throw file_error(formatted("{}: cannot {} a scratch file: {}", folder_, doing, std::strerror(errno)));
 }

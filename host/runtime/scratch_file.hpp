@@ -16,6 +16,8 @@ class scratch_file {
 
   void write(index_t offset, const void* bytes, std::size_t size) const;
   void read(index_t offset, void* bytes, std::size_t size) const;
+  /// Gives back the disk space of these bytes, where the file system can.
+  void discard(index_t offset, index_t size) const noexcept;
   int descriptor() const { return descriptor_; }
 
  private:

@@ -103,8 +103,9 @@ struct file_source_options {
 /// The narrowest type that k-means takes and that holds values of `type`.
 dtype point_type_for(dtype type);
 
-/// The rows of files of any size, joined in order. A folder stands for its files in the order of their names,
-/// less those that begin with "_" or "." or end in ".crc". Integers that k-means does not take become floats.
+/// The rows of files of any size, joined in order. A folder stands for its files in the natural order of
+/// their names, 2 before 10, less those that begin with "_" or "." or end in ".crc". Only a few are open at a
+/// time. Integers that k-means does not take become floats.
 ///
 /// Plain binary files are read anew for each pass. Text, compressed files and pipes are decoded once, by the
 /// constructor. It throws as `read_table` does, and so does `read`.

@@ -52,6 +52,13 @@ std::vector<nb::bytes> notes_of(const rows& self) {
   return notes;
 }
 
+std::vector<std::tuple<std::filesystem::path, index_t>> parts_of(const rows& self) {
+  std::vector<std::tuple<std::filesystem::path, index_t>> parts;
+  if (self.files() == nullptr) return parts;
+  for (const table* file : self.files()->files()) parts.emplace_back(file->path, file->shape.front());
+  return parts;
+}
+
 rows* open_files(const std::vector<std::filesystem::path>& paths, const nb::dict& reading,
                  const std::optional<kept_columns>& like, const nb::dict& options) {
   const execution how = execution_of(options);
@@ -172,6 +179,7 @@ void define_rows(nb::module_& module) {
       .def_prop_ro("shape",
                    [](const rows& self) { return std::tuple(self.shape().rows, self.shape().columns); })
       .def_prop_ro("columns", columns_of)
+      .def_prop_ro("parts", parts_of)
       .def_prop_ro("notes", notes_of);
 }
 

@@ -7,7 +7,7 @@ from ._clustering import Model, Progress, Scores, all_distances, kmeans, kmeans_
 from ._core import gpus
 from ._core import version as __version__
 from ._filters import convolve, gaussian_filter, maximum_filter, mean_filter, median_filter, minimum_filter
-from ._inputs import Files
+from ._inputs import Files, Part
 
 __all__ = [
     "CheckReport",
@@ -15,6 +15,7 @@ __all__ = [
     "Files",
     "KMeans",
     "Model",
+    "Part",
     "Progress",
     "Scores",
     "__version__",

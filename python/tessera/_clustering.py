@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._inputs import EXECUTION, Execution, as_rows, with_defaults
+from ._inputs import EXECUTION, Execution, Part, as_rows, parts_of, with_defaults
 from ._names import Columns, columns_of, matched
 from ._values import as_tensor
 
@@ -55,6 +55,7 @@ class Model:
     errors: NDArray[np.float64] = field(repr=False)  # with `record_errors`: the inertia at each iteration
     tried: list[Scores] = field(repr=False)  # for a range of k
     columns: Any = field(default=None, repr=False)  # which columns of a file or a frame were used
+    parts: tuple[Part, ...] = field(default=(), repr=False)  # the files whose rows `labels` follows
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "format_version": _PICKLE_FORMAT}
@@ -126,9 +127,9 @@ def _fitting(
     return rows, columns
 
 
-def _model(fields: dict[str, Any], columns: Any) -> Model:
+def _model(fields: dict[str, Any], rows: _core.Rows, columns: Columns | None) -> Model:
     fields["tried"] = [Scores(*each) for each in fields["tried"]]
-    return Model(**fields, columns=columns)
+    return Model(**fields, columns=columns, parts=parts_of(rows))
 
 
 def kmeans(data: Any, k: int | range = 0, *, weights: Any = None, **options: "Unpack[Options]") -> Model:
@@ -139,7 +140,7 @@ def kmeans(data: Any, k: int | range = 0, *, weights: Any = None, **options: "Un
     """
     settings = _settings(k, options)
     rows, columns = _fitting(data, weights, settings)
-    return _model(_core.kmeans(rows, settings), columns)
+    return _model(_core.kmeans(rows, settings), rows, columns)
 
 
 def kmeans_batched(
@@ -160,7 +161,7 @@ def kmeans_batched(
     settings = [_settings(k, {**options, "init": start}) for start in starts]
     inputs = [_fitting(*each) for each in zip(arrays, weights, settings, strict=True)]
     fits = _core.kmeans_batched([rows for rows, _ in inputs], settings)
-    return [_model(fields, columns) for fields, (_, columns) in zip(fits, inputs, strict=True)]
+    return [_model(fields, *given) for fields, given in zip(fits, inputs, strict=True)]
 
 
 def partial_fit(
@@ -169,7 +170,7 @@ def partial_fit(
     """A new model that has also seen these rows. Only the first call, with `None`, needs k and options."""
     settings = _settings(k, options)
     rows, columns = _fitting(data, weights, settings, model.columns if model else None)
-    return _model(_core.partial_fit(rows, vars(model) if model else {}, settings), columns)
+    return _model(_core.partial_fit(rows, vars(model) if model else {}, settings), rows, columns)
 
 
 def _measuring(data: Any, model: Any, metric: str | None, how: Execution) -> tuple[Any, Any, Any]:

@@ -1,5 +1,6 @@
 import os
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -25,6 +26,8 @@ class Rows:
     def shape(self) -> tuple[int, int]: ...
     @property
     def columns(self) -> _Columns | None: ...
+    @property
+    def parts(self) -> list[tuple[Path, int]]: ...
     @property
     def notes(self) -> list[bytes]: ...
 

@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Sequence
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
@@ -45,6 +45,17 @@ def _plain(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
+class Part(NamedTuple):
+    """One file of an input. Its rows follow those of the parts before it."""
+
+    path: str
+    rows: int
+
+
+def parts_of(rows: _core.Rows) -> tuple[Part, ...]:
+    return tuple(Part(str(path), count) for path, count in rows.parts)
+
+
 class Files:
     """The rows of files or folders, joined in order and streamed. A bare path stands for `Files(path)`.
 
@@ -67,6 +78,10 @@ class Files:
         self.delimiter = delimiter
         self.decimal = decimal
         self.skip_lines = skip_lines
+
+    def parts(self) -> tuple[Part, ...]:
+        """Opens the files, and lists them in the order in which their rows are joined."""
+        return parts_of(_open(self, None, EXECUTION))
 
 
 def is_files(data: object) -> bool:

@@ -1,7 +1,5 @@
 #include <filesystem>
 
-#include <stb_image_write.h>
-
 #include "tests/array/support.hpp"
 #include "tests/io/scratch.hpp"
 
@@ -30,15 +28,6 @@ TEST_F(ArrayFiles, NpyAndPngKeepEveryValue) {
     check_round_trip<std::uint8_t>("a.png", shape);
     check_round_trip<std::uint16_t>("a.PNG", shape);
   }
-}
-
-TEST_F(ArrayFiles, ReadsJpeg) {
-  std::vector<std::uint8_t> ramp(16 * 16 * 3);
-  for (std::size_t i = 0; i < ramp.size(); ++i) ramp[i] = i / 4;
-  ASSERT_NE(stbi_write_jpg(path("a.jpg").c_str(), 16, 16, 3, ramp.data(), 100), 0);
-  const auto loaded = load_array(path("a.jpg")).as<std::uint8_t>();
-  ASSERT_EQ(loaded.shape(), (dims{16, 16, 3}));
-  for (std::size_t i = 0; i < ramp.size(); ++i) ASSERT_NEAR(loaded.data()[i], ramp[i], 4);
 }
 
 TEST_F(ArrayFiles, RefusalsNameTheFileAndLeaveNothing) {

@@ -37,8 +37,10 @@ TEST_F(Clustering, WritesCentersLabelsAndASummary) {
   EXPECT_GE(seconds["total"].get<double>(),
             seconds["read"].get<double>() + seconds["seed"].get<double>() + seconds["iterate"].get<double>());
   facts.erase("seconds");
+  EXPECT_EQ(facts.erase("centers_checksum"), 1U);
   EXPECT_EQ(facts, json::parse(R"({"format_version": 1, "rows": 5, "dropped_rows": 0, "columns": 1, "k": 2,
       "metric": "euclidean", "method": "lloyd", "tried": [], "standardized": null,
+      "inputs": [{"path": "x.csv", "rows": 5}],
       "seed": 0, "iterations": 1, "converged": false, "inertia": 45.5, "device": "cpu",
       "processes": 1, "sizes": [3, 2], "converted_to": null, "input_columns": {"count": 1, "names": [], "used": [0],
       "text": {"delimiter": " ", "decimal": ".", "skip_lines": 0}}})"));

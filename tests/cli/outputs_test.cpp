@@ -56,6 +56,21 @@ TEST_F(Outputs, WritersOfOneHdf5FileTakeTurns) {
   EXPECT_EQ(listing(), expected);
 }
 
+TEST_F(Outputs, CentersOfAnotherRunAreRefused) {
+  run("tessera kmeans x.csv -k 2 --standardize -o other --device cpu; cp other/centers.npy model");
+  refused("tessera predict model x.csv -o y.npy", "not the centers that summary.json describes");
+  run("sed -i /centers_checksum/d model/summary.json; tessera predict model x.csv -o y.npy --device cpu");
+}
+
+TEST_F(Outputs, ListEachPartWithItsRows) {
+  run("mkdir parts; cp x.npy parts/10.npy; echo 4,4 >parts/2.csv");
+  EXPECT_THAT(run("tessera info parts"),
+              ::testing::HasSubstr("part:      2.csv, 1 row\npart:      10.npy, 3 rows\n"));
+  EXPECT_THAT(
+      run("tessera kmeans parts -k 2 -o out --device cpu; tr -d ' \\n' <out/summary.json"),
+      ::testing::HasSubstr(R"("inputs":[{"path":"parts/2.csv","rows":1},{"path":"parts/10.npy","rows":3}])"));
+}
+
 TEST_F(Outputs, NoOptionIsIgnored) {
   refused("tessera predict model x.csv --columns b,a -o y.npy", "'b' stands in place of 'a'");
   refused("tessera convert x.npy y.npy --skip-lines 1", "are for text, but this is npy");

@@ -11,10 +11,10 @@ add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,und
 
 cmake_path(SET root NORMALIZE ${PROJECT_SOURCE_DIR}/../..)
 file(GLOB sources CONFIGURE_DEPENDS ${root}/host/io/*.cpp ${root}/host/io/text/*.cpp ${root}/host/io/sequence/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/(file_source|image|table_writer)\\.cpp$")
-foreach(name IN ITEMS io/hdf5/absent kmeans/checkpoint_format mahout/writables runtime/buffer runtime/checksum
-                      runtime/element runtime/format runtime/free_memory runtime/gpu_absent runtime/matrix
-                      runtime/scratch_file runtime/workers)
+list(FILTER sources EXCLUDE REGEX "/(file_source|table_writer)\\.cpp$")
+foreach(name IN ITEMS io/hdf5/absent io/image/orientation kmeans/checkpoint_format mahout/writables runtime/buffer
+                      runtime/checksum runtime/element runtime/format runtime/free_memory runtime/gpu_absent
+                      runtime/matrix runtime/scratch_file runtime/workers)
   list(APPEND sources ${root}/host/${name}.cpp)
 endforeach()
 
@@ -25,7 +25,7 @@ target_link_options(parsers PUBLIC -fsanitize=fuzzer,address,undefined)
 set_source_files_properties(${root}/host/io/spill.cpp ${root}/host/io/input_stream.cpp PROPERTIES
   COMPILE_DEFINITIONS "mmap=heap_mmap;mremap=heap_mremap;munmap=heap_munmap")
 
-foreach(parser IN ITEMS checkpoint idx npy sequence text vectors)
+foreach(parser IN ITEMS checkpoint exif idx npy sequence text vectors)
   add_executable(${parser} ${parser}.cpp)
   target_link_libraries(${parser} PRIVATE parsers)
 endforeach()

@@ -1,6 +1,6 @@
 """Writes small valid files for each fuzz target. Usage: seeds.py FOLDER
 
-But for a checkpoint, each ends with the byte that chooses how its target reads it.
+But for a checkpoint and Exif data, each ends with the byte that chooses how its target reads it.
 """
 
 import gzip
@@ -129,7 +129,12 @@ def checkpoint() -> Iterator[bytes]:
             yield header + struct.pack("<4d", 1, 2, 3, 4) * (current + best)
 
 
-for make in (checkpoint, idx, npy, sequence, text, vectors):
+def exif() -> Iterator[bytes]:
+    for mark, order in ((b"II", "<"), (b"Exif\0\0MM", ">")):
+        yield mark + struct.pack(order + "HIH" + "HHIHH" * 2, 42, 8, 2, 256, 3, 1, 9, 0, 274, 3, 1, 6, 0)
+
+
+for make in (checkpoint, exif, idx, npy, sequence, text, vectors):
     folder = Path(sys.argv[1], make.__name__)
     folder.mkdir(parents=True, exist_ok=True)
     for number, seed in enumerate(make()):

@@ -95,7 +95,7 @@ TEST_F(Hdf5, AnExternalLinkIsReadButNotWrittenThrough) {
 
   const table linked = read_table(path("master.h5:/entry/raw"));
   EXPECT_THAT(flat(linked.values), ElementsAre(0, 1, 2, 3));
-  EXPECT_TRUE(equivalent(io::file_with_elements(path("master.h5:/alias/raw")), path("a.h5")));
+  EXPECT_TRUE(equivalent(io::files_with_elements(path("master.h5:/alias/raw")).at(0), path("a.h5")));
   for (const std::string name : {"/entry", "/entry/raw", "/entry/new", "/entry/group/new", "/alias/new"})
     EXPECT_THAT(refusal([&] { write_table(path("master.h5:" + name), linked.values); }),
                 HasSubstr("is a link into 'a.h5'"))

@@ -21,7 +21,7 @@ def load(name):
 
 def assert_same_fields(stored, fresh):
     for field in dataclasses.fields(fresh):
-        if field.name != "seconds":
+        if field.name not in ("seconds", "parts"):  # 0.1.0 listed no parts
             assert_equal(getattr(stored, field.name), getattr(fresh, field.name), err_msg=field.name)
 
 
@@ -30,6 +30,7 @@ def test_a_model():
     model = load("model.pickle")
     options = {"standardize": True, "record_errors": True, "seed": 7, "device": "cpu"}
     assert model.inertia == 134.20095697930338
+    assert model.parts == ()
     assert_same_fields(model, tessera.kmeans(POINTS, range(2, 5), **options))
     assert_array_equal(tessera.predict(POINTS, model), model.labels)
     assert tessera.partial_fit(model, POINTS).weights.sum() > model.weights.sum()

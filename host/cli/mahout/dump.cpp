@@ -83,7 +83,7 @@ void dump_records(const fs::path& path, const seqdumper_settings& given, const t
 }
 
 void seqdumper(const seqdumper_settings& given) {
-  const std::vector<fs::path> files = io::list_parts({given.input});
+  const std::vector<fs::path> files = io::list_parts({given.input}, io::part_order::bytes);
   print_to(given.output, files, [&](const text_sink& print) {
     for (const fs::path& file : files) dump_records(file, given, print);
   });
@@ -129,7 +129,7 @@ std::map<std::int32_t, members> read_members(const std::vector<fs::path>& files,
 void clusterdump(const clusterdump_settings& given) {
   const std::vector<mahout::cluster> clusters = mahout::read_clusters(given.input);
   std::vector<fs::path> files =
-      given.points.empty() ? std::vector<fs::path>() : io::list_parts({given.points});
+      given.points.empty() ? std::vector<fs::path>() : io::list_parts({given.points}, io::part_order::bytes);
   std::map<std::int32_t, members> by_id = read_members(files, given);
   std::ranges::copy(io::list_parts({given.input}), std::back_inserter(files));
 

@@ -1,4 +1,5 @@
 #include <strings.h>
+#include <sys/resource.h>
 
 #include <memory>
 #include <random>
@@ -8,7 +9,6 @@
 #include "host/cli/mahout/commands.hpp"
 #include "host/cli/mahout/run_folder.hpp"
 #include "host/cli/options.hpp"
-#include "host/cli/points.hpp"
 #include "host/cli/terminal.hpp"
 #include "host/mahout/iterate.hpp"
 #include "host/runtime/format.hpp"
@@ -29,6 +29,14 @@ struct settings {
   execution how;
 };
 
+/// Each part file stays open, and the usual soft limit is 1,024.
+void allow_many_files() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 mahout::seeds starting_clusters(const settings& given, const mahout::points& input) {
   if (given.k > 0)
     return mahout::draw_seeds(input, given.k, given.random_seed, given.measure.value_or(mahout::measure()));
@@ -46,7 +54,7 @@ input_error blame_part(const input_error& problem, const settings& given, const 
                             parts.column ? formatted(", column {}", *parts.column) : ""));
 }
 
-void cluster(const settings& given, mahout::points& input, const run_folder& folder) {
+void cluster(const settings& given, mahout::points& input, run_folder& folder) {
   const execution how = beside(input.resident_bytes(), given.how);
   const bool sequential = given.layout.sequential;
   const index_t parts = std::ssize(input.parts());
@@ -75,7 +83,7 @@ void cluster(const settings& given, mahout::points& input, const run_folder& fol
 void run(settings given) {
   given.layout.draws_seeds = given.k > 0;
   given.how = take_place(given.how);  // a missing GPU should not wait for the reading
-  const run_folder folder(given.layout, given.input);
+  run_folder folder(given.layout, given.input);
   allow_many_files();
   mahout::points input(given.input, given.how);
   try {

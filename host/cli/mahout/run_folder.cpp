@@ -2,9 +2,7 @@
 
 #include <algorithm>
 
-#include "host/cli/interrupt.hpp"
 #include "host/cli/mahout/staged_folder.hpp"
-#include "host/cli/outputs.hpp"
 #include "host/io/parts.hpp"
 #include "host/io/sequence/writer.hpp"
 #include "host/runtime/format.hpp"
@@ -52,7 +50,7 @@ void write_policy(io::output_file& file, double delta) {
 }
 
 void write_clusters(const fs::path& target, const std::vector<mahout::cluster>& clusters, bool a_file_each,
-                    double delta) {
+                    double delta, std::span<const fs::path> earlier = {}) {
   staged_folder folder(target);
   const std::size_t per_file = a_file_each ? 1 : clusters.size();
   for (std::size_t first = 0; first < clusters.size(); first += per_file) {
@@ -64,11 +62,13 @@ void write_clusters(const fs::path& target, const std::vector<mahout::cluster>& 
   }
   write_policy(folder.open("_policy"), delta);
   if (!a_file_each) folder.open("_SUCCESS");
-  folder.commit();
+  folder.commit_in_place_of(earlier);
 }
 
-void write_seeds(const fs::path& target, const mahout::seeds& drawn) {
-  outputs result({target}, {}, target.parent_path());
+void write_seeds(const fs::path& target, const mahout::seeds& drawn, const fs::path& claimed) {
+  std::error_code absent;
+  outputs result({target}, {},
+                 fs::equivalent(target.parent_path(), claimed, absent) ? "" : target.parent_path());
   sequence::record_writer writer(result.open(target), sequence::text_class, mahout::cluster_class, true);
   for (std::size_t i = 0; i < drawn.keys.size(); ++i)
     writer.append(sequence::encode_text(drawn.keys[i]), mahout::encode_cluster(drawn.clusters[i]));
@@ -78,19 +78,24 @@ void write_seeds(const fs::path& target, const mahout::seeds& drawn) {
 
 }  // namespace
 
-run_folder::run_folder(run_layout layout, const fs::path& input)
-    : layout_(std::move(layout)), folder_(layout_.output) {
+run_folder::run_folder(run_layout layout, fs::path input)
+    : layout_(std::move(layout)), input_(std::move(input)), folder_(layout_.output) {
   const outputs writable({folder_ / "_policy"}, {}, folder_);
-  std::error_code absent;
-  if (lies_in(folder_, input))
+  if (lies_in(folder_, input_))
     throw input_error(formatted("{}: this lies in the input; choose another -o", layout_.output));
+  find_earlier();
+}
+
+void run_folder::find_earlier() {
+  earlier_.clear();
+  std::error_code absent;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder_, absent))
     if (is_part_of_a_run(entry.path().filename().string())) earlier_.push_back(entry);
   std::ranges::sort(earlier_, std::greater());
 
-  std::vector<fs::path> read = io::list_parts({input});
+  std::vector<fs::path> read = io::list_parts({input_});
   if (layout_.draws_seeds)
-    check_seed_folder(input);
+    check_seed_folder();
   else
     std::ranges::copy(mahout::cluster_files(layout_.clusters), std::back_inserter(read));
 
@@ -104,10 +109,10 @@ run_folder::run_folder(run_layout layout, const fs::path& input)
         formatted("{}: an earlier run left this; give -ow to replace it", earlier_.front().string()));
 }
 
-void run_folder::check_seed_folder(const fs::path& input) {
+void run_folder::check_seed_folder() {
   const fs::path folder = layout_.clusters;
   seed_file_ = folder / "part-randomSeed";
-  if (lies_in(folder, input))
+  if (lies_in(folder, input_))
     throw input_error(formatted("{}: this lies in the input; choose another -c", layout_.clusters));
   const outputs writable({seed_file_}, {}, folder);
   const fs::path own = fs::weakly_canonical(fs::absolute(folder_));
@@ -122,13 +127,20 @@ void run_folder::check_seed_folder(const fs::path& input) {
     if (fs::exists(old)) earlier_.push_back(old);
 }
 
-void run_folder::begin(const mahout::seeds& start) const {
-  {
-    const uninterrupted step;
-    for (const fs::path& old : earlier_) fs::remove_all(old);
-  }
-  if (layout_.draws_seeds) write_seeds(seed_file_, start);
-  write_clusters(folder_ / "clusters-0", start.clusters, true, layout_.convergence_delta);
+void run_folder::begin(const mahout::seeds& start) {
+  claim_.emplace(std::vector<fs::path>(), std::span<const std::string>(), folder_).create_folder();
+  find_earlier();  // another run may have come and gone since the first look
+  claim_->commit();
+  // The seeds lie in another folder. The old ones go first and the new ones come last, so a kill never leaves
+  // the seeds of one run with the clusters of the other.
+  std::vector<fs::path> earlier_run;
+  for (const fs::path& old : earlier_)
+    if (is_part_of_a_run(old.filename().native()))
+      earlier_run.push_back(old);
+    else
+      fs::remove(old);
+  write_clusters(folder_ / "clusters-0", start.clusters, true, layout_.convergence_delta, earlier_run);
+  if (layout_.draws_seeds) write_seeds(seed_file_, start, folder_);
 }
 
 void run_folder::write_iteration(int iteration, bool last,

@@ -4,6 +4,7 @@
 
 #include <tessera/error.hpp>
 
+#include "host/cli/folder_switch.hpp"
 #include "host/cli/interrupt.hpp"
 #include "host/runtime/format.hpp"
 
@@ -23,7 +24,8 @@ void check(const fs::path& folder, const std::error_code& problem) {
 staged_folder::staged_folder(fs::path target)
     : target_(std::move(target)),
       staged_(target_.parent_path() /
-              formatted(".{}-{:08x}.partial", target_.filename().string(), std::random_device{}())) {
+              formatted(".{}-{:08x}.partial", target_.filename().string(), std::random_device{}())),
+      others_leftovers_(uninterrupted().leftovers().size()) {
   const uninterrupted step;
   std::error_code problem;
   fs::create_directories(staged_, problem);
@@ -36,7 +38,7 @@ staged_folder::~staged_folder() {
   const uninterrupted step;
   std::error_code ignored;
   fs::remove_all(staged_, ignored);
-  step.leftovers().clear();
+  step.leftovers().resize(others_leftovers_);
 }
 
 io::output_file& staged_folder::open(const std::string& name) {
@@ -54,6 +56,18 @@ void staged_folder::commit() {
   std::error_code problem;
   fs::rename(staged_, target_, problem);
   check(target_, problem);
+}
+
+void staged_folder::commit_in_place_of(std::span<const fs::path> earlier) {
+  if (earlier.empty()) return commit();
+  end_file();
+  const uninterrupted step;
+  folder_switch next(target_.parent_path());
+  for (const fs::path& old : earlier) next.replace(old.filename());
+  std::error_code problem;
+  fs::rename(staged_, next.replace(target_.filename()), problem);
+  check(target_, problem);
+  next.commit();
 }
 
 void staged_folder::end_file() {

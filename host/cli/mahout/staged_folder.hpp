@@ -1,6 +1,7 @@
 #pragma once
 #include <filesystem>
 #include <optional>
+#include <span>
 
 #include "host/io/output_file.hpp"
 
@@ -18,12 +19,15 @@ class staged_folder {
   /// Ends the file before it.
   io::output_file& open(const std::string& name);
   void commit();
+  /// In the same step, removes these entries beside it. The caller holds their folder's lock.
+  void commit_in_place_of(std::span<const std::filesystem::path> earlier);
 
  private:
   void end_file();
 
   std::filesystem::path target_;
   std::filesystem::path staged_;
+  std::size_t others_leftovers_;  // how many there were before
   std::optional<io::output_file> file_;
 };
 

@@ -1,4 +1,3 @@
-#include "host/io/file_name.hpp"
 #include "host/io/hdf5/hdf5.hpp"
 
 namespace tessera::io {
@@ -8,14 +7,18 @@ constexpr std::string_view why = "this build has no HDF5; install libhdf5-dev an
 
 }  // namespace
 
-std::unique_ptr<row_reader> open_hdf5(const std::shared_ptr<input_stream>& file,
-                                      const std::shared_ptr<spill_space>& /*space*/) {
+opened_rows open_hdf5_table(const std::shared_ptr<input_stream>& file, const open_request& /*request*/,
+                            table& /*result*/) {
   file->refuse(why);
 }
 
-std::filesystem::path file_with_elements(const std::filesystem::path& path) { return file_of(path); }
+nd_array read_hdf5(const std::filesystem::path& path) { input_stream(path).refuse(why); }
 
-box_reader open_hdf5_boxes(const std::shared_ptr<input_stream>& file) { file->refuse(why); }
+std::vector<std::filesystem::path> files_with_elements(const std::filesystem::path& /*path*/) { return {}; }
+
+box_reader open_hdf5_boxes(const std::shared_ptr<input_stream>& file, index_t /*memory*/) {
+  file->refuse(why);
+}
 
 index_t reserve_hdf5(output_file& file, const array_shape& /*shape*/) { file.refuse(why); }
 

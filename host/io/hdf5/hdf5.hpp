@@ -1,16 +1,38 @@
 // HDF5 datasets of any number of axes, named as "file.h5:/group/name". In a build without the library, each
 // call throws `file_error`.
 #pragma once
+#include "host/io/file_name.hpp"
 #include "host/io/nd_array.hpp"
 
 namespace tessera::io {
 
-inline bool is_hdf5(std::string_view bytes) { return bytes.starts_with("\x89HDF\r\n\x1a\n"); }
+inline constexpr std::string_view hdf5_signature = "\x89HDF\r\n\x1a\n";
 
-/// The name may be left out if the file has one dataset. One that is compressed is decoded once, into
-/// `space`.
-std::unique_ptr<row_reader> open_hdf5(const std::shared_ptr<input_stream>& file,
-                                      const std::shared_ptr<spill_space>& space);
+/// For a seekable file. The signature follows any user block, such as MATLAB's, of 512 bytes times a power
+/// of 2.
+inline bool has_hdf5_signature(const input_stream& file) {
+  std::string bytes(hdf5_signature.size(), 0);
+  for (index_t at = 0; at + std::ssize(bytes) <= file.size(); at = std::max<index_t>(2 * at, 512)) {
+    file.read_unchecked(at, bytes.data(), std::ssize(bytes));
+    if (bytes == hdf5_signature) return true;
+  }
+  return false;
+}
+
+/// By the name or the signature.
+inline bool holds_hdf5(input_stream& file) {
+  return is_hdf5_name(file.name()) ||
+         (file.is_seekable() ? has_hdf5_signature(file)
+                             : file.head(std::ssize(hdf5_signature)) == hdf5_signature);
+}
+
+/// The name may be left out if the file has one dataset. One that is compressed is decoded once. Packed
+/// values are unpacked, and a fill value is a missing cell.
+opened_rows open_hdf5_table(const std::shared_ptr<input_stream>& file, const open_request& request,
+                            table& result);
+
+/// The same dataset as an array, with NaN for a fill value.
+nd_array read_hdf5(const std::filesystem::path& path);
 
 struct box_reader {
   array_shape shape;
@@ -18,11 +40,12 @@ struct box_reader {
   std::function<void(std::span<const index_t> first, std::span<const index_t> counts, void* to)> read;
 };
 
-/// The same dataset, for reading any box. A compressed chunk is decoded for each box that it meets.
-box_reader open_hdf5_boxes(const std::shared_ptr<input_stream>& file);
+/// The same array, for reading any box. A compressed chunk is decoded for each box that it meets, and is
+/// refused if that takes more than `memory` bytes.
+box_reader open_hdf5_boxes(const std::shared_ptr<input_stream>& file, index_t memory);
 
-/// The file that really holds a dataset, behind any external links. Of any other path, it is `file_of`.
-std::filesystem::path file_with_elements(const std::filesystem::path& path);
+/// The files that really hold a dataset, behind external links and virtual datasets. None for any other path.
+std::vector<std::filesystem::path> files_with_elements(const std::filesystem::path& path);
 
 /// Adds or replaces a dataset, "/data" unless one is named, and keeps all else that an earlier file holds.
 std::unique_ptr<row_writer> create_hdf5(output_file& file, const array_shape& shape,
@@ -31,10 +54,6 @@ std::unique_ptr<row_writer> create_hdf5(output_file& file, const array_shape& sh
 /// As `create_hdf5`, but completes the file except for the elements, and returns the offset where they
 /// belong.
 index_t reserve_hdf5(output_file& file, const array_shape& shape);
-
-inline nd_array read_hdf5(const std::filesystem::path& path) {
-  return load_array(*open_hdf5(std::make_shared<input_stream>(path), std::make_shared<spill_space>()));
-}
 
 /// The caller commits the file.
 inline void write_hdf5(output_file& file, dtype type, std::span<const index_t> extents,

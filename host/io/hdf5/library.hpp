@@ -2,7 +2,7 @@
 #pragma once
 #include <hdf5.h>
 
-#include <span>
+#include <algorithm>
 #include <string>
 #include <utility>
 
@@ -10,19 +10,17 @@
 
 namespace tessera::io::hdf5 {
 
-/// Within its scope, on this thread, the library prints nothing.
+/// Within its scope, on this thread, the library prints nothing. Then the caller's error handler is back.
 class quiet {
  public:
-  quiet() {
-    H5Eget_auto2(H5E_DEFAULT, &printer_, &argument_);
-    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-  }
-  ~quiet() { H5Eset_auto2(H5E_DEFAULT, printer_, argument_); }
+  quiet();
+  ~quiet();
   quiet(const quiet&) = delete;
   quiet& operator=(const quiet&) = delete;
 
  private:
   H5E_auto2_t printer_ = nullptr;
+  herr_t (*old_style_printer_)(void*) = nullptr;
   void* argument_ = nullptr;
 };
 
@@ -37,8 +35,9 @@ class handle {
     return *this;
   }
   ~handle() {
+    if (id_ < 0) return;
     const quiet silence;
-    if (id_ >= 0) H5Idec_ref(id_);
+    H5Idec_ref(id_);
   }
 
   operator hid_t() const { return id_; }
@@ -54,18 +53,32 @@ hid_t checked(const std::string& name, hid_t result);
 /// The part of "file.h5:/name" after the colon; empty if there is none.
 std::string dataset_of(const std::string& path);
 
-/// tessera does its own locking, and the library's fails on many cluster file systems.
-handle access_without_locks();
+/// The properties with which every file is opened.
+handle file_access();
+
+/// Does without the library's lock where that fails, as on many cluster file systems. Errors begin with
+/// `name`.
+handle open_for_reading(const std::string& name, const std::filesystem::path& path);
 
 handle native_type(dtype type);
 
-/// A box of a dataset, and a dense one in memory. On the axes that `first` and `counts` omit it is whole.
-struct selection {
-  selection(hid_t dataset, const array_shape& shape, std::span<const index_t> first,
-            std::span<const index_t> counts);
+/// The extents of a dataset's chunks; none if it has no chunks.
+std::vector<hsize_t> chunk_of(hid_t dataset);
 
-  handle in_file;
-  handle in_memory;
-};
+/// Another than the one that was opened, if the object's path goes through an external link.
+std::filesystem::path file_holding(hid_t object);
+
+/// For the calls that fill a buffer with text, and return its length.
+template <class Call, class... Arguments>
+std::string fetch_text(Call call, Arguments... arguments) {
+  std::string text(std::max<ssize_t>(call(arguments..., nullptr, 0), 0), ' ');
+  call(arguments..., text.data(), text.size() + 1);
+  return text;
+}
+
+template <class Extents>
+auto product(const Extents& extents) {
+  return std::ranges::fold_left(extents, 1, std::multiplies());
+}
 
 }  // namespace tessera::io::hdf5

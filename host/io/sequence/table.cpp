@@ -19,6 +19,7 @@ class direct_reader final : public row_reader {
   void read(index_t first, index_t count, void* to) override {
     file_->read(begin_ + first, count, static_cast<double*>(to));
   }
+  void close() override { file_->close(); }
 
  private:
   std::shared_ptr<const sequence::vector_file> file_;

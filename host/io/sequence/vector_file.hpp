@@ -28,6 +28,8 @@ class vector_file {
   void visit(index_t first, index_t count, const visitor& take) const;
   /// Writes those rows, dense.
   void read(index_t first, index_t count, double* values) const;
+  /// As for `input_stream`.
+  void close() const { file_->close(); }
 
  private:
   shared_file file_;

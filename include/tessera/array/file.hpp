@@ -6,6 +6,7 @@
 namespace tessera {
 
 /// Reads an NPY, PNG or JPEG file, known by its content, or "file.h5:/name", into host memory.
+/// An image is turned as its Exif data says. HDF5's packed values are unpacked, with NaN for missing ones.
 /// Where it can, the array maps the file, which must then not shrink. Throws `file_error`.
 /// An image has the shape (rows, columns) if it is gray, and (rows, columns, channels) otherwise.
 any_array load_array(const std::filesystem::path& path);

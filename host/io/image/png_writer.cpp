@@ -1,23 +1,17 @@
-#include "host/io/image.hpp"
-
+// The few chunks are written here, so that ISA-L can pack them: several times as fast as libpng's zlib.
 #include <algorithm>
 #include <climits>
 #include <string>
 #include <vector>
 
 #include <isa-l/crc.h>
-#ifdef TESSERA_HAS_STB
-#include <stb_image.h>
-#endif
 
 #include "host/io/deflate.hpp"
+#include "host/io/image/image.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::io {
 namespace {
-
-constexpr std::string_view png_signature = "\x89PNG\r\n\x1a\n";
-constexpr std::string_view jpeg_signature = "\xff\xd8\xff";
 
 std::string big_endian(std::uint32_t value) {
   std::string bytes(sizeof value, 0);
@@ -50,38 +44,6 @@ std::vector<std::uint8_t> filter_rows(const void* elements, index_t rows, index_
 
 }  // namespace
 
-bool is_image(std::string_view bytes) {
-  return bytes.starts_with(png_signature) || bytes.starts_with(jpeg_signature);
-}
-
-#ifdef TESSERA_HAS_STB
-nd_array read_image(const input_file& file) {
-  if (file.bytes().size() > INT_MAX) file.refuse("an image file is at most 2 GiB");
-  const auto* bytes = reinterpret_cast<const stbi_uc*>(file.bytes().data());
-  const int size = file.bytes().size();
-  const bool is_deep = stbi_is_16_bit_from_memory(bytes, size) != 0;
-  int columns = 0;
-  int rows = 0;
-  int channels = 0;
-  void* pixels =
-      is_deep ? static_cast<void*>(stbi_load_16_from_memory(bytes, size, &columns, &rows, &channels, 0))
-              : stbi_load_from_memory(bytes, size, &columns, &rows, &channels, 0);
-  if (pixels == nullptr) {
-    const char* reason = stbi_failure_reason();
-    file.refuse(formatted("the image is cut short, corrupt or of an unsupported kind ({})",
-                          reason != nullptr ? reason : "no reason given"));
-  }
-  nd_array image = {is_deep ? dtype::uint16 : dtype::uint8, {rows, columns}, {pixels, stbi_image_free}};
-  if (channels > 1) image.shape.push_back(channels);
-  return image;
-}
-#else
-nd_array read_image(const input_file& file) {
-  file.refuse("this build reads no images; install libstb-dev and build again");
-}
-#endif
-
-// Written here because stb's writer has no 16-bit samples, and overflows on large images.
 void write_png(output_file& file, dtype type, std::span<const index_t> shape, const void* elements) {
   const index_t channels = shape.size() == 3 ? shape[2] : 1;
   const auto is_valid = [](index_t extent) { return extent >= 1 && extent <= INT_MAX; };

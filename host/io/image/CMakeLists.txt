@@ -1,0 +1,6 @@
+target_sources(tessera PRIVATE orientation.cpp png_writer.cpp)
+if(TESSERA_HAS_IMAGES)
+  target_sources(tessera PRIVATE jpeg_reader.cpp png_reader.cpp reader.cpp)
+else()
+  target_sources(tessera PRIVATE absent.cpp)
+endif()
