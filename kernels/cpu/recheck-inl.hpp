@@ -80,7 +80,7 @@ class rechecker {
   }
 
   HWY_NOINLINE void note_candidates(const int* group, int count) {
-    for (int c = 0; c < count; ++c) {
+    for (int c = 0; c < count && group[c] < centers_.k; ++c) {
       std::uint64_t slots = 0;
       for (int v = 0; v < tile_vectors; ++v) slots |= std::uint64_t{found_[v][c]} << v * i32_lanes;
       for_each_bit(slots, [&](int slot) { candidates_[slot].push_back(group[c]); });

@@ -26,6 +26,9 @@ class screened_tile {
       find_two_lowest<true>(tiles.words(tile), list, tiles.words(next));
     else
       find_two_lowest<false>(tiles.words(tile), list, tiles.words(next));
+    // The padding center can win a row that the caller has changed to NaN since the survey.
+    const label_t last = centers_.k - 1;
+    for (label_t& each : label) each = std::min(each, last);
     find_limits(tiles.half_norms(tile), tiles.residuals(tile));
   }
 
