@@ -4,6 +4,7 @@
 #include <tessera/buffer.hpp>
 
 #include "host/array/checks.hpp"
+#include "host/runtime/float_mode.hpp"
 #include "host/runtime/format.hpp"
 #include "host/runtime/gpu.hpp"
 #include "host/runtime/workers.hpp"
@@ -23,6 +24,7 @@ void share_among_threads(const execution& how, index_t count, std::size_t scratc
 }
 
 void with_gpu(const execution& how, callback<const char*> launch) {
+  const default_float_mode mode;
   const gpu::scope on(how.device);
   if (const char* failure = launch())
     throw device_error(formatted("CUDA failed while launching an array kernel: {}", failure));

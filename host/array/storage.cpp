@@ -6,6 +6,7 @@
 #include "host/array/checks.hpp"
 #include "host/array/layout.hpp"
 #include "host/array/pairing.hpp"
+#include "host/runtime/float_mode.hpp"
 #include "host/runtime/queue.hpp"
 #include "host/runtime/resolve.hpp"
 
@@ -21,6 +22,7 @@ index_t checked_bytes(index_t element_size, const dims& shape) {
 }
 
 void copy_and_wait(const execution& how, void* to, const void* from, index_t bytes) {
+  const default_float_mode mode;  // a GPU's driver computes on this thread too
   const queue work(how);
   work.copy(to, from, bytes);
   work.wait();
@@ -112,7 +114,10 @@ void assign(const strided& to, const strided& from) {
   copy_elements(to, transfer(from, to.how));
 }
 
-void wait(const strided& array) { queue(array.how).wait(); }
+void wait(const strided& array) {
+  const default_float_mode mode;
+  queue(array.how).wait();
+}
 
 strided concatenate(const strided& front, const strided& back, index_t axis) {
   check_axes("concatenate", {axis}, front.shape);

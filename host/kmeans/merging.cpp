@@ -1,4 +1,5 @@
 #include "host/kmeans/merging.hpp"
+#include "host/kmeans/checks.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -115,6 +116,7 @@ void merge_down(const job& work, weighted_centers& centers, int k, metric measur
       changed[pair.kept] = changed[pair.dropped] = dropped[pair.dropped] = true;
       --excess;
     }
+    if (excess == centers.size() - k) refuse_changed_values();  // only a negative cost exceeds its own leeway
     // Merging two clusters makes them no cheaper a partner for a third, so most partners stand.
     const std::vector<int> numbers = centers.remove(dropped);
     const std::vector<kernels::merge_partner> before =

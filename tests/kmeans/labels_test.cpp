@@ -103,11 +103,16 @@ TEST_P(Labels, TightClustersFarApart) {
 }
 
 TEST_P(Labels, ExtremeMagnitudes) {
-  for (const double spread : {1e-320, 1e-170, 1e-160, 1e-100, 1e100}) {
+  for (const double spread : {1e-320, 1e-170, 1e-160, 1e-149, 1e-100, 1e100}) {
     SCOPED_TRACE(spread);
     matrix points = make_blobs({200, 12, dtype::float64, 1, spread});
-    points.values<double>().back() = 1;  // rows that are all tiny are refused
-    expect_exact_fit(points, 9);
+    points.values<double>().back() = 1;
+    if (spread > 1e-150) {
+      expect_exact_fit(points, 9);
+    } else {
+      expect_refusal([&] { kmeans(points, {.k = 9}, how()); }, "underflow");
+      expect_oracles_labels(points, make_blobs({9, 12, dtype::float64, 1, 1e-149}));
+    }
   }
 }
 
