@@ -1,8 +1,9 @@
 #include "host/kmeans/merging.hpp"
-#include "host/kmeans/checks.hpp"
 
 #include <algorithm>
 #include <numeric>
+
+#include "host/kmeans/checks.hpp"
 
 namespace tessera {
 namespace {

@@ -54,6 +54,7 @@ row_sample collect(const job& work, const row_pass& pass, const kernels::sample_
   const index_t count = work.on.download(counter.as<std::int64_t>(), 1).front();
   if (count > capacity) refuse_changed_values();
   row_sample sample = work.ranks.gather(work.on.download(taken.as<kernels::sampled_row>(), count));
+  if (sample.empty() && rule.by_weight < HUGE_VAL) refuse_changed_values();  // the survey found some weight
   std::ranges::sort(sample, {}, &kernels::sampled_row::row);
   return sample;
 }
@@ -81,7 +82,6 @@ row_sample sample_by_distance(clustering& clusters, kernels::random_stream rando
 
 std::vector<double> random_points(dataset& data, kernels::random_stream random, int count) {
   row_sample sample = sample_by_weight(data, random, count);
-  if (sample.empty()) refuse_changed_values();
   std::ranges::stable_sort(sample, std::greater(), &kernels::sampled_row::priority);
   std::vector<index_t> rows(count);
   for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = sample[i % sample.size()].row;
