@@ -87,13 +87,18 @@ class filter_run {
   }
 
   strided operator()(const gaussian_blur& blur) {
-    // With larger weights, the products of subnormal pixels keep all the digits that the result has.
-    const double gain = type_ == dtype::float64 ? 0x1p16 : 1;
-    const tiled::pass_job job = lay_out_average(gain);
-    const std::vector<double> down = gaussian_weights(blur.sigma, window_.height);
+    std::vector<double> down = gaussian_weights(blur.sigma, window_.height);
     std::vector<double> across =
         window_.width == window_.height ? down : gaussian_weights(blur.sigma, window_.width);
+    // Differences from the middle pixel cancel, so they serve only where that pixel has a fair share of the
+    // weight.
+    const bool by_differences = type_ == dtype::float32 && options_.border != border::crop && blur.sigma <= 8;
+    // With larger weights, the products of subnormal pixels keep all the digits that the result has.
+    const double gain = by_differences || type_ == dtype::float64 ? tiled::average_gain : 1;
+    for (double& weight : down) weight *= gain;
     for (double& weight : across) weight *= gain;
+    const tiled::pass_job job =
+        lay_out_average(gain * gain, by_differences ? tiled::fold_op::average : tiled::fold_op::weighted_sum);
     return run_passes(job, by_rows_then_columns(job, down, across));
   }
 
@@ -148,10 +153,10 @@ class filter_run {
     return result_;
   }
 
-  /// In float32, an average of float32 could leave the range of its values, or lose the smallest.
-  tiled::pass_job lay_out_average(double total_weight) {
-    return lay_out({.op = tiled::fold_op::weighted_sum,
-                    .sums_in_float64 = type_ != dtype::uint8,
+  /// In float32, a plain sum of float32 could leave the range of its values, or lose the smallest.
+  tiled::pass_job lay_out_average(double total_weight, tiled::fold_op op = tiled::fold_op::weighted_sum) {
+    return lay_out({.op = op,
+                    .sums_in_float64 = type_ != dtype::uint8 && op != tiled::fold_op::average,
                     .divisor = total_weight,
                     .headroom = headroom_for({total_weight}),
                     .is_average = true});

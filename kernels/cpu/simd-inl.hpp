@@ -11,6 +11,7 @@
 #include <hwy/highway.h>
 
 #include "kernels/common/reference.hpp"
+#include "kernels/cpu/fused-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tessera::kernels::cpu::HWY_NAMESPACE {
@@ -25,20 +26,6 @@ using i64_vector = hn::Vec<decltype(i64)>;
 using i32_vector = hn::Vec<decltype(i32)>;
 inline constexpr int f64_lanes = hn::MaxLanes(f64);
 inline constexpr int i32_lanes = hn::MaxLanes(i32);
-
-/// a * b + c with one rounding, also where Highway's MulAdd makes two.
-HWY_INLINE f64_vector fused(f64_vector a, f64_vector b, f64_vector c) {
-#if HWY_NATIVE_FMA
-  return hn::MulAdd(a, b, c);
-#else
-  double lanes[3][f64_lanes];
-  hn::StoreU(a, f64, lanes[0]);
-  hn::StoreU(b, f64, lanes[1]);
-  hn::StoreU(c, f64, lanes[2]);
-  for (int i = 0; i < f64_lanes; ++i) lanes[2][i] = std::fma(lanes[0][i], lanes[1][i], lanes[2][i]);
-  return hn::LoadU(f64, lanes[2]);
-#endif
-}
 
 /// Bit i is lane i.
 HWY_INLINE unsigned lane_bits(hn::Mask<decltype(i32)> mask) {

@@ -40,7 +40,7 @@ def _apply(step: Callable[..., Any], image: Any, given: FilterOptions, *own: Any
     result = step(tensor, _settings(given, rank) if given else _DEFAULTS, *own)
     if rank > 2 and not len(given.get("axes", ())):
         message = (
-            f"the array has {rank} axes, and only the last were filtered, where SciPy would filter along all; "
+            f"the array has {rank} axes, and only the last were filtered, where SciPy filters along all; "
             "axes=(-2, -1) says so for a stack of planes, and axes=(-3, -2) is for colours in the last axis"
         )
         warnings.warn(message, stacklevel=3)

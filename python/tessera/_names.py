@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-# How many columns there were, their names or none, and those that were used; for some texts, also the dialect.
+# How many columns there were, their names or none, and those that were used; for some texts, the dialect.
 # Names are bytes, since a file may have any encoding.
 Columns = tuple[Any, ...]
 

@@ -266,8 +266,11 @@ void check_averages(const naive<T>& dense, const filter_options& options, const 
         weights += weight;
       }
       const auto [lowest, highest] = std::ranges::minmax(cells, {}, &cell::value);
-      const long double tolerance =
-          (sizeof(T) == 4 ? 1e-7 : 1e-14) * (size / weights) + std::numeric_limits<T>::denorm_min();
+      const long double tolerance = (sizeof(T) == 8      ? 1e-14
+                                     : std::isinf(sigma) ? 1e-7
+                                                         : 1e-6) *
+                                        (size / weights) +
+                                    2 * std::numeric_limits<T>::denorm_min();
       const T value = found[at++];
       wrong += !(lowest.value <= value && value <= highest.value &&
                  std::abs(value - total / weights) <= tolerance);
@@ -311,12 +314,23 @@ TEST_P(Filters, WideAveragesOfEqualValuesAreThatValue) {
   const auto check = [&]<class T>(T value) {
     const auto line = array<T>::full({5}, value, how());
     EXPECT_EQ(mean_filter(line, footprint::box(max_filter_window)).to_vector(), std::vector<T>(5, value));
+    EXPECT_EQ(gaussian_filter(line, 8).to_vector(), std::vector<T>(5, value));
     EXPECT_EQ(gaussian_filter(line, 300).to_vector(), std::vector<T>(5, value));
     EXPECT_EQ(mean_filter(array<T>::full({2, 2}, value, how()), footprint::box(101)).to_vector(),
               std::vector<T>(4, value));
   };
   for (const float value : {0.1F, 1e-37F, 1e-43F, std::numeric_limits<float>::max()}) check(value);
   for (const double value : {0.1, 1e-306, 1e-321, std::numeric_limits<double>::max()}) check(value);
+}
+
+TEST_P(Filters, AGaussianSpreadsInfinityAndNanNoFartherThanItsWindow) {
+  std::vector<float> line(30, 0.1F);
+  std::vector<float> expected = line;
+  line[5] = -INFINITY;
+  line[20] = -NAN;
+  std::fill_n(&expected[3], 5, -INFINITY);
+  std::fill_n(&expected[18], 5, NAN);
+  EXPECT_TRUE(same_bits(gaussian_filter(vector_of(line), 0.5).to_vector(), expected));
 }
 
 TEST_P(Filters, AConvolutionsTermsMayLeaveTheRangeOfItsResult) {

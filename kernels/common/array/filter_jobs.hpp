@@ -30,7 +30,13 @@ struct median_job {
   std::uint8_t insets[max_median_window];
 };
 
-enum class fold_op { weighted_sum, minimum, maximum };
+/// An `average` is the middle tap's value plus the weighted differences from it. The other taps weigh clearly
+/// less than 1 together, so rounding cannot carry it past the values, and equal values stay as they are.
+enum class fold_op { weighted_sum, average, minimum, maximum };
+
+/// The weights of an `average` add up to this, so that their products with subnormal differences keep their
+/// digits.
+inline constexpr float average_gain = 0x1p16;
 
 /// In a float, the mean of up to so many bytes rounds to the right integer.
 inline constexpr index_t most_averaged_bytes = 1 << 15;
@@ -83,7 +89,7 @@ struct pass_job {
 
   /// The bytes of the type in which it computes.
   index_t total_size(dtype type) const {
-    if (op != fold_op::weighted_sum) return size_of(type);
+    if (op == fold_op::minimum || op == fold_op::maximum) return size_of(type);
     return sums_in_float64 ? sizeof(double) : sizeof(float);
   }
 };

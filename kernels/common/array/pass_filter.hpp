@@ -16,7 +16,7 @@ namespace tessera::kernels::tiled {
 template <class Total, fold_op Op>
 TESSERA_DEVICE_INLINE constexpr Total identity() {
   using limits = std::numeric_limits<Total>;
-  if (Op == fold_op::weighted_sum) return 0;
+  if (Op == fold_op::weighted_sum || Op == fold_op::average) return 0;
   if (Op == fold_op::minimum) return limits::has_infinity ? limits::infinity() : limits::max();
   return limits::has_infinity ? -limits::infinity() : 0;
 }
@@ -70,7 +70,13 @@ class piece_filter {
     // A total that is wider than the pixels has the range for any sum, and its error vanishes in rounding.
     if constexpr (std::is_same_v<T, Total>) redo_overflows();
     if constexpr (std::is_same_v<T, double>)
-      if (job_.is_average) clamp_to_windows();
+      if (job_.is_average && may_have_strayed()) clamp_to_windows();
+  }
+
+  TESSERA_DEVICE_INLINE void write_averages() {
+    fold<fold_op::average>();
+    map_cells(group_, plane(job_.totals), out_, [](T average) { return average; });
+    if (redo_overflows()) clamp_to_windows();
   }
 
  private:
@@ -129,9 +135,10 @@ class piece_filter {
   }
 
   /// A sum may overflow on its way to a result that fits, so it is taken again of smaller pixels.
-  TESSERA_DEVICE_INLINE void redo_overflows() {
+  /// Returns whether any was.
+  TESSERA_DEVICE_INLINE bool redo_overflows() {
     const tile<Total, 2> totals = plane(job_.totals);
-    if (!any_cell(group_, totals, totals, [](T sum, T) { return !is_finite(sum); })) return;
+    if (!any_cell(group_, totals, totals, [](T sum, T) { return !is_finite(sum); })) return false;
     const T headroom = job_.headroom;
     load<fold_op::weighted_sum>();
     group_.sync();
@@ -144,12 +151,13 @@ class piece_filter {
           if (!is_finite(out(y, x)))
             out(y, x) = with_fixed_nan(totals(y, x) / (is_cropped ? coverage(y, x) : divisor) * headroom);
         });
+    return true;
   }
 
   /// Rounding can carry an average past its window's highest value h, by at most e |h| with e about
   /// (height + width) epsilon. That takes sum(w (h - x)) < e |h|, and the center's weight w is at least
   /// 1 / area. So such an average lies within e area |h| of the center. The same holds for the lowest value.
-  TESSERA_DEVICE_INLINE void clamp_to_windows() {
+  TESSERA_DEVICE_INLINE bool may_have_strayed() const {
     const window_shape& window = job_.window;
     const T tolerance = 8 * std::numeric_limits<T>::epsilon() * (window.height + window.width + 4) *
                         window.height * window.width;
@@ -157,7 +165,11 @@ class piece_filter {
       const T apart = std::fabs(average - center);
       return (apart > 0) & (apart <= tolerance * std::fabs(average));
     };
-    if (!any_cell(group_, out_, in_, may_stray)) return;
+    return any_cell(group_, out_, in_, may_stray);
+  }
+
+  TESSERA_DEVICE_INLINE void clamp_to_windows() {
+    group_.sync();
     const tile<Total, 2> totals = plane(job_.totals);
     fold<fold_op::minimum>();
     group_.for_each(in_.shape, [out = out_, totals](int y, int x) {
@@ -186,6 +198,8 @@ struct pass_filter {
     piece_filter<T, Total, Passes> piece(group, in, out, job);
     if constexpr (Op == fold_op::weighted_sum)
       piece.write_sums();
+    else if constexpr (Op == fold_op::average)
+      piece.write_averages();
     else
       piece.template write_extremes<Op>();
   }
@@ -197,6 +211,8 @@ void visit_pass_filter(dtype type, const pass_job& job, Launch launch) {
   visit_pixel(type, [&]<class T>(T pixel) {
     if (job.op == fold_op::minimum) return launch(pixel, pass_filter<T, T, fold_op::minimum, Passes>{job});
     if (job.op == fold_op::maximum) return launch(pixel, pass_filter<T, T, fold_op::maximum, Passes>{job});
+    if constexpr (std::is_same_v<T, float>)
+      if (job.op == fold_op::average) return launch(pixel, pass_filter<T, T, fold_op::average, Passes>{job});
     // Bytes are always summed in float32, uint16 and float64 never, and float32 either way.
     if constexpr (std::is_same_v<T, std::uint8_t> || std::is_same_v<T, float>)
       if (!job.sums_in_float64)
