@@ -52,7 +52,7 @@ def test_float32_averages_round_as_scipys_float64():
 
 
 def test_a_volume_without_axes_gets_a_warning():
-    with pytest.warns(UserWarning, match="SciPy would filter along all") as warned:
+    with pytest.warns(UserWarning, match="SciPy filters along all") as warned:
         assumed = tessera.median_filter(IMAGE, 3)
     assert warned[0].filename == __file__
     with warnings.catch_warnings():
