@@ -33,6 +33,8 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
     for a DataFrame, and `model_`, the whole `tessera.Model`.
     """
 
+    model_: Model
+
     def __init__(
         self,
         n_clusters: int = 8,

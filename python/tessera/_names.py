@@ -52,11 +52,11 @@ def _places(own: Columns, like: Columns, what: str) -> list[int]:
     places = [exact.get(name, loose.get(name.strip().lower(), -1)) for name in wanted]
     if -1 in places:
         if is_numbered(own) or is_numbered(like):
-            return own[2]
+            return list(own[2])
         raise ValueError(
             f"{what} has no column {_shown(wanted[places.index(-1)])}; to match by place, pass an array"
         )
-    counts, uses = Counter(own[1]), Counter(places)
+    counts, uses = Counter[bytes](own[1]), Counter(places)
     for place in places:
         if counts[own[1][place]] > 1 or uses[place] > 1:
             raise ValueError(
