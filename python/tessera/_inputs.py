@@ -9,7 +9,7 @@ import numpy as np
 
 from . import _core
 from ._names import Columns, is_numbered, matched
-from ._values import as_tensor
+from ._values import as_tensor, refuse_sparse_rounding
 
 _POINT_TYPES = {"?": "uint8", "B": "uint8", "b": "int8", "H": "float32", "h": "float32", "f": "float32"}
 _FLAGS = {
@@ -132,6 +132,7 @@ def _open(files: Files, like: Any, options: dict[str, Any]) -> _core.Rows:
 def _densified(matrix: Any) -> _core.Rows:
     if matrix.ndim != 2 or matrix.dtype.kind not in "fiub":
         raise ValueError(f"the sparse array is {matrix.shape} {matrix.dtype}, but must be a real matrix")
+    refuse_sparse_rounding(matrix)
     name = _POINT_TYPES.get(matrix.dtype.char, "float64")
 
     def piece(first: int, count: int) -> Any:

@@ -68,9 +68,22 @@ def refuse_rounding(data: Any, array: NDArray[Any]) -> None:
         for column in np.flatnonzero(large.any(axis=0)).tolist():
             cells[:, [column]] = np.asarray(take(data, [column]))
     for index in map(tuple, np.argwhere(large)):
-        if isinstance(cells[index], Integral) and int(cells[index]) != int(array[index]):
-            advice = "subtract an offset, or convert to floats"
-            raise ValueError(f"{_place(index, data)}: float64 cannot hold {cells[index]}; {advice}")
+        _refuse_if_rounded(cells[index], index, data)
+
+
+def refuse_sparse_rounding(matrix: Any) -> None:
+    """The same for a CSR matrix, whose integers become float64."""
+    if matrix.dtype.kind not in "iu" or matrix.dtype.itemsize < 8:
+        return
+    for at in np.flatnonzero(np.abs(matrix.data.astype(np.float64)) >= 2**53):
+        row = np.searchsorted(matrix.indptr, at, side="right") - 1
+        _refuse_if_rounded(matrix.data[at], (row, matrix.indices[at]), matrix)
+
+
+def _refuse_if_rounded(cell: Any, index: tuple[Any, ...], data: Any) -> None:
+    if isinstance(cell, Integral) and int(cell) != int(float(cell)):
+        advice = "subtract an offset, or convert to floats"
+        raise ValueError(f"{_place(index, data)}: float64 cannot hold {cell}; {advice}")
 
 
 def _capsule(data: Any, **how: int) -> Any:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
+from scipy import sparse
 
 import tessera
 
@@ -106,6 +107,7 @@ def test_masked_weights_are_refused():
         lambda ids: ids[:, None],
         lambda ids: ids[:, None].astype("u8"),
         lambda ids: ids[:, None].astype(object),
+        lambda ids: sparse.csr_array(ids[:, None]),
         lambda ids: [[each, 0.5] for each in ids.tolist()],
         lambda ids: pd.DataFrame({"id": ids, "x": 0.5}),
         lambda ids: pd.DataFrame({"id": pd.array(ids), "x": 0.5}),
