@@ -1,4 +1,5 @@
-// Times every row of kernels/cuda/tuning.hpp that the GPU runs, and fails unless all give the same labels.
+// Times every row of kernels/cuda/kmeans/tuning.hpp that the GPU runs, and fails unless all give the same
+// labels.
 //
 //   gpu_sweep                                             the GPU shapes of shapes.json, on Gaussian rows
 //   gpu_sweep ROWS COLUMNS TYPE K ITERATIONS [TUNING]     one shape, and one row if it is named
@@ -17,7 +18,7 @@
 #include "host/kmeans/fit.hpp"
 #include "host/runtime/format.hpp"
 #include "host/runtime/resolve.hpp"
-#include "kernels/cuda/tuning.hpp"
+#include "kernels/cuda/kmeans/tuning.hpp"
 
 namespace {
 

@@ -1,16 +1,13 @@
-set(steps accumulate assign_direct assign_screened measure merge move_centers round sample seed survey)
-
-list(TRANSFORM steps REPLACE ".+" "cpu/\\0.cpp" OUTPUT_VARIABLE cpu_steps)
-target_sources(tessera PRIVATE backend.cpp common/label_sort.cpp ${cpu_steps} cpu/distance_table.cpp
-               cpu/row_order.cpp cpu/skipping.cpp cpu/twins.cpp)
+target_sources(tessera PRIVATE backend.cpp)
+tessera_add_folders(tessera common/kmeans cpu/kmeans)
 # Highway has each of these include itself.
-tessera_compile_alone(tessera ${cpu_steps} cpu/distance_table.cpp)
+set(simd accumulate assign_direct assign_screened distance_table measure merge move_centers round sample seed validate)
+list(TRANSFORM simd REPLACE ".+" "cpu/kmeans/\\0.cpp")
+tessera_compile_alone(tessera ${simd})
 
 if(TESSERA_HAS_CUDA)
-  list(TRANSFORM steps REPLACE ".+" "cuda/\\0.cu" OUTPUT_VARIABLE cuda_steps)
-  target_sources(tessera PRIVATE ${cuda_steps} cuda/assign_tiled.cu cuda/order.cu cuda/pooled.cu
-                 cuda/pooled_memory.cu cuda/recheck.cu cuda/screen_guard.cu cuda/screen_mma.cu cuda/screen_wgmma.cu
-                 cuda/self_test.cu cuda/skipping.cu cuda/sort.cu cuda/tuning.cpp)
+  file(GLOB kernels CONFIGURE_DEPENDS cuda/kmeans/*.cu)
+  target_sources(tessera PRIVATE ${kernels} cuda/kmeans/tuning.cpp)
   # A GPU loads a unit at its first launch, and only Hopper needs these two.
-  tessera_compile_alone(tessera cuda/screen_wgmma.cu cuda/self_test.cu)
+  tessera_compile_alone(tessera cuda/kmeans/screen_wgmma.cu cuda/kmeans/self_test.cu)
 endif()

@@ -1,6 +1,6 @@
 #include "kernels/backend.hpp"
 
-#include "kernels/cuda/pooled.hpp"
+#include "kernels/cuda/kmeans/pooled.hpp"
 
 namespace tessera::kernels {
 

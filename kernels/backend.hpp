@@ -6,13 +6,13 @@
 #include <string_view>
 
 #include "host/runtime/queue.hpp"
-#include "kernels/common/merge.hpp"
-#include "kernels/common/move_center.hpp"
-#include "kernels/common/sample.hpp"
-#include "kernels/common/screen.hpp"
-#include "kernels/common/seed.hpp"
-#include "kernels/common/survey.hpp"
-#include "kernels/common/views.hpp"
+#include "kernels/common/kmeans/merge.hpp"
+#include "kernels/common/kmeans/move_center.hpp"
+#include "kernels/common/kmeans/sample.hpp"
+#include "kernels/common/kmeans/screen.hpp"
+#include "kernels/common/kmeans/seed.hpp"
+#include "kernels/common/kmeans/validate.hpp"
+#include "kernels/common/kmeans/views.hpp"
 
 namespace tessera::kernels {
 
@@ -23,20 +23,20 @@ struct assign_plan {
   formula measure;
   int most_passes;                   ///< how often a 16-bit copy, or an order of the rows, could be used
   bool bound = true;                 ///< see `screen_bound::enabled`
-  std::string_view gpu_tuning = {};  ///< a row of kernels/cuda/tuning.hpp to use, whatever the shape
+  std::string_view gpu_tuning = {};  ///< a row of kernels/cuda/kmeans/tuning.hpp to use, whatever the shape
 };
 
 /// Whatever a back end wants to remember of a batch from one pass to the next.
-struct batch_notes {
-  virtual ~batch_notes() = default;
+struct batch_cache {
+  virtual ~batch_cache() = default;
 };
 
 /// A batch's 16-bit copy, and the frame that it is in.
 struct rounded_batch {
   void* copy = nullptr;
-  screen_frame frame = {};
-  std::unique_ptr<batch_notes>* notes = nullptr;  ///< null unless the copy stays
-  index_t note_bytes_per_row = 0;                 ///< what the budget leaves for them
+  quantizer frame = {};
+  std::unique_ptr<batch_cache>* notes = nullptr;  ///< null unless the copy stays
+  index_t cache_bytes_per_row = 0;                ///< what the budget leaves for them
 };
 
 /// Finds each row's nearest center, and keeps the clusters' sums in step with the labels.
@@ -70,7 +70,7 @@ using round_rows_step = void(const queue&, const point_rows&, const rounded_batc
 using measure_norms_step = void(const queue&, const point_rows&, double* norms);
 
 /// Merges what it finds in the points into `found`.
-using survey_step = void(const queue&, const point_rows&, value_limits, findings* found);
+using validate_step = void(const queue&, const point_rows&, value_limits, value_stats* found);
 
 /// Copies row `wanted[i]` to point i of `out`, for i from `begin` to `end`. Those rows are all in the batch.
 using gather_step = void(const queue&, const point_rows&, const index_t* wanted, int begin, int end,
@@ -115,7 +115,7 @@ struct backend {
   copy_bytes_step* copy_bytes;
   round_rows_step* round_rows;
   measure_norms_step* measure_norms;
-  survey_step* survey;
+  validate_step* validate;
   gather_step* gather;
   copy_rows_step* copy_rows;
   find_partners_step* find_partners;
@@ -145,7 +145,7 @@ void run_pooled(const queue& on, index_t count, int at_once, const std::function
   copy_bytes_step copy_bytes;                                                                            \
   round_rows_step round_rows;                                                                            \
   measure_norms_step measure_norms;                                                                      \
-  survey_step survey;                                                                                    \
+  validate_step validate;                                                                                \
   gather_step gather;                                                                                    \
   copy_rows_step copy_rows;                                                                              \
   find_partners_step find_partners;                                                                      \
@@ -157,7 +157,7 @@ void run_pooled(const queue& on, index_t count, int at_once, const std::function
   collect_sample_step collect_sample;                                                                    \
   choose_seed_step choose_seed;                                                                          \
   inline constexpr backend steps {                                                                       \
-    prefers_direct, make_direct, make_screened, copy_bytes, round_rows, measure_norms, survey, gather,   \
+    prefers_direct, make_direct, make_screened, copy_bytes, round_rows, measure_norms, validate, gather, \
         copy_rows, find_partners, move_centers, measure, add_distances, find_farthest, count_priorities, \
         collect_sample, choose_seed                                                                      \
   }

@@ -9,7 +9,7 @@
 #include <tessera/array/array.hpp>
 #include <tessera/mpi.hpp>
 
-#include "host/comm/share.hpp"
+#include "host/runtime/index_range.hpp"
 #include "kernels/common/random.hpp"
 
 namespace {
@@ -34,7 +34,7 @@ struct cost {
 };
 
 /// A sum of four uniform draws, and the same for any number of ranks.
-array<float> make_rows(share rows, index_t columns, const execution& how) {
+array<float> make_rows(index_range rows, index_t columns, const execution& how) {
   std::vector<float> values(rows.count * columns);
   for (index_t i = 0; i < std::ssize(values); ++i) {
     const std::uint64_t bits = kernels::random_stream{1}.bits(rows.first * columns + i);
@@ -69,7 +69,7 @@ cost run_once(const rank_group& ranks, matrix_view rows, matrix_view start, int 
 /// The median of five runs. Timing the collectives stalls a GPU, so their share comes from one more.
 cost measure(const rank_group& ranks, index_t total_rows, const settings& given) {
   const array<float> rows =
-      make_rows(share::of(total_rows, ranks.rank(), ranks.size()), given.columns, ranks.how());
+      make_rows(index_range::of(total_rows, ranks.rank(), ranks.size()), given.columns, ranks.how());
   const array<float> start = make_rows({0, given.k}, given.columns, {.device = device::cpu()});
   std::vector<cost> runs(5);
   for (cost& run : runs) run = run_once(ranks, rows.as_matrix(), start.as_matrix(), given.iterations);

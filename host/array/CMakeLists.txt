@@ -1,9 +1,4 @@
-target_sources(tessera PRIVATE
-  checks.cpp chunking.cpp convert.cpp dims.cpp file.cpp filter_window.cpp filters.cpp fold.cpp launch.cpp
-  layout.cpp map_plan.cpp neighbourhood.cpp pairing.cpp pass_program.cpp slice.cpp statistics.cpp
-  storage.cpp tile_job.cpp)
-target_sources(tessera PRIVATE
-  file_blocks.cpp file_operations.cpp file_reader.cpp file_statistics.cpp file_writer.cpp halo.cpp)
+tessera_add_folders(tessera . file filters map sharded views)
 
 # Users' kernels may be lambdas and call constexpr functions such as std::max. A call to other host code is an
 # error, where nvcc would warn and make a kernel that skips it.

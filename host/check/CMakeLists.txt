@@ -1,1 +1,1 @@
-target_sources(tessera PRIVATE arrays.cpp check.cpp clustering.cpp)
+tessera_add_folders(tessera .)

@@ -57,7 +57,7 @@ kernel_family screening(int columns, int k) {
     alone ranks;
     const job work(how, ranks);
     const kernels::assign_plan plan{k, columns, 200, kernels::formula::squares, 2, true, work.gpu_tuning};
-    return work.steps.make_screened(work.on, plan)->kernel_name();
+    return work.backend.make_screened(work.queue, plan)->kernel_name();
   };
   return family;
 }

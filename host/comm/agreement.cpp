@@ -6,7 +6,7 @@
 
 namespace tessera {
 
-void agree(communicator& ranks, const std::vector<setting>& settings) {
+void require_same_on_all_ranks(communicator& ranks, const std::vector<setting>& settings) {
   if (ranks.size() == 1) return;
   std::vector<char> own;
   for (const setting& each : settings)

@@ -13,6 +13,6 @@ struct setting {
 };
 
 /// Throws `input_error` on every rank, naming the first setting in which two ranks differ, and their values.
-void agree(communicator& ranks, const std::vector<setting>& settings);
+void require_same_on_all_ranks(communicator& ranks, const std::vector<setting>& settings);
 
 }  // namespace tessera

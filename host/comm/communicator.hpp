@@ -16,13 +16,13 @@ class communicator {
   virtual int size() const = 0;
 
   /// Replaces integers in the queue's memory with their sums over all ranks, in the queue's order.
-  virtual void sum(const queue& on, std::int64_t* values, index_t count) = 0;
+  virtual void all_reduce(const queue& on, std::int64_t* values, index_t count) = 0;
 
   /// Sums `size()` shares of `share` integers over all ranks, and writes this rank's share to `own`.
-  virtual void sum_shares(const queue& on, const std::int64_t* all, std::int64_t* own, index_t share) = 0;
+  virtual void reduce_scatter(const queue& on, const std::int64_t* all, std::int64_t* own, index_t share) = 0;
 
   /// `all` holds `size()` shares of `share` values, of which this rank has filled its own. Fills the others.
-  virtual void gather_shares(const queue& on, double* all, index_t share) = 0;
+  virtual void all_gather(const queue& on, double* all, index_t share) = 0;
 
   /// Every rank's host values, in rank order. Their numbers may differ.
   template <class T>
@@ -44,11 +44,11 @@ class alone final : public communicator {
  public:
   int rank() const override { return 0; }
   int size() const override { return 1; }
-  void sum(const queue&, std::int64_t*, index_t) override {}
-  void sum_shares(const queue& on, const std::int64_t* all, std::int64_t* own, index_t share) override {
+  void all_reduce(const queue&, std::int64_t*, index_t) override {}
+  void reduce_scatter(const queue& on, const std::int64_t* all, std::int64_t* own, index_t share) override {
     if (own != all) on.copy(own, all, share * sizeof *all);
   }
-  void gather_shares(const queue&, double*, index_t) override {}
+  void all_gather(const queue&, double*, index_t) override {}
 
  private:
   std::vector<std::byte> gather_bytes(std::span<const std::byte> own) override {

@@ -139,9 +139,9 @@ void membership::collective(const queue& on, step kind, index_t count, index_t b
   if (timed) on.wait();
   const auto start = std::chrono::steady_clock::now();
   // One roll call covers a GPU's whole update, so that its host queues the rest without a pause.
-  const bool covered = mid_update_ && kind == step::gather_shares && how.device.is_cuda();
+  const bool covered = mid_update_ && kind == step::all_gather && how.device.is_cuda();
   if (!covered) call_roll(kind, count);
-  const bool updating = covered || kind == step::sum_shares;
+  const bool updating = covered || kind == step::reduce_scatter;
   run(carrier);
   await_launches(on);
   mid_update_ = updating;
@@ -152,21 +152,22 @@ void membership::collective(const queue& on, step kind, index_t count, index_t b
   counted.seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-void membership::sum(const queue& on, std::int64_t* values, index_t count) {
+void membership::all_reduce(const queue& on, std::int64_t* values, index_t count) {
   if (size() == 1) return;
-  collective(on, step::sum, count, 8 * count, [&](transport& carrier) { carrier.sum(on, values, count); });
+  collective(on, step::sum, count, 8 * count,
+             [&](transport& carrier) { carrier.all_reduce(on, values, count); });
 }
 
-void membership::sum_shares(const queue& on, const std::int64_t* all, std::int64_t* own, index_t share) {
-  if (size() == 1) return alone().sum_shares(on, all, own, share);
-  collective(on, step::sum_shares, share, 8 * share * size(),
-             [&](transport& carrier) { carrier.sum_shares(on, all, own, share); });
+void membership::reduce_scatter(const queue& on, const std::int64_t* all, std::int64_t* own, index_t share) {
+  if (size() == 1) return alone().reduce_scatter(on, all, own, share);
+  collective(on, step::reduce_scatter, share, 8 * share * size(),
+             [&](transport& carrier) { carrier.reduce_scatter(on, all, own, share); });
 }
 
-void membership::gather_shares(const queue& on, double* all, index_t share) {
+void membership::all_gather(const queue& on, double* all, index_t share) {
   if (size() == 1) return;
-  collective(on, step::gather_shares, share, 8 * share * size(),
-             [&](transport& carrier) { carrier.gather_shares(on, all, share); });
+  collective(on, step::all_gather, share, 8 * share * size(),
+             [&](transport& carrier) { carrier.all_gather(on, all, share); });
 }
 
 void membership::exchange(const queue& on, std::span<const parcel> out, std::span<const parcel> in) {

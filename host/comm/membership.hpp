@@ -34,9 +34,9 @@ class membership final : public communicator {
   /// Makes the waits of `on` end when another rank fails.
   void watch(queue& on);
 
-  void sum(const queue& on, std::int64_t* values, index_t count) override;
-  void sum_shares(const queue& on, const std::int64_t* all, std::int64_t* own, index_t share) override;
-  void gather_shares(const queue& on, double* all, index_t share) override;
+  void all_reduce(const queue& on, std::int64_t* values, index_t count) override;
+  void reduce_scatter(const queue& on, const std::int64_t* all, std::int64_t* own, index_t share) override;
+  void all_gather(const queue& on, double* all, index_t share) override;
   /// Every rank calls it, if need be with nothing. No parcel is for the rank itself.
   void exchange(const queue& on, std::span<const parcel> out, std::span<const parcel> in);
 
@@ -45,7 +45,7 @@ class membership final : public communicator {
   bool timed = false;
 
  private:
-  enum class step { finish, sum, sum_shares, gather_shares, exchange, gather, connect, ask_why, launched };
+  enum class step { finish, sum, reduce_scatter, all_gather, exchange, gather, connect, ask_why, launched };
 
   std::vector<std::byte> gather_bytes(std::span<const std::byte> own) override;
   void gather_on_hosts(void* all, std::span<const std::size_t> bounds);
@@ -59,7 +59,7 @@ class membership final : public communicator {
 
   std::unique_ptr<channel> channel_;
   std::unique_ptr<transport> nccl_;  ///< made when first needed, and aborted at a failure
-  bool mid_update_ = false;          ///< since `sum_shares`, nothing but `gather_shares` has run
+  bool mid_update_ = false;          ///< since `reduce_scatter`, nothing but `all_gather` has run
   int depth_ = 0;                    ///< of `together`
   bool roll_failed_ = false;         ///< and the causes are not yet gathered
 

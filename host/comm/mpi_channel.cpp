@@ -51,13 +51,13 @@ class mpi_channel final : public channel {
   int rank() const override { return rank_; }
   int size() const override { return size_; }
 
-  void sum(const queue&, std::int64_t* values, index_t count) override {
+  void all_reduce(const queue&, std::int64_t* values, index_t count) override {
     in_pieces(count, sizeof *values, [&](std::size_t first, int piece) {
       require(MPI_Allreduce(MPI_IN_PLACE, values + first, piece, MPI_INT64_T, MPI_SUM, ranks_), "summing");
     });
   }
 
-  void sum_shares(const queue&, const std::int64_t* all, std::int64_t* own, index_t share) override {
+  void reduce_scatter(const queue&, const std::int64_t* all, std::int64_t* own, index_t share) override {
     if (share * size_ * sizeof *all <= max_bytes_)
       return require(
           MPI_Reduce_scatter_block(all, own, static_cast<int>(share), MPI_INT64_T, MPI_SUM, ranks_),
@@ -70,7 +70,7 @@ class mpi_channel final : public channel {
       });
   }
 
-  void gather_shares(const queue&, double* all, index_t share) override {
+  void all_gather(const queue&, double* all, index_t share) override {
     gather_from(reinterpret_cast<std::byte*>(all), [&](int peer) { return peer * share * sizeof *all; });
   }
 

@@ -47,13 +47,15 @@ class nccl_channel final : public channel {
   bool on_gpu() const override { return true; }
   bool shares_process() const override { return shares_process_; }
 
-  void sum(const queue& on, std::int64_t* values, index_t count) override { gpus_.sum(on, values, count); }
-  void sum_shares(const queue& on, const std::int64_t* all, std::int64_t* own, index_t share) override {
-    gpus_.sum_shares(on, all, own, share);
+  void all_reduce(const queue& on, std::int64_t* values, index_t count) override {
+    gpus_.all_reduce(on, values, count);
+  }
+  void reduce_scatter(const queue& on, const std::int64_t* all, std::int64_t* own, index_t share) override {
+    gpus_.reduce_scatter(on, all, own, share);
     owes_shares_ = true;
   }
-  void gather_shares(const queue& on, double* all, index_t share) override {
-    gpus_.gather_shares(on, all, share);
+  void all_gather(const queue& on, double* all, index_t share) override {
+    gpus_.all_gather(on, all, share);
     owes_shares_ = false;
   }
   void exchange(const queue& on, std::span<const parcel> out, std::span<const parcel> in) override {
@@ -88,7 +90,7 @@ class nccl_channel final : public channel {
       };
       auto* const staged = staging_.as<std::byte>();
       on.copy(staged + rank_ * share, piece_of(rank_).data(), piece_of(rank_).size());
-      gpus_.gather_shares(on, staged, share);
+      gpus_.all_gather(on, staged, share);
       for (int peer = 0; peer < size_; ++peer)
         on.copy(piece_of(peer).data(), staged + peer * share, piece_of(peer).size());
       on.wait();

@@ -48,7 +48,7 @@ int nccl_transport::size() const {
   return ranks;
 }
 
-void nccl_transport::sum(const queue& on, std::int64_t* values, index_t count) {
+void nccl_transport::all_reduce(const queue& on, std::int64_t* values, index_t count) {
   check(nccl().ncclAllReduce(values, values, count, ncclInt64, ncclSum, live(), on.stream()), "summing");
 }
 
@@ -57,15 +57,16 @@ void nccl_transport::highest(const queue& on, std::int64_t* values, index_t coun
         "calling the roll");
 }
 
-void nccl_transport::sum_shares(const queue& on, const std::int64_t* all, std::int64_t* own, index_t share) {
+void nccl_transport::reduce_scatter(const queue& on, const std::int64_t* all, std::int64_t* own,
+                                    index_t share) {
   check(nccl().ncclReduceScatter(all, own, share, ncclInt64, ncclSum, live(), on.stream()), "summing shares");
 }
 
-void nccl_transport::gather_shares(const queue& on, double* all, index_t share) {
-  gather_shares(on, reinterpret_cast<std::byte*>(all), share * sizeof *all);
+void nccl_transport::all_gather(const queue& on, double* all, index_t share) {
+  all_gather(on, reinterpret_cast<std::byte*>(all), share * sizeof *all);
 }
 
-void nccl_transport::gather_shares(const queue& on, std::byte* all, std::size_t share_bytes) {
+void nccl_transport::all_gather(const queue& on, std::byte* all, std::size_t share_bytes) {
   check(nccl().ncclAllGather(all + rank() * share_bytes, all, share_bytes, ncclUint8, live(), on.stream()),
         "gathering shares");
 }

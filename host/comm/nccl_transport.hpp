@@ -14,15 +14,15 @@ class nccl_transport final : public transport {
   nccl_transport(const nccl_transport&) = delete;
   nccl_transport& operator=(const nccl_transport&) = delete;
 
-  void sum(const queue& on, std::int64_t* values, index_t count) override;
-  void sum_shares(const queue& on, const std::int64_t* all, std::int64_t* own, index_t share) override;
-  void gather_shares(const queue& on, double* all, index_t share) override;
+  void all_reduce(const queue& on, std::int64_t* values, index_t count) override;
+  void reduce_scatter(const queue& on, const std::int64_t* all, std::int64_t* own, index_t share) override;
+  void all_gather(const queue& on, double* all, index_t share) override;
   void exchange(const queue& on, std::span<const parcel> out, std::span<const parcel> in) override;
   void check() override;
   void abort() noexcept override;
 
   void highest(const queue& on, std::int64_t* values, index_t count);
-  void gather_shares(const queue& on, std::byte* all, std::size_t share_bytes);
+  void all_gather(const queue& on, std::byte* all, std::size_t share_bytes);
   int rank() const;
   int size() const;
 

@@ -37,7 +37,9 @@ std::uint64_t allowed_cores() {
 // A scheduler may show each rank all GPUs of its node, or just its own, so only their addresses tell.
 device choose_device(communicator& ranks, device wanted, const sharers& node) {
   const bool optional = wanted.type == device::kind::automatic;
-  agree(ranks, {{"the kind of device", optional ? "auto" : wanted.is_cuda() ? "cuda" : "cpu"}});
+  require_same_on_all_ranks(ranks, {{"the kind of device", optional           ? "auto"
+                                                           : wanted.is_cuda() ? "cuda"
+                                                                              : "cpu"}});
   if (wanted == device::cpu()) return wanted;
 
   device own = device::cpu();

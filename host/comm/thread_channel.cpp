@@ -24,7 +24,7 @@ class thread_channel final : public channel {
   bool shares_process() const override { return true; }
 
   // Each rank adds up one stretch, and writes it to all.
-  void sum(const queue&, std::int64_t* values, index_t count) override {
+  void all_reduce(const queue&, std::int64_t* values, index_t count) override {
     meet(values, [&](auto values_of) {
       for (index_t i = count * rank_ / size(); i < count * (rank_ + 1) / size(); ++i) {
         const std::int64_t sum = total(values_of, i);
@@ -33,13 +33,13 @@ class thread_channel final : public channel {
     });
   }
 
-  void sum_shares(const queue&, const std::int64_t* all, std::int64_t* own, index_t share) override {
+  void reduce_scatter(const queue&, const std::int64_t* all, std::int64_t* own, index_t share) override {
     meet(all, [&](auto all_of) {
       for (index_t i = 0; i < share; ++i) own[i] = total(all_of, rank_ * share + i);
     });
   }
 
-  void gather_shares(const queue&, double* all, index_t share) override {
+  void all_gather(const queue&, double* all, index_t share) override {
     fill_from_others(all, [&](int peer) { return peer * share; });
   }
 

@@ -10,9 +10,9 @@
 
 #include <tessera/error.hpp>
 
-#include "host/io/columns.hpp"
 #include "host/io/deflate.hpp"
 #include "host/io/file_name.hpp"
+#include "host/io/table/columns.hpp"
 #include "host/io/write_lock.hpp"
 #include "host/runtime/format.hpp"
 #include "host/runtime/workers.hpp"

@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "host/io/file_stamp.hpp"
-#include "host/io/spill.hpp"
+#include "host/runtime/spill_store.hpp"
 
 namespace tessera::io {
 

@@ -2,16 +2,16 @@
 #pragma once
 #include <tessera/kmeans.hpp>
 
-#include "host/kmeans/job.hpp"
+#include "host/points/job.hpp"
 
 namespace tessera {
 
 /// A rank with no rows need not say whether they are weighted, nor, with 0 columns, what they would look
 /// like.
-job_shape agree_on_shape(const job& work, const row_source& source);
+job_shape shape_of_job(const job& work, const row_source& source);
 
-void agree_on_options(const job& work, const kmeans_options& options);
-void agree_on_centers(const job& work, matrix_view centers, metric measure);
-void agree_on_model(const job& work, const kmeans_model& model);
+void require_same_options(const job& work, const kmeans_options& options);
+void require_same_centers(const job& work, matrix_view centers, metric measure);
+void require_same_model(const job& work, const kmeans_model& model);
 
 }  // namespace tessera

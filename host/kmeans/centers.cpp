@@ -3,7 +3,7 @@
 #include <tessera/error.hpp>
 
 #include "host/kmeans/checks.hpp"
-#include "host/kmeans/download.hpp"
+#include "host/points/download.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera {
@@ -13,9 +13,9 @@ std::vector<double> checked_centers(const queue& on, std::string_view name, matr
   if (given.rows() == 0) return {};
   const int pitch = kernels::pitch_of(static_cast<int>(given.columns()));
   std::vector<double> values = widened(on, given, pitch);
-  kernels::findings found;
-  kernels::cpu::survey(on, {values.data(), dtype::float64, static_cast<int>(given.rows()), pitch, pitch},
-                       limits_of(measure), &found);
+  kernels::value_stats found;
+  kernels::cpu::validate(on, {values.data(), dtype::float64, static_cast<int>(given.rows()), pitch, pitch},
+                         limits_of(measure), &found);
   for (index_t row = 0; row < given.rows(); ++row) {
     const std::span center(&values[row * pitch], given.columns());
     for (index_t j = 0; rounded_to == dtype::float32 && j < given.columns(); ++j) {

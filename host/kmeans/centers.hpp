@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "host/kmeans/job.hpp"
+#include "host/points/job.hpp"
 
 namespace tessera {
 

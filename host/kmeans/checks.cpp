@@ -3,8 +3,8 @@
 #include <tessera/error.hpp>
 
 #include "host/runtime/format.hpp"
-#include "kernels/common/survey.hpp"
-#include "kernels/common/views.hpp"
+#include "kernels/common/kmeans/validate.hpp"
+#include "kernels/common/kmeans/views.hpp"
 
 namespace tessera {
 namespace {

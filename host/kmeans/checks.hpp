@@ -5,7 +5,7 @@
 
 #include <tessera/kmeans.hpp>
 
-#include "kernels/common/survey.hpp"
+#include "kernels/common/kmeans/validate.hpp"
 
 namespace tessera {
 

@@ -42,15 +42,16 @@ clustering::clustering(dataset& data, std::span<const double> centers, dtype cen
       job_(data.work()),
       sums_(
           layout_for(data, static_cast<int>(centers.size() / kernels::pitch_of(data.shape().columns)), sums)),
-      centers_(job_.on, k(), share() * job_.ranks.size(), data.shape().columns, center_type, data.measure()),
+      centers_(job_.queue, k(), share() * job_.ranks.size(), data.shape().columns, center_type,
+               data.measure()),
       assigner_(data.make_assigner(k())),
-      gains_(job_.on.zeros<double>(index_t{share()} * job_.ranks.size())) {
+      gains_(job_.queue.zeros<double>(index_t{share()} * job_.ranks.size())) {
   const index_t share_cells = share() * sums_.coordinate_cells();
-  cells_ = job_.on.zeros<std::int64_t>(std::max(sums_.cell_count(), share_cells * job_.ranks.size()));
+  cells_ = job_.queue.zeros<std::int64_t>(std::max(sums_.cell_count(), share_cells * job_.ranks.size()));
   sums_.cells = cells_.as<std::int64_t>();
   if (job_.ranks.size() > 1) {
-    share_cells_ = job_.on.allocate<std::int64_t>(share_cells);
-    total_cells_ = job_.on.allocate<std::int64_t>(totals_in(nullptr, sums_).cell_count());
+    share_cells_ = job_.queue.allocate<std::int64_t>(share_cells);
+    total_cells_ = job_.queue.allocate<std::int64_t>(totals_in(nullptr, sums_).cell_count());
   }
   centers_.set(0, centers);
 }
@@ -67,14 +68,14 @@ void clustering::switch_to(dataset& part) {
   data_ = &part;
   assigner_ = part.make_assigner(k());
   iteration_ = {};
-  job_.on.fill(cells_.data(), 0, cells_.size());
+  job_.queue.fill(cells_.data(), 0, cells_.size());
   labelled_ = false;
   forget_distances();
 }
 
 bool clustering::queue_pass() {
   bool repeats = labelled_ && data_->resident();
-  job_.on.fill(sums_.moved(), 0, kernels::cluster_sums::counter_count * sizeof(std::int64_t));
+  job_.queue.fill(sums_.moved(), 0, kernels::cluster_sums::counter_count * sizeof(std::int64_t));
   data_->for_each({.points = true, .rounded = true, .old_labels = labelled_, .new_labels = true},
                   [&](const batch_view& view) {
                     assigner_->assign(view.rows, view.rounded, centers_.reference(), view.labels, sums_,
@@ -90,7 +91,7 @@ bool clustering::queue_pass() {
 
 // Returns the totals of all ranks.
 std::vector<std::int64_t> clustering::run_pass() {
-  const queue& on = job_.on;
+  const queue& on = job_.queue;
   const index_t total_count = totals_in(nullptr, sums_).cell_count();
   std::int64_t* all_totals = sums_.totals(0);
   if (std::exchange(moves_first_, false)) {
@@ -105,7 +106,7 @@ std::vector<std::int64_t> clustering::run_pass() {
   if (job_.ranks.size() > 1) {
     all_totals = total_cells_.as<std::int64_t>();
     on.copy(all_totals, sums_.totals(0), total_cells_.size());
-    job_.ranks.sum(on, all_totals, total_count);
+    job_.ranks.all_reduce(on, all_totals, total_count);
   }
   return on.download(all_totals, total_count);
 }
@@ -124,7 +125,7 @@ clustering::pass_report clustering::assign() {
 }
 
 void clustering::spot_check() {
-  if (!job_.on.where().is_cuda()) return;
+  if (!job_.queue.where().is_cuda()) return;
   std::vector<int> failed_ranks;
   // One batch is enough, and the first is the likeliest to be resident.
   const std::vector first_row{data_->shape().first_row};
@@ -137,23 +138,23 @@ void clustering::spot_check() {
 }
 
 void clustering::move_centers(const std::vector<double>& lags) {
-  const queue& on = job_.on;
+  const queue& on = job_.queue;
   const kernels::center_state& centers = centers_.state();
   const buffer behind = on.upload(lags);
   forget_distances();
   if (job_.ranks.size() == 1)
-    return job_.steps.move_centers(on, {0, k(), sums_, sums_, behind.as<double>()}, centers,
-                                   gains_.as<double>());
+    return job_.backend.move_centers(on, {0, k(), sums_, sums_, behind.as<double>()}, centers,
+                                     gains_.as<double>());
 
   const int first = std::min(job_.ranks.rank() * share(), k());
   kernels::center_share own{first, std::min(share(), k() - first), sums_,
                             totals_in(total_cells_.as<std::int64_t>(), sums_), behind.as<double>()};
   own.coordinates.cells = share_cells_.as<std::int64_t>();
-  job_.ranks.sum_shares(on, sums_.cells, own.coordinates.cells, share() * sums_.coordinate_cells());
-  job_.steps.move_centers(on, own, centers, gains_.as<double>());
-  job_.ranks.gather_shares(on, centers.stored.values, index_t{share()} * sums_.pitch);
+  job_.ranks.reduce_scatter(on, sums_.cells, own.coordinates.cells, share() * sums_.coordinate_cells());
+  job_.backend.move_centers(on, own, centers, gains_.as<double>());
+  job_.ranks.all_gather(on, centers.stored.values, index_t{share()} * sums_.pitch);
   if (centers.spherical())
-    job_.ranks.gather_shares(on, centers.reference.values, index_t{share()} * sums_.pitch);
+    job_.ranks.all_gather(on, centers.reference.values, index_t{share()} * sums_.pitch);
 }
 
 void clustering::move_centers_before_assign() {
@@ -162,8 +163,8 @@ void clustering::move_centers_before_assign() {
 }
 
 std::vector<double> clustering::gains() {
-  job_.ranks.gather_shares(job_.on, gains_.as<double>(), share());
-  return job_.on.download(gains_.as<double>(), k());
+  job_.ranks.all_gather(job_.queue, gains_.as<double>(), share());
+  return job_.queue.download(gains_.as<double>(), k());
 }
 
 double clustering::gain() {
@@ -181,9 +182,10 @@ int clustering::refill(const std::vector<int>& empty) {
       if (offers[i].beats(farthest[i % k()])) farthest[i % k()] = offers[i];
   };
   for_each_distance([&](const batch_view& view, const double* distances) {
-    const buffer found = job_.on.upload(nothing);
-    job_.steps.find_farthest(job_.on, view.rows, view.labels, distances, k(), found.as<kernels::far_row>());
-    merge(job_.on.download(found.as<kernels::far_row>(), k()));
+    const buffer found = job_.queue.upload(nothing);
+    job_.backend.find_farthest(job_.queue, view.rows, view.labels, distances, k(),
+                               found.as<kernels::far_row>());
+    merge(job_.queue.download(found.as<kernels::far_row>(), k()));
   });
   merge(job_.ranks.gather(farthest));
 
@@ -207,12 +209,12 @@ int clustering::refill(const std::vector<int>& empty) {
 double clustering::error() {
   if (error_) return *error_;
   const limb_grid grid = limb_grid::covering(kernels::widest_range, data_->shape().rows);
-  const buffer limbs = job_.on.zeros<std::int64_t>(grid.count);
+  const buffer limbs = job_.queue.zeros<std::int64_t>(grid.count);
   for_each_distance([&](const batch_view& view, const double* distances) {
-    job_.steps.add_distances(job_.on, view.rows, distances, grid, limbs.as<std::int64_t>());
+    job_.backend.add_distances(job_.queue, view.rows, distances, grid, limbs.as<std::int64_t>());
   });
-  job_.ranks.sum(job_.on, limbs.as<std::int64_t>(), grid.count);
-  const double sum = grid.total(job_.on.download(limbs.as<std::int64_t>(), grid.count).data()).high;
+  job_.ranks.all_reduce(job_.queue, limbs.as<std::int64_t>(), grid.count);
+  const double sum = grid.total(job_.queue.download(limbs.as<std::int64_t>(), grid.count).data()).high;
   // The survey has refused all values that could give so much, so only a later NaN or infinity does.
   if (!(std::abs(sum) < 0x1p1000)) refuse_changed_values();
   return error_.emplace(sum);
@@ -220,19 +222,20 @@ double clustering::error() {
 
 void clustering::for_each_distance(const distance_visitor& visit) {
   data_->for_each({.points = true, .old_labels = true}, [&](const batch_view& view) {
-    job_.on.reserve<double>(distances_, view.rows.count);
+    job_.queue.reserve<double>(distances_, view.rows.count);
     if (!measured_)
-      job_.steps.measure(job_.on, view.rows, view.labels, centers_.reference(), 1, distances_.as<double>());
+      job_.backend.measure(job_.queue, view.rows, view.labels, centers_.reference(), 1,
+                           distances_.as<double>());
     measured_ = view.rows.count == data_->shape().own_rows;
     visit(view, distances_.as<double>());
   });
 }
 
 kernels::cluster_sums clustering::download_sums(std::vector<std::int64_t>& cells) const {
-  const buffer all = job_.on.allocate<std::int64_t>(sums_.cell_count());
-  job_.on.copy(all.data(), sums_.cells, all.size());
-  job_.ranks.sum(job_.on, all.as<std::int64_t>(), sums_.cell_count());
-  cells = job_.on.download(all.as<std::int64_t>(), sums_.cell_count());
+  const buffer all = job_.queue.allocate<std::int64_t>(sums_.cell_count());
+  job_.queue.copy(all.data(), sums_.cells, all.size());
+  job_.ranks.all_reduce(job_.queue, all.as<std::int64_t>(), sums_.cell_count());
+  cells = job_.queue.download(all.as<std::int64_t>(), sums_.cell_count());
   kernels::cluster_sums sums = sums_;
   sums.cells = cells.data();
   return sums;

@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "host/kmeans/centers.hpp"
-#include "host/kmeans/dataset.hpp"
-#include "host/runtime/replay.hpp"
+#include "host/points/dataset.hpp"
+#include "host/runtime/graph_cache.hpp"
 
 namespace tessera {
 
@@ -31,7 +31,7 @@ class clustering {
 
   using distance_visitor = std::function<void(const batch_view&, const double* distances)>;
 
-  /// Starts from padded rows. The dataset must have been surveyed.
+  /// Starts from padded rows. The dataset must have been validated.
   clustering(dataset& data, std::span<const double> centers, dtype center_type,
              summing sums = summing::coordinates);
 
@@ -100,7 +100,7 @@ class clustering {
   buffer gains_;
   bool labelled_ = false;
   bool moves_first_ = false;
-  replay iteration_;
+  graph_cache iteration_;
   std::optional<double> error_;
   buffer distances_;
   bool measured_ = false;  ///< there is one batch, and `distances_` are still its own

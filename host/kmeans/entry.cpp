@@ -23,15 +23,15 @@ kmeans_model fit_anywhere(row_source& source, const kmeans_options& options, con
 }
 
 kmeans_model fit_as_rank(const job& work, row_source& source, const kmeans_options& options) {
-  agree_on_options(work, options);
+  require_same_options(work, options);
   return fit(work, source, options);
 }
 
 void take_in(const job& work, kmeans_model& model, matrix_view points, const kmeans_options& options) {
   memory_source source(points, options.weights);
   const bool first = model.centers.rows() == 0;
-  agree(work.ranks, {{"whether the model has centers", first ? "no" : "yes"}});
-  agree_on_options(work, first ? options : kmeans_options{.seed = options.seed});
+  require_same_on_all_ranks(work.ranks, {{"whether the model has centers", first ? "no" : "yes"}});
+  require_same_options(work, first ? options : kmeans_options{.seed = options.seed});
   model = first ? fit(work, source, options) : fit_further(work, source, model, options);
   if (first) model.iterations = 1;
 }
@@ -47,23 +47,24 @@ void label_into(const job& work, matrix_view points, matrix_view centers, std::s
                 const predict_options& options) {
   const std::span<double> distances = options.distances_out;
   check_outputs(points, labels, options);
-  agree_on_centers(work, centers, options.metric);
+  require_same_centers(work, centers, options.metric);
   memory_source source(points);
   index_t done = 0;
   label_rows(work, source, centers, {options.metric, !distances.empty(), options.scaling},
              [&](index_t, auto found, auto measured) {
-               work.on.copy(&labels[done], found.data(), found.size_bytes());
-               if (!measured.empty()) work.on.copy(&distances[done], measured.data(), measured.size_bytes());
+               work.queue.copy(&labels[done], found.data(), found.size_bytes());
+               if (!measured.empty())
+                 work.queue.copy(&distances[done], measured.data(), measured.size_bytes());
                done += std::ssize(found);
              });
 }
 
 void label_for_sink(const job& work, row_source& points, matrix_view centers, const prediction_sink& take,
                     const stream_predict_options& options) {
-  agree_on_centers(work, centers, options.metric);
+  require_same_centers(work, centers, options.metric);
   label_rows(work, points, centers, options, [&](index_t first, auto found, auto measured) {
-    take(first, work.on.download(found.data(), std::ssize(found)),
-         work.on.download(measured.data(), std::ssize(measured)));
+    take(first, work.queue.download(found.data(), std::ssize(found)),
+         work.queue.download(measured.data(), std::ssize(measured)));
   });
 }
 

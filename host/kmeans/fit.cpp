@@ -2,16 +2,16 @@
 
 #include <tessera/error.hpp>
 
-#include "host/kmeans/change_watch.hpp"
 #include "host/kmeans/checks.hpp"
 #include "host/kmeans/fallback.hpp"
 #include "host/kmeans/given_centers.hpp"
 #include "host/kmeans/light_weights.hpp"
-#include "host/kmeans/outcome.hpp"
-#include "host/kmeans/scaling.hpp"
-#include "host/kmeans/scores.hpp"
+#include "host/kmeans/model/fit_result.hpp"
+#include "host/kmeans/model/scores.hpp"
 #include "host/kmeans/starts.hpp"
 #include "host/kmeans/underflow.hpp"
+#include "host/points/change_watch.hpp"
+#include "host/points/standardize.hpp"
 #include "host/runtime/stopwatch.hpp"
 #include "host/runtime/trace.hpp"
 
@@ -65,7 +65,7 @@ kmeans_model choose_k(dataset& data, kmeans_options options, double unit_weight,
 kmeans_model fit_once(const job& work, row_source& raw, const kmeans_options& options, int weight_shift) {
   const traced phase("fit");
   const stopwatch time;
-  job_shape shape = agree_on_shape(work, raw);
+  job_shape shape = shape_of_job(work, raw);
   const int k = check_options(options, shape.rows, shape.columns);
   if (!options.labels_out.empty()) check_length("labels_out", options.labels_out.size(), shape.own_rows);
   const change_watch watch(work, raw);
@@ -77,7 +77,7 @@ kmeans_model fit_once(const job& work, row_source& raw, const kmeans_options& op
   shape.standardized = !source.scaling().means.empty();
   if (shape.standardized) shape.type = center_type_for(shape.type);
   const std::vector<double> given =
-      given_centers(work.on, options, source.scaling(), center_type_for(shape.type));
+      given_centers(work.queue, options, source.scaling(), center_type_for(shape.type));
 
   const bool chooses_k = options.last_k != 0;
   workload load =
@@ -85,7 +85,7 @@ kmeans_model fit_once(const job& work, row_source& raw, const kmeans_options& op
   if (chooses_k) load.other_bytes += scoring_bytes(shape, options.last_k);
   dataset data(work, source, shape, load);
   data.between_batches = remind;
-  data.survey_all(!options.checkpoint.path.empty() && !chooses_k);
+  data.validate_all(!options.checkpoint.path.empty() && !chooses_k);
   if (data.weightless()) throw input_error("weights: every weight is 0");
   if (weight_shift == 0) require_normal_weights(data);
   // A part of a larger job, as in bisecting, may well hold only the tiny values.

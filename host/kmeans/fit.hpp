@@ -2,7 +2,7 @@
 #pragma once
 #include <tessera/kmeans.hpp>
 
-#include "host/kmeans/job.hpp"
+#include "host/points/job.hpp"
 
 namespace tessera {
 

@@ -4,8 +4,8 @@
 
 #include "host/kmeans/checks.hpp"
 #include "host/kmeans/clustering.hpp"
-#include "host/kmeans/download.hpp"
-#include "host/kmeans/scaling.hpp"
+#include "host/points/download.hpp"
+#include "host/points/standardize.hpp"
 
 namespace tessera {
 namespace {
@@ -44,7 +44,7 @@ void refuse_standardized_centers(dataset& data, const kmeans_options& options,
                                  const std::vector<double>& given) {
   const int columns = data.shape().columns;
   const std::vector<double> unscaled =
-      widened(data.work().on, options.initial_centers, kernels::pitch_of(columns));
+      widened(data.work().queue, options.initial_centers, kernels::pitch_of(columns));
   if (!could_be_standardized(unscaled, columns, options.metric)) return;
 
   std::optional<clustering> start(std::in_place, data, given, dtype::float64, summing::weights);

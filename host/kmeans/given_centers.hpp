@@ -1,6 +1,6 @@
 // The caller's initial centers, which are in the rows' own units.
 #pragma once
-#include "host/kmeans/dataset.hpp"
+#include "host/points/dataset.hpp"
 
 namespace tessera {
 

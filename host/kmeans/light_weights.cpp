@@ -48,7 +48,7 @@ kmeans_model with_normal_weights(const job& work, row_source& rows, const shifte
   try {
     return fit(rows, 0);
   } catch (const shift_needed& needed) {
-    shifted_source heavier(work.on, rows, needed.shift);
+    shifted_source heavier(work.queue, rows, needed.shift);
     kmeans_model model = fit(heavier, needed.shift);
     shift_weights(model, -needed.shift);
     return model;

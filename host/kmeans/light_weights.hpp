@@ -1,7 +1,7 @@
 // Weights so light that their products with values or distances would underflow. Centers depend only on the
 // ratios of weights, so the fit starts again with all of them multiplied by a power of two.
 #pragma once
-#include "host/kmeans/dataset.hpp"
+#include "host/points/dataset.hpp"
 
 namespace tessera {
 

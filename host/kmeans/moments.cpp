@@ -26,7 +26,7 @@ class callers_rules final : public lloyd_rules {
 
     matrix centers = unpadded(state.centers().download(), columns, dtype::float64);
     if (!rule_(moments, centers)) return false;
-    state.centers().set(0, checked_centers(state.data().work().on, "centers", centers, dtype::float64,
+    state.centers().set(0, checked_centers(state.data().work().queue, "centers", centers, dtype::float64,
                                            state.data().measure()));
     return true;
   }
@@ -41,15 +41,15 @@ class callers_rules final : public lloyd_rules {
 
 void iterate_moments(const job& work, row_source& source, matrix_view centers, metric measure,
                      const moment_rule& rule, const std::function<void()>& between_batches) {
-  const job_shape shape = agree_on_shape(work, source);
+  const job_shape shape = shape_of_job(work, source);
   check_centers("initial centers", centers, shape.columns);
   const auto k = static_cast<int>(centers.rows());
   const std::vector<double> start =
-      checked_centers(work.on, "initial centers", centers, dtype::float64, measure);
+      checked_centers(work.queue, "initial centers", centers, dtype::float64, measure);
 
   dataset data(work, source, shape, {measure, k, clustering::bytes_for(shape, k, summing::squares)});
   data.between_batches = between_batches;
-  data.survey_all();
+  data.validate_all();
   clustering state(data, start, dtype::float64, summing::squares);
   callers_rules rules(rule);
   run_lloyd(state, rules, std::numeric_limits<int>::max());

@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "host/kmeans/job.hpp"
+#include "host/points/job.hpp"
 
 namespace tessera {
 

@@ -1,10 +1,10 @@
 #include "host/kmeans/checks.hpp"
 #include "host/kmeans/clustering.hpp"
 #include "host/kmeans/fit.hpp"
-#include "host/kmeans/scaling.hpp"
 #include "host/kmeans/underflow.hpp"
+#include "host/points/standardize.hpp"
 #include "host/runtime/trace.hpp"
-#include "kernels/cpu/distance_table.hpp"
+#include "kernels/cpu/kmeans/distance_table.hpp"
 
 namespace tessera {
 namespace {
@@ -17,8 +17,8 @@ struct comparison {
         shape(checked_shape(work, source, given)),
         k(static_cast<int>(given.rows())),
         data(work, source, shape, {measure, k, clustering::bytes_for(shape, k, summing::weights), 1, true}),
-        centers(work.on, k, k, shape.columns, dtype::float64, measure) {
-    const std::vector<double> values = checked_centers(work.on, "centers", given, dtype::float64, measure);
+        centers(work.queue, k, k, shape.columns, dtype::float64, measure) {
+    const std::vector<double> values = checked_centers(work.queue, "centers", given, dtype::float64, measure);
     // No narrower type reaches such small values.
     if (given.type() == dtype::float64 && needs_squares)
       refuse_vanishing_gaps(values, shape.columns, measure);
@@ -26,7 +26,7 @@ struct comparison {
   }
 
   static job_shape checked_shape(const job& work, const scaled_source& rows, matrix_view given) {
-    job_shape agreed = agree_on_shape(work, rows);
+    job_shape agreed = shape_of_job(work, rows);
     agreed.standardized = !rows.scaling().means.empty();
     check_centers("centers", given, agreed.columns);
     return agreed;
@@ -60,7 +60,7 @@ matrix measure_all(const job& work, row_source& raw, matrix_view centers, const 
   const auto fill = [&]<class T>(std::span<T> out) {
     pairs.data.for_each({.points = true}, [&](const batch_view& view) {
       kernels::cpu::for_each_distance_table(
-          work.on.threads(), view.rows, reference, {reported_unit(options.metric), roots},
+          work.queue.threads(), view.rows, reference, {reported_unit(options.metric), roots},
           [&](int first, int count, const double* table) {
             for (int i = 0; i < count; ++i) {
               T* row = &out[(view.rows.first + first + i) * pairs.k];
@@ -84,7 +84,7 @@ matrix measure_all(const job& work, row_source& raw, matrix_view centers, const 
 void label_rows(const job& work, row_source& raw, matrix_view centers, const stream_predict_options& options,
                 const prediction_sink& take) {
   const traced phase("predict");
-  const queue& on = work.on;
+  const queue& on = work.queue;
   comparison pairs(work, raw, centers, options.metric, options.scaling);
   const kernels::center_table& table = pairs.centers.reference();
   const auto assigner = pairs.data.make_assigner(pairs.k);
@@ -96,8 +96,8 @@ void label_rows(const job& work, row_source& raw, matrix_view centers, const str
     assigner->assign(view.rows, view.rounded, table, view.labels, {counters.as<std::int64_t>()}, true);
     if (options.distances) {
       on.reserve<double>(distances, view.rows.count);
-      work.steps.measure(on, view.rows, view.labels, table, reported_unit(options.metric),
-                         distances.as<double>());
+      work.backend.measure(on, view.rows, view.labels, table, reported_unit(options.metric),
+                           distances.as<double>());
     }
     take(view.rows.first, {view.labels, count}, {distances.as<double>(), options.distances ? count : 0});
   });

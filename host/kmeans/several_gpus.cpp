@@ -4,9 +4,9 @@
 #include <mutex>
 
 #include "host/comm/membership.hpp"
-#include "host/comm/share.hpp"
 #include "host/kmeans/checks.hpp"
 #include "host/runtime/float_mode.hpp"
+#include "host/runtime/index_range.hpp"
 #include "host/runtime/poll.hpp"
 #include "host/runtime/resolve.hpp"
 
@@ -15,7 +15,7 @@ namespace {
 
 class source_share final : public row_source {
  public:
-  source_share(row_source& whole, share rows, std::mutex& reading)
+  source_share(row_source& whole, index_range rows, std::mutex& reading)
       : whole_(whole), rows_(rows), reading_(reading) {}
 
   source_shape shape() const override {
@@ -40,7 +40,7 @@ class source_share final : public row_source {
 
  private:
   row_source& whole_;
-  share rows_;
+  index_range rows_;
   std::mutex& reading_;
 };
 
@@ -59,11 +59,11 @@ label_sink in_turn(const label_sink& sink, std::atomic<index_t>& next_row, const
 }
 
 void run_on_each_gpu(const void* data, index_t rows, const execution& how,
-                     const std::function<void(const rank_group&, share)>& work) {
+                     const std::function<void(const rank_group&, index_range)>& work) {
   queue(resolve(how, data)).wait();  // the caller's stream may still be writing what the GPUs will read
   run_on_each(
       {how.device},
-      [&](const rank_group& ranks) { work(ranks, share::of(rows, ranks.rank(), ranks.size())); }, how);
+      [&](const rank_group& ranks) { work(ranks, index_range::of(rows, ranks.rank(), ranks.size())); }, how);
 }
 
 }  // namespace
@@ -74,7 +74,7 @@ void run_on_shares(row_source& source, const execution& how,
     return run_alone(source, how, [&](const job& work) { run(work, source); });
   std::mutex reading;
   const void* const data = source.in_memory().value_or(row_batch{}).points.data();
-  run_on_each_gpu(data, source.shape().rows, how, [&](const rank_group& ranks, share rows) {
+  run_on_each_gpu(data, source.shape().rows, how, [&](const rank_group& ranks, index_range rows) {
     source_share own(source, rows, reading);
     run_as_rank(ranks, [&](const job& work) { run(work, own); });
   });
@@ -92,7 +92,7 @@ kmeans_model fit_on_several_gpus(row_source& source, const kmeans_options& optio
   std::mutex reading;
   std::atomic<index_t> next_row = 0;
   const void* const data = source.in_memory().value_or(row_batch{}).points.data();
-  run_on_each_gpu(data, shape.rows, how, [&](const rank_group& ranks, share rows) {
+  run_on_each_gpu(data, shape.rows, how, [&](const rank_group& ranks, index_range rows) {
     kmeans_options own = options;
     own.weights = {};
     own.labels_out = rows.in(labels.empty() ? options.labels_out : std::span(labels));
@@ -114,7 +114,7 @@ kmeans_model fit_on_several_gpus(row_source& source, const kmeans_options& optio
 
 void predict_on_several_gpus(matrix_view points, matrix_view centers, std::span<label_t> labels,
                              const predict_options& options, const execution& how) {
-  run_on_each_gpu(points.data(), points.rows(), how, [&](const rank_group& ranks, share rows) {
+  run_on_each_gpu(points.data(), points.rows(), how, [&](const rank_group& ranks, index_range rows) {
     predict(ranks, points.slice(rows.first, rows.count), centers, rows.in(labels),
             {options.metric, rows.in(options.distances_out), options.scaling});
   });

@@ -1,8 +1,8 @@
 #include "host/kmeans/starts.hpp"
 
-#include "host/kmeans/bisecting.hpp"
 #include "host/kmeans/fallback.hpp"
-#include "host/kmeans/minibatch.hpp"
+#include "host/kmeans/methods/bisecting.hpp"
+#include "host/kmeans/methods/minibatch.hpp"
 #include "host/runtime/stopwatch.hpp"
 
 namespace tessera {

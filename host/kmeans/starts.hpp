@@ -1,7 +1,7 @@
 #pragma once
-#include "host/kmeans/checkpoint.hpp"
 #include "host/kmeans/lloyd.hpp"
-#include "host/kmeans/seeding.hpp"
+#include "host/kmeans/model/checkpoint.hpp"
+#include "host/kmeans/seeding/seeding.hpp"
 
 namespace tessera {
 

@@ -5,7 +5,7 @@
 #include <tessera/error.hpp>
 
 #include "host/kmeans/clustering.hpp"
-#include "host/kmeans/download.hpp"
+#include "host/points/download.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera {
@@ -50,7 +50,7 @@ std::optional<std::pair<index_t, index_t>> find_vanishing_gap(std::span<const do
 bool merges_rows(dataset& data, const std::vector<double>& centers, flushed seen) {
   if (clustering(data, centers, dtype::float64, summing::weights).assign().empty_clusters().empty())
     return false;
-  const queue& on = data.work().on;
+  const queue& on = data.work().queue;
   const int columns = data.shape().columns;
   const index_t pitch = kernels::pitch_of(columns);
   const int step = kernels::ceil_div(1 << 16, columns);

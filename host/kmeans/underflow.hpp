@@ -1,6 +1,6 @@
 // Refusals of values whose differences vanish in the reference distance, which would then call them equal.
 #pragma once
-#include "host/kmeans/dataset.hpp"
+#include "host/points/dataset.hpp"
 
 namespace tessera {
 

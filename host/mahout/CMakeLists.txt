@@ -1,2 +1,1 @@
-target_sources(tessera PRIVATE
-  classify.cpp clusters.cpp iterate.cpp measure.cpp points.cpp reservoir.cpp text.cpp writables.cpp)
+tessera_add_folders(tessera .)

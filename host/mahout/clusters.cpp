@@ -4,8 +4,8 @@
 #include <cmath>
 #include <limits>
 
-#include "host/io/sequence/open.hpp"
-#include "host/io/sequence/reader.hpp"
+#include "host/io/formats/sequence/open.hpp"
+#include "host/io/formats/sequence/reader.hpp"
 #include "host/kmeans/checks.hpp"
 #include "host/mahout/reservoir.hpp"
 #include "host/mahout/text.hpp"

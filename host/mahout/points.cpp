@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "host/io/parts.hpp"
-#include "host/io/sequence/open.hpp"
+#include "host/io/formats/sequence/open.hpp"
+#include "host/io/table/parts.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::mahout {
@@ -11,7 +11,7 @@ namespace tessera::mahout {
 namespace sequence = io::sequence;
 
 points::points(const std::filesystem::path& input, const execution& how)
-    : space_(io::make_spill_space(how.memory, how.scratch)) {
+    : space_(make_spill_space(how.memory, how.scratch)) {
   for (const auto& path : io::list_parts({input}, io::part_order::bytes)) {
     const auto file = std::make_shared<sequence::vector_file>(
         sequence::open_shared(path, space_, sequence::vector_class), how.threads);

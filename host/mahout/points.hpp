@@ -2,8 +2,8 @@
 #include <tessera/device.hpp>
 #include <tessera/source.hpp>
 
-#include "host/io/sequence/table.hpp"
-#include "host/io/sequence/vector_file.hpp"
+#include "host/io/formats/sequence/table.hpp"
+#include "host/io/formats/sequence/vector_file.hpp"
 
 namespace tessera::mahout {
 
@@ -30,7 +30,7 @@ class points final : public row_source {
   std::optional<row_batch> in_memory() const override;
 
  private:
-  std::shared_ptr<io::spill_space> space_;
+  std::shared_ptr<spill_space> space_;
   std::vector<part> parts_;
   source_shape shape_{dtype::float64, 0, 0};
 };

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "host/io/sequence/header.hpp"
+#include "host/io/formats/sequence/header.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::mahout {

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "host/io/sequence/vector.hpp"
+#include "host/io/formats/sequence/vector.hpp"
 
 namespace tessera::mahout {
 

@@ -47,4 +47,12 @@ class work_share {
 void run_workers(int threads, index_t count, index_t chunk_size,
                  const std::function<void(work_share&)>& worker);
 
+/// Calls `body(begin, end)` for each chunk of [0, count), with the threads and exceptions of `run_workers`.
+template <class Body>
+void parallel_for(int threads, index_t count, index_t chunk_size, const Body& body) {
+  run_workers(threads, count, chunk_size, [&](work_share& work) {
+    while (const work_share::chunk next = work.claim()) body(next.begin, next.end);
+  });
+}
+
 }  // namespace tessera

@@ -4,6 +4,7 @@
 #include <span>
 #include <utility>
 
+#include <tessera/error.hpp>
 #include <tessera/matrix.hpp>
 
 namespace tessera {
@@ -37,6 +38,10 @@ class row_source {
 
   /// All rows, if they lie in memory already. They are then used where they are, and `read` is not called.
   virtual std::optional<row_batch> in_memory() const { return {}; }
+
+  /// Where a refused row, value or weight came from, if the source can tell more than its number. `refused`
+  /// has the argument "points" or "weights", and counts in this source's rows and columns.
+  virtual std::optional<error_place> locate(const error_fields& /*refused*/) const { return {}; }
 };
 
 /// A source made of a function with the parameters of `row_source::read`.

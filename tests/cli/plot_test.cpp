@@ -2,10 +2,10 @@
 #include <map>
 #include <random>
 
-#include "host/plot/axis.hpp"
-#include "host/plot/colours.hpp"
-#include "host/plot/figure.hpp"
-#include "host/plot/principal.hpp"
+#include "host/apps/plot/axis.hpp"
+#include "host/apps/plot/colours.hpp"
+#include "host/apps/plot/figure.hpp"
+#include "host/apps/plot/principal.hpp"
 #include "host/runtime/format.hpp"
 #include "tests/cli/program.hpp"
 #include "tests/support/environment.hpp"

@@ -22,7 +22,7 @@ add_library(parsers STATIC ${sources} harness.cpp platform.cpp)
 target_include_directories(parsers PUBLIC ${root} ${root}/include)
 target_link_libraries(parsers PUBLIC ZLIB::ZLIB isal xxhash)
 target_link_options(parsers PUBLIC -fsanitize=fuzzer,address,undefined)
-set_source_files_properties(${root}/host/io/spill.cpp ${root}/host/io/input_stream.cpp PROPERTIES
+set_source_files_properties(${root}/host/runtime/spill_store.cpp ${root}/host/io/input_stream.cpp PROPERTIES
   COMPILE_DEFINITIONS "mmap=heap_mmap;mremap=heap_mremap;munmap=heap_munmap")
 
 foreach(parser IN ITEMS checkpoint exif idx npy sequence text vectors)

@@ -1,4 +1,4 @@
-#include "host/kmeans/checkpoint_format.hpp"
+#include "host/kmeans/model/checkpoint_format.hpp"
 #include "host/runtime/checksum.hpp"
 #include "tests/fuzz/harness.hpp"
 

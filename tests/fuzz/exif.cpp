@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
 
-#include "host/io/image/orientation.hpp"
+#include "host/io/formats/image/orientation.hpp"
 #include "tests/fuzz/harness.hpp"
 
 void tessera::fuzzing::fuzz(std::string_view bytes) {

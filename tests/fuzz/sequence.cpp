@@ -1,8 +1,8 @@
 #include <tessera/error.hpp>
 
-#include "host/io/sequence/open.hpp"
-#include "host/io/sequence/reader.hpp"
-#include "host/io/sequence/vector_file.hpp"
+#include "host/io/formats/sequence/open.hpp"
+#include "host/io/formats/sequence/reader.hpp"
+#include "host/io/formats/sequence/vector_file.hpp"
 #include "host/mahout/writables.hpp"
 #include "tests/fuzz/harness.hpp"
 
@@ -28,7 +28,7 @@ void decode_cluster(std::string_view value_class, std::string_view value) {
 void fuzz(std::string_view bytes) {
   const unsigned choice = take_choice(bytes);
   const sequence::shared_file file =
-      sequence::open_shared(file_with(bytes, ".seq"), std::make_shared<io::spill_space>());
+      sequence::open_shared(file_with(bytes, ".seq"), std::make_shared<spill_space>());
   sequence::record_reader reader(file);
   const std::string& values = reader.head().value_class;
   index_t records = 0;

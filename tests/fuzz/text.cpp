@@ -1,7 +1,7 @@
 #include <bit>
 
-#include "host/io/text/cell.hpp"
-#include "host/io/text/quick_number.hpp"
+#include "host/io/formats/text/cell.hpp"
+#include "host/io/formats/text/quick_number.hpp"
 #include "tests/fuzz/harness.hpp"
 
 namespace tessera::fuzzing {

@@ -1,6 +1,6 @@
 // wgmma is the default on Hopper. If it is faulty there, it is caught and the plain kernel gives the result.
 #include "host/comm/membership.hpp"
-#include "host/comm/share.hpp"
+#include "host/runtime/index_range.hpp"
 #include "tests/gpu/planted_screen.hpp"
 #include "tests/gpu/tuned.hpp"
 #include "tests/io/scratch.hpp"
@@ -78,11 +78,11 @@ TEST_F(GpuFallback, AllRanksStartAgainIfOneIsWrong) {
   const kernels::backend& steps = steps_with(screen_fault::after_self_test, 1);
   const std::vector<double> centers = values_of(expected().centers);
   run_on_each({device::gpus({0, 1})}, [&](const rank_group& ranks) {
-    const share rows = share::of(points.rows(), ranks.rank(), 2);
+    const index_range rows = index_range::of(points.rows(), ranks.rank(), 2);
     memory_source source(points.view().slice(rows.first, rows.count));
     job work(ranks.how(), ranks.member(), steps);
     work.gpu_tuning = "";
-    ranks.member().watch(work.on);
+    ranks.member().watch(work.queue);
     EXPECT_EQ(values_of(fit(work, source, options).centers), centers);
   });
   EXPECT_EQ(real_launches(), 3 + 3 + 3);

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <optional>
 
-#include "kernels/cuda/screen_guard.cuh"
+#include "kernels/cuda/kmeans/screen_guard.cuh"
 
 namespace tessera::testing {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "host/kmeans/agreement.hpp"
 #include "host/kmeans/clustering.hpp"
-#include "kernels/cuda/skip_notes.hpp"
+#include "kernels/cuda/kmeans/skip_notes.hpp"
 #include "tests/gpu/tuned.hpp"
 #include "tests/kmeans/oracle.hpp"
 
@@ -17,8 +17,8 @@ class stepper {
       : points_(points),
         work_(tuned_job(tuning, ranks_, memory)),
         source_(points),
-        data_(*work_, source_, agree_on_shape(*work_, source_), {metric::euclidean, k, 0}) {
-    data_.survey_all();
+        data_(*work_, source_, shape_of_job(*work_, source_), {metric::euclidean, k, 0}) {
+    data_.validate_all();
     start(k);
   }
 

@@ -1,5 +1,5 @@
 // Every row of the GPU's tuning table gives the oracle's labels, whichever shapes it is meant for.
-#include "kernels/cuda/tuning.hpp"
+#include "kernels/cuda/kmeans/tuning.hpp"
 
 #include <cuda_runtime_api.h>
 

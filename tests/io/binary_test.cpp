@@ -2,7 +2,7 @@
 #include <limits>
 #include <numeric>
 
-#include "host/io/npy.hpp"
+#include "host/io/formats/npy.hpp"
 #include "host/runtime/format.hpp"
 #include "tests/io/scratch.hpp"
 

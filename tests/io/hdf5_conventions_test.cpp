@@ -3,7 +3,7 @@
 
 #include <tessera/array/file.hpp>
 
-#include "host/io/hdf5/hdf5.hpp"
+#include "host/io/formats/hdf5/hdf5.hpp"
 #include "host/runtime/format.hpp"
 #include "tests/io/file_limit.hpp"
 #include "tests/io/hdf5_maker.hpp"

@@ -3,7 +3,7 @@
 
 #include <numeric>
 
-#include "host/io/hdf5/hdf5.hpp"
+#include "host/io/formats/hdf5/hdf5.hpp"
 #include "tests/io/scratch.hpp"
 
 namespace tessera::testing {

@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "host/io/npy.hpp"
+#include "host/io/formats/npy.hpp"
 #include "tests/io/scratch.hpp"
 #include "tests/support/environment.hpp"
 

@@ -1,11 +1,11 @@
-#include "kernels/common/exact_sum.hpp"
+#include "kernels/common/kmeans/exact_sum.hpp"
 
 #include <vector>
 
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
-#include "kernels/common/survey.hpp"
+#include "kernels/common/kmeans/validate.hpp"
 
 namespace tessera::kernels {
 namespace {

@@ -1,6 +1,6 @@
 #include <ranges>
 
-#include "host/kmeans/merging.hpp"
+#include "host/kmeans/seeding/merge.hpp"
 #include "host/runtime/resolve.hpp"
 #include "tests/kmeans/rows.hpp"
 

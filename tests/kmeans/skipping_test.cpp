@@ -6,7 +6,7 @@
 #include "host/kmeans/agreement.hpp"
 #include "host/kmeans/lloyd.hpp"
 #include "host/runtime/resolve.hpp"
-#include "kernels/cpu/skipping.hpp"
+#include "kernels/cpu/kmeans/skipping.hpp"
 #include "tests/kmeans/rows.hpp"
 
 namespace tessera::testing {
@@ -31,10 +31,10 @@ bool starts_to_skip(const matrix& points, int k) {
   alone ranks;
   const job work(resolve({device::cpu()}, nullptr), ranks);
   memory_source source(points);
-  dataset data(work, source, agree_on_shape(work, source), {metric::euclidean, k, 0});
-  data.survey_all();
+  dataset data(work, source, shape_of_job(work, source), {metric::euclidean, k, 0});
+  data.validate_all();
   clustering clusters(
-      data, checked_centers(work.on, "", points.view().slice(0, k), dtype::float32, metric::euclidean),
+      data, checked_centers(work.queue, "", points.view().slice(0, k), dtype::float32, metric::euclidean),
       dtype::float32);
   double error = HUGE_VAL;
   standard_rules rules(0, error);

@@ -1,8 +1,8 @@
 // Reads back what a run wrote.
 #pragma once
-#include "host/io/parts.hpp"
-#include "host/io/sequence/open.hpp"
-#include "host/io/sequence/reader.hpp"
+#include "host/io/formats/sequence/open.hpp"
+#include "host/io/formats/sequence/reader.hpp"
+#include "host/io/table/parts.hpp"
 #include "host/mahout/clusters.hpp"
 #include "host/runtime/format.hpp"
 #include "tests/cli/program.hpp"

@@ -1,8 +1,8 @@
 #include <cmath>
 #include <random>
 
-#include "host/io/sequence/open.hpp"
-#include "host/io/sequence/vector_file.hpp"
+#include "host/io/formats/sequence/open.hpp"
+#include "host/io/formats/sequence/vector_file.hpp"
 #include "host/runtime/format.hpp"
 #include "tests/mahout/hadoop.hpp"
 #include "tests/support/environment.hpp"

@@ -13,7 +13,9 @@ namespace {
 const matrix points = make_blobs({240, 3});
 const kmeans_options plain = {.k = 4, .max_iterations = 4, .tolerance = 0};
 
-share own_share(const rank_group& ranks) { return share::of(points.rows(), ranks.rank(), ranks.size()); }
+index_range own_share(const rank_group& ranks) {
+  return index_range::of(points.rows(), ranks.rank(), ranks.size());
+}
 matrix_view own_rows(const rank_group& ranks) { return rows_in(points, own_share(ranks)); }
 
 std::string on_last(const rank_group& ranks) {
@@ -149,7 +151,7 @@ TEST_P(Job, AnAlarmEndsALongPassAndAStuckCollective) {
       const buffer all = on.zeros<double>(ranks.size());
       const buffer own = on.zeros<double>(1);
       const auto work = [&] {
-        member.sum_shares(on, all.as<std::int64_t>(), own.as<std::int64_t>(), 1);
+        member.reduce_scatter(on, all.as<std::int64_t>(), own.as<std::int64_t>(), 1);
         if (is_last(ranks)) throw device_error("a launch failed");
         others_work();
       };
@@ -158,7 +160,7 @@ TEST_P(Job, AnAlarmEndsALongPassAndAStuckCollective) {
     fail_during([&] { poll_until([&] { return on.wait(), false; }); });
     fail_during([&] {
       const buffer centers = on.zeros<double>(ranks.size());
-      member.gather_shares(on, centers.as<double>(), 1);
+      member.all_gather(on, centers.as<double>(), 1);
       on.download(centers.as<double>(), ranks.size());
     });
     expect_still_usable(ranks);

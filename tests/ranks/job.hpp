@@ -4,7 +4,7 @@
 #include <string>
 
 #include "host/comm/membership.hpp"
-#include "host/comm/share.hpp"
+#include "host/runtime/index_range.hpp"
 #include "tests/kmeans/rows.hpp"
 
 namespace tessera::testing {
@@ -36,7 +36,7 @@ inline const execution one_thread{.device = device::cpu(), .threads = 1};
 inline bool is_last(const rank_group& ranks) { return ranks.rank() == ranks.size() - 1; }
 
 /// Shares that grow with the rank. Among three or more, rank 1 has none.
-inline share uneven_share(index_t total, const rank_group& ranks) {
+inline index_range uneven_share(index_t total, const rank_group& ranks) {
   const auto start = [&](index_t rank) {
     if (rank == 1 && ranks.size() > 2) rank = 2;
     return total * rank * rank / ranks.size() / ranks.size();
@@ -44,12 +44,12 @@ inline share uneven_share(index_t total, const rank_group& ranks) {
   return {start(ranks.rank()), start(ranks.rank() + 1) - start(ranks.rank())};
 }
 
-inline matrix_view rows_in(const matrix& points, share rows) {
+inline matrix_view rows_in(const matrix& points, index_range rows) {
   return points.view().slice(rows.first, rows.count);
 }
 
 /// `whole` has the labels of all rows, and `own` those of `rows`.
-inline void expect_share_of(kmeans_model whole, share rows, const kmeans_model& own) {
+inline void expect_share_of(kmeans_model whole, index_range rows, const kmeans_model& own) {
   whole.labels = {whole.labels.begin() + rows.first, whole.labels.begin() + rows.end()};
   expect_same_bits(own, whole);
 }

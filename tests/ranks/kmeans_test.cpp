@@ -16,7 +16,7 @@ struct problem {
     expected = kmeans(points, whole, one_thread);
   }
 
-  void check(const rank_group& ranks, share rows) const {
+  void check(const rank_group& ranks, index_range rows) const {
     kmeans_options own = options;
     own.weights = rows.in(std::span(weights));
     expect_share_of(expected, rows, kmeans(ranks, rows_in(points, rows), own));
@@ -95,7 +95,7 @@ TEST_P(Job, SummationOrderDoesNotShow) {
   const problem normal(make_blobs({large ? 100'000 : 500, 16}), {.k = large ? 256 : 24, .max_iterations = 4});
   on_every_rank([&](const rank_group& ranks) {
     for (int run = 0; run < 2; ++run)
-      normal.check(ranks, share::of(normal.points.rows(), ranks.rank(), ranks.size()));
+      normal.check(ranks, index_range::of(normal.points.rows(), ranks.rank(), ranks.size()));
   });
 }
 
@@ -106,7 +106,7 @@ TEST_P(Job, OnlyTheTotalOfRowsIsComparedWithK) {
     const auto first = [&](int rank) {
       return rank < std::min(ranks.size(), 4) ? std::array{0, 2, 2, 4}[rank] : 5;
     };
-    const share rows = {first(ranks.rank()), first(ranks.rank() + 1) - first(ranks.rank())};
+    const index_range rows = {first(ranks.rank()), first(ranks.rank() + 1) - first(ranks.rank())};
     const matrix_view own = rows.count > 0 ? rows_in(points, rows) : matrix_view();
     for (const kmeans_options& options : {kmeans_options{.k = 3}, kmeans_options{.initial_centers = start}}) {
       const kmeans_model model = kmeans(ranks, own, options);
@@ -121,7 +121,7 @@ TEST_P(Job, OnlyTheTotalOfRowsIsComparedWithK) {
 TEST_P(Job, StreamedSharesGiveTheSameBits) {
   const problem each(make_blobs({900, 12, dtype::float32, 5, 1, 2}), {.k = 5, .max_iterations = 3});
   on_every_rank([&](const rank_group& ranks) {
-    const share rows = uneven_share(900, ranks);
+    const index_range rows = uneven_share(900, ranks);
     memory_source stored(rows_in(each.points, rows));
     callback_source source(stored.shape(), std::bind_front(&memory_source::read, &stored));
     callback_source whole({dtype::float32, 900, 12}, nullptr);  // refused before it is read
@@ -137,7 +137,7 @@ TEST_P(Job, PredictLabelsEachRanksRows) {
   const matrix centers = make_blobs({.rows = 9, .columns = 20, .seed = 2});
   const oracle::labelling expected = oracle::label(points, centers);
   on_every_rank([&](const rank_group& ranks) {
-    const share rows = uneven_share(300, ranks);
+    const index_range rows = uneven_share(300, ranks);
     std::vector<label_t> labels(rows.count);
     std::vector<double> distances(rows.count);
     predict(ranks, rows_in(points, rows), centers, labels, {.distances_out = distances});
@@ -170,7 +170,7 @@ TEST_P(Job, ARunResumesOnAnotherNumberOfRanks) {
       };
       return options;
     };
-    const share rows = uneven_share(400, ranks);
+    const index_range rows = uneven_share(400, ranks);
     const bool leads = ranks.rank() == 0;
     EXPECT_THROW(kmeans(ranks, rows_in(each.points, rows), stopping_at(leads ? 2 : -1, false)), cancelled);
     ranks.together([&] {

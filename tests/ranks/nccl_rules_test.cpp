@@ -31,7 +31,7 @@ class NcclRules : public Job {
       queue on(ranks.how());
       ranks.member().watch(on);
       const buffer value = on.upload(std::vector<std::int64_t>{1});
-      ranks.member().sum(on, value.as<std::int64_t>(), 1);
+      ranks.member().all_reduce(on, value.as<std::int64_t>(), 1);
       once_queued();
       total = on.download(value.as<std::int64_t>(), 1).front();
     });

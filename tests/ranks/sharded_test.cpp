@@ -4,7 +4,7 @@
 #include <random>
 #include <sstream>
 
-#include "host/sharded/moves.hpp"
+#include "host/array/sharded/moves.hpp"
 #include "tests/array/hard_filters.hpp"
 #include "tests/ranks/device_functions.hpp"
 #include "tests/ranks/job.hpp"

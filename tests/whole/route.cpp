@@ -2,14 +2,14 @@
 
 #include <mutex>
 
-#include "host/comm/share.hpp"
+#include "host/runtime/index_range.hpp"
 
 namespace tessera::testing {
 
 kmeans_model route::fit(row_source& source, const kmeans_options& options) const {
   const source_shape shape = source.shape();
   std::mutex reading;
-  const auto rows_of = [&](share own) {
+  const auto rows_of = [&](index_range own) {
     return callback_source({shape.type, own.count, shape.columns, shape.weighted},
                            [&, own](index_t first, auto... rest) {
                              const std::scoped_lock one_at_a_time(reading);
@@ -33,7 +33,7 @@ kmeans_model route::fit(row_source& source, const kmeans_options& options) const
   run_on_each(
       ranks,
       [&](const rank_group& group) {
-        const share own = share::of(shape.rows, group.rank(), group.size());
+        const index_range own = index_range::of(shape.rows, group.rank(), group.size());
         callback_source rows = rows_of(own);
         kmeans_options mine = options;
         mine.labels_out = own.in(std::span(labels));

@@ -1,0 +1,27 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)
+
+add_executable(tessera_cli
+  main.cpp arguments.cpp blame.cpp checkpoint_file.cpp interrupt.cpp model_folder.cpp options.cpp outputs.cpp
+  fit_options.cpp folder_switch.cpp plot_sampler.cpp points.cpp terminal.cpp
+  check.cpp convert.cpp info.cpp kmeans.cpp predict.cpp arrays.cpp filter.cpp transpose.cpp)
+set_target_properties(tessera_cli PROPERTIES OUTPUT_NAME tessera)
+target_link_libraries(tessera_cli PRIVATE
+  tessera tessera_internal tessera_plot CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
+# Nothing here runs once a value, and these libraries are slow to optimise.
+set_source_files_properties(arguments.cpp model_folder.cpp PROPERTIES COMPILE_OPTIONS -O1)
+
+target_sources(tessera_cli PRIVATE joined_column.cpp launch.cpp)
+target_link_libraries(tessera_cli PRIVATE ${CMAKE_DL_LIBS})
+if(TARGET tessera::mpi)
+  # The program looks for this module in its own folder.
+  add_library(tessera_launcher MODULE launcher_module.cpp ../../comm/mpi_channel.cpp)
+  target_include_directories(tessera_launcher PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(tessera_launcher PRIVATE MPI::MPI_CXX)
+  set_target_properties(tessera_launcher PROPERTIES
+    PREFIX "" OUTPUT_NAME tessera-mpi LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  add_dependencies(tessera_cli tessera_launcher)
+endif()
+add_subdirectory(mahout)
+tessera_compile_by_folder(tessera_cli)

@@ -1,0 +1,105 @@
+#include <limits>
+#include <memory>
+
+#include <tessera/kmeans.hpp>
+
+#include "host/apps/cli/blame.hpp"
+#include "host/apps/cli/commands.hpp"
+#include "host/apps/cli/launch.hpp"
+#include "host/apps/cli/model_folder.hpp"
+#include "host/apps/cli/options.hpp"
+#include "host/apps/cli/outputs.hpp"
+#include "host/apps/cli/points.hpp"
+#include "host/apps/cli/row_results.hpp"
+#include "host/io/formats/formats.hpp"
+
+namespace tessera::cli {
+namespace {
+
+struct predict_settings {
+  std::string model_path;
+  std::vector<std::string> inputs;
+  std::string labels_path;
+  std::string distances_path;
+  std::optional<metric> measure;
+  column_scaling scaling;
+  read_options reading;
+  execution how;
+};
+
+/// Reads the centers, and settles from the model whatever the options leave open.
+table load_model(predict_settings& given) {
+  if (!std::filesystem::is_directory(given.model_path)) {
+    table centers = read_centers_file(given.model_path, {.keep_ids = true});
+    if (!centers.columns.names.empty()) given.reading.like = centers.columns;
+    return centers;
+  }
+  const auto [recipe, centers] = read_model(model_folder(given.model_path));
+  given.reading.like = recipe.columns;
+  given.scaling = recipe.scaling;
+  if (!given.measure) given.measure = recipe.metric;
+  if (!given.reading.type) given.reading.type = recipe.converted_to;
+  return centers;
+}
+
+void label(const predict_settings& given, file_source& points, const table& centers, outputs& results) {
+  const index_t first_row = tally(points.shape().rows).before;
+  row_results<label_t> labels(results, given.labels_path, points, -1, given.how);
+  std::optional<row_results<double>> distances;
+  if (!given.distances_path.empty())
+    distances.emplace(results, given.distances_path, points, std::numeric_limits<double>::quiet_NaN(),
+                      given.how);
+  const auto take = [&](index_t, std::span<const label_t> found, std::span<const double> measured) {
+    labels.write(found);
+    if (distances) distances->write(measured);
+  };
+  try {
+    predict_of_job(points, centers.values, take,
+                   {given.measure.value_or(metric::euclidean), distances.has_value(), given.scaling},
+                   points.beside(given.how));
+  } catch (const input_error& problem) {
+    if (is_from_another_rank()) throw;
+    throw blame_file(problem, points, first_row, "centers", centers);
+  }
+  labels.finish();
+  if (distances) distances->finish();
+}
+
+void run_predict(predict_settings given) {
+  given.how = take_place(given.how);  // a missing GPU should not wait for the reading
+  std::vector<std::filesystem::path> targets = {given.labels_path};
+  if (!given.distances_path.empty()) targets.emplace_back(given.distances_path);
+  for (const auto& target : targets) io::format_to_write(target);
+  const model_folder folder(given.model_path);
+  std::vector<std::string> inputs = input_files(given.inputs, targets);
+  inputs.insert(inputs.end(), {given.model_path, folder.centers, folder.input_centers, folder.summary});
+  outputs results(targets, inputs);
+
+  const table centers = load_model(given);
+  given.reading.drop_zero_rows =
+      given.reading.drop_missing && given.measure == metric::cosine && given.scaling.means.empty();
+  file_source points = open_points(given.inputs, {.reading = given.reading}, given.how);
+  label(given, points, centers, results);
+  results.commit();
+  report_side_notes(centers);
+  report_notes(points);
+}
+
+}  // namespace
+
+action predict_command(arguments& args) {
+  const auto given = std::make_shared<predict_settings>();
+  args.text({"MODEL", "DIR|FILE", "A folder that kmeans wrote, or a file of centers", true},
+            given->model_path);
+  args.texts({"INPUT", "FILE", "Files or folders of rows, joined in the order given", true}, given->inputs);
+  args.text({"-o,--output", "FILE", "The labels, in the format that the name tells", true},
+            given->labels_path);
+  args.text({"--distances", "FILE", "Also write each row's distance to its center"}, given->distances_path);
+  args.option({"--metric", "NAME", "As for kmeans (default: the model's, or euclidean)"},
+              [given](const std::string& name) { given->measure = parse_metric(name); });
+  declare_reading(args, given->reading);
+  declare_execution(args, given->how);
+  return [given] { run_predict(*given); };
+}
+
+}  // namespace tessera::cli

@@ -1,0 +1,46 @@
+#include "host/apps/cli/terminal.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "host/apps/cli/launch.hpp"
+#include "host/io/table/columns.hpp"
+#include "host/runtime/format.hpp"
+
+namespace tessera::cli {
+namespace {
+
+constexpr const char* erase_line = "\r\x1b[K";
+
+}  // namespace
+
+void report(std::string message) {
+  if (!is_first_rank()) return;
+  std::fprintf(stderr, "tessera: %s\n", io::on_one_line(std::move(message)).c_str());
+}
+
+progress_bar::~progress_bar() {
+  if (last_drawn_ != std::chrono::steady_clock::time_point{}) std::fputs(erase_line, stderr);
+}
+
+bool progress_bar::wanted() { return isatty(STDERR_FILENO) == 1; }
+
+void progress_bar::show(const kmeans_progress& progress) {
+  const auto now = std::chrono::steady_clock::now();
+  if (now - last_drawn_ < std::chrono::milliseconds(100)) return;
+  last_drawn_ = now;
+
+  constexpr index_t width = 20;
+  const bool seeding = progress.at == kmeans_progress::stage::seeding;
+  const std::string filled(width * progress.done / std::max<index_t>(progress.total, 1), '#');
+  const std::string line = formatted(
+      "{}{}{}{} [{:{}}] {}/{}{}", erase_line, last_k_ > 0 ? formatted("k {}/{}: ", progress.k, last_k_) : "",
+      restarts_ > 1 ? formatted("start {}/{}: ", progress.restart + 1, restarts_) : "",
+      seeding ? "seeding" : "iterating", filled, width, progress.done, progress.total,
+      seeding ? "" : formatted(", {} rows moved", progress.moved));
+  std::fputs(line.c_str(), stderr);
+}
+
+}  // namespace tessera::cli

@@ -1,0 +1,47 @@
+// Moving parts of arrays between ranks. Every function runs inside `rank_group::together`.
+#pragma once
+#include <optional>
+
+#include <tessera/sharded/sharded.hpp>
+
+#include "host/runtime/index_range.hpp"
+
+namespace tessera::detail {
+
+/// What `work` returns, made as one call of all ranks.
+template <class Work>
+auto together(const rank_group& ranks, const Work& work) {
+  std::optional<decltype(work())> result;
+  ranks.together([&] { result = work(); });
+  return *std::move(result);
+}
+
+inline index_range held_by(const shards& parts, int rank) {
+  return {parts.bounds[rank], parts.bounds[rank + 1] - parts.bounds[rank]};
+}
+
+/// A view of some indices of the first axis.
+strided records(const strided& array, index_range indices);
+/// Uninitialised, and like `model` but for the length of the first axis.
+strided allocate_records(const strided& model, index_t count);
+
+struct addressed {
+  int peer;
+  strided part;  ///< contiguous
+};
+
+/// Fills `in` from the other ranks' `out` and this one's, in order, and waits.
+void exchange(const rank_group& ranks, const std::vector<addressed>& out, const std::vector<addressed>& in);
+
+/// The runs of the first axis that `wanted` gives for this rank, joined. It must be the same on all ranks.
+strided fetch(const shards& parts, const std::function<std::vector<index_range>(int rank)>& wanted);
+
+/// A rank's even share of the blocks that the first axis is reduced in. Only the very last may be short.
+struct own_blocks {
+  explicit own_blocks(const shards& parts);
+
+  index_t length;  ///< of a block
+  strided elements;
+};
+
+}  // namespace tessera::detail

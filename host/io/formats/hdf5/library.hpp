@@ -1,0 +1,84 @@
+// What reading and writing share of the HDF5 library: its handles, its errors and its types.
+#pragma once
+#include <hdf5.h>
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "host/io/formats/rows.hpp"
+
+namespace tessera::io::hdf5 {
+
+/// Within its scope, on this thread, the library prints nothing. Then the caller's error handler is back.
+class quiet {
+ public:
+  quiet();
+  ~quiet();
+  quiet(const quiet&) = delete;
+  quiet& operator=(const quiet&) = delete;
+
+ private:
+  H5E_auto2_t printer_ = nullptr;
+  herr_t (*old_style_printer_)(void*) = nullptr;
+  void* argument_ = nullptr;
+};
+
+/// Owns an identifier of any kind.
+class handle {
+ public:
+  handle() = default;
+  explicit handle(hid_t id) : id_(id) {}
+  handle(handle&& other) noexcept : id_(other.release()) {}
+  handle& operator=(handle other) noexcept {
+    std::swap(id_, other.id_);
+    return *this;
+  }
+  ~handle() {
+    if (id_ < 0) return;
+    const quiet silence;
+    H5Idec_ref(id_);
+  }
+
+  operator hid_t() const { return id_; }
+  hid_t release() { return std::exchange(id_, H5I_INVALID_HID); }
+
+ private:
+  hid_t id_ = H5I_INVALID_HID;
+};
+
+/// Returns what a call returned, or throws `file_error` with the name and the library's own words.
+hid_t checked(const std::string& name, hid_t result);
+
+/// The part of "file.h5:/name" after the colon; empty if there is none.
+std::string dataset_of(const std::string& path);
+
+/// The properties with which every file is opened.
+handle file_access();
+
+/// Does without the library's lock where that fails, as on many cluster file systems. Errors begin with
+/// `name`.
+handle open_for_reading(const std::string& name, const std::filesystem::path& path);
+
+handle native_type(dtype type);
+
+/// The extents of a dataset's chunks; none if it has no chunks.
+std::vector<hsize_t> chunk_of(hid_t dataset);
+
+/// Another than the one that was opened, if the object's path goes through an external link.
+std::filesystem::path file_holding(hid_t object);
+
+/// For the calls that fill a buffer with text, and return its length.
+template <class Call, class... Arguments>
+std::string fetch_text(Call call, Arguments... arguments) {
+  std::string text(std::max<ssize_t>(call(arguments..., nullptr, 0), 0), ' ');
+  call(arguments..., text.data(), text.size() + 1);
+  return text;
+}
+
+template <class Extents>
+auto product(const Extents& extents) {
+  return std::ranges::fold_left(extents, 1, std::multiplies());
+}
+
+}  // namespace tessera::io::hdf5

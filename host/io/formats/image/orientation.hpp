@@ -1,0 +1,27 @@
+// Exif's orientation: a camera stores the pixels as its sensor lay, and notes how they are to be shown.
+#pragma once
+#include <string_view>
+
+#include "host/io/formats/nd_array.hpp"
+
+namespace tessera::io {
+
+/// What stands before the Exif data in a JPEG, and in some PNGs.
+inline constexpr std::string_view exif_signature{"Exif\0\0", 6};
+
+/// The steps that make the stored pixels upright, in this order.
+struct orientation {
+  bool reverse_rows = false;
+  bool reverse_columns = false;
+  bool transpose = false;
+
+  bool operator==(const orientation&) const = default;
+};
+
+/// No step if the tag is absent or malformed, since viewers then show the pixels as they are stored.
+orientation read_orientation(std::string_view exif);
+
+/// `image` is rows x columns, perhaps with channels.
+nd_array upright(const nd_array& image, orientation turn);
+
+}  // namespace tessera::io

@@ -1,0 +1,22 @@
+// Tells the lines at the top of a table apart: titles, the header, units, and the first row.
+#pragma once
+#include <span>
+#include <string>
+
+#include "host/io/formats/text/dialect.hpp"
+#include "host/io/formats/text/lines.hpp"
+
+namespace tessera::io {
+
+struct table_top {
+  const char* rows_start;
+  std::vector<std::string> names = {};  ///< one a column, or none
+  index_t header_line = 0;
+};
+
+/// `records` are the first of `text`, less its comments, and not none. Refuses a first line that could as
+/// well be a header as a row.
+table_top find_top(const text_head& file, std::string_view text, std::span<const record> records,
+                   const row_pattern& pattern, const read_options& options, std::vector<std::string>& notes);
+
+}  // namespace tessera::io

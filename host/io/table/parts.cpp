@@ -1,0 +1,106 @@
+#include "host/io/table/parts.hpp"
+
+#include <algorithm>
+
+#include <tessera/error.hpp>
+
+#include "host/io/file_name.hpp"
+#include "host/runtime/format.hpp"
+
+namespace tessera::io {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+/// Sorts in natural order: each number has its length before it, and no leading zeros.
+std::string natural_key(std::string_view name) {
+  constexpr std::string_view digits = "0123456789";
+  std::string key;
+  while (!name.empty()) {
+    std::string_view number = name.substr(0, name.find_first_not_of(digits));
+    if (number.empty()) {
+      key += name.front();
+      name.remove_prefix(1);
+      continue;
+    }
+    name.remove_prefix(number.size());
+    while (number.starts_with('0')) number.remove_prefix(1);
+    key.append({digits.front(), static_cast<char>(number.size())}).append(number);
+  }
+  return key;
+}
+
+std::vector<fs::path> parts_in(const fs::path& folder, part_order order) {
+  std::error_code problem;
+  for (const char* metadata : {"zarr.json", ".zarray", ".zgroup"})
+    if (fs::exists(folder / metadata, problem))
+      throw file_error(formatted("{}: this is a Zarr store, which tessera does not read", folder.string()));
+  std::vector<fs::path> parts;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, problem))
+    if (is_part_name(entry.path().filename())) parts.push_back(entry);
+  if (problem) throw file_error(formatted("{}: {}", folder.string(), problem.message()));
+  // A task that had no rows leaves an empty part.
+  std::erase_if(parts, [&](const fs::path& part) { return fs::file_size(part, problem) == 0; });
+  if (parts.empty()) throw file_error(formatted("{}: the folder holds no file of rows", folder.string()));
+  std::ranges::sort(parts);
+  if (order == part_order::natural)
+    std::ranges::stable_sort(parts, {}, [](const fs::path& part) { return natural_key(part.native()); });
+  return parts;
+}
+
+index_t size_to_share(const fs::path& file) {
+  std::error_code problem;
+  const std::uintmax_t size = fs::file_size(file_of(file), problem);
+  if (problem)
+    throw file_error(formatted(
+        "{}: {}", file.string(),
+        fs::exists(file_of(file)) ? "several processes can share only a regular file" : problem.message()));
+  return std::max<index_t>(static_cast<index_t>(size), 1);
+}
+
+}  // namespace
+
+bool is_part_name(const std::string& name) {
+  return !name.starts_with('_') && !name.starts_with('.') && !name.ends_with(".crc");
+}
+
+std::vector<fs::path> list_parts(const std::vector<fs::path>& paths, part_order order) {
+  if (paths.empty()) throw input_error("no file was given");
+  std::vector<fs::path> files;
+  std::error_code absent;
+  for (const fs::path& path : paths)
+    std::ranges::copy(fs::is_directory(path, absent) ? parts_in(path, order) : std::vector{path},
+                      std::back_inserter(files));
+  return files;
+}
+
+std::optional<std::string> note_on_order(const std::vector<fs::path>& files) {
+  const auto late = std::ranges::adjacent_find(files, [](const fs::path& a, const fs::path& b) {
+    return a.native() < b.native() && natural_key(a.native()) > natural_key(b.native());
+  });
+  if (late == files.end()) return {};
+  return formatted(
+      "the files are joined as they were given, {} before {}; name their folder for numeric order",
+      late[0].filename().string(), late[1].filename().string());
+}
+
+std::vector<file_share> share_out(const std::vector<fs::path>& files, const process_share& processes) {
+  if (processes.rank < 0 || processes.rank >= processes.size)
+    throw input_error(formatted("there is no rank {} of {} processes", processes.rank, processes.size));
+  std::vector<file_share> shares(files.size());
+  if (processes.size == 1) return shares;
+  if (!processes.gather) throw input_error("several processes need a function that gathers");
+
+  index_t total = 0;
+  for (std::size_t i = 0; i < files.size(); ++i) total += shares[i].whole = size_to_share(files[i]);
+  const auto [begin, end] = file_share{processes.rank, processes.rank + 1, processes.size}.of(total);
+  for (index_t before = 0; file_share& share : shares) {
+    share.begin = std::clamp<index_t>(begin - before, 0, share.whole);
+    share.end = std::clamp<index_t>(end - before, 0, share.whole);
+    before += share.whole;
+  }
+  return shares;
+}
+
+}  // namespace tessera::io

@@ -1,0 +1,217 @@
+#include "host/io/table/table_reader.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <utility>
+
+#include <tessera/buffer.hpp>
+#include <tessera/error.hpp>
+
+#include "host/io/formats/formats.hpp"
+#include "host/io/formats/nd_array.hpp"
+#include "host/io/table/columns.hpp"
+#include "host/io/table/convert.hpp"
+#include "host/runtime/float_mode.hpp"
+#include "host/runtime/format.hpp"
+
+namespace tessera {
+namespace io {
+namespace {
+
+opened_rows open_rows(const open_request& request, table& result) {
+  const auto file = std::make_shared<input_stream>(result.path);
+  const format& source = format_to_read(*file);
+  result.format = source.name;
+  return source.open(file, request, result);
+}
+
+std::string describe_file_row(const table& contents, index_t row, std::optional<index_t> column) {
+  return formatted("{}: row {}{}", contents.path.string(), row,
+                   column ? ", " + describe_column(contents.columns, contents.columns.used[*column]) : "");
+}
+
+/// How many rows are left out for one cause.
+struct drop_tally {
+  index_t count = 0;
+  index_t first = 0;
+
+  void add(index_t row) {
+    if (count++ == 0) first = row;
+  }
+};
+
+std::vector<index_t> rows_to_drop(matrix_view values, index_t first, const read_options& options,
+                                  drop_tally& missing, drop_tally& zero) {
+  std::vector<index_t> rows;
+  visit(values.type(), [&]<class T>(T) {
+    for (index_t row = 0; row < values.rows(); ++row) {
+      const std::span cells(static_cast<const T*>(values.row(row)), values.columns());
+      if (options.drop_missing &&
+          std::ranges::any_of(cells, [](T cell) { return std::isnan(static_cast<double>(cell)); }))
+        missing.add(rows.emplace_back(first + row));
+      else if (options.drop_zero_rows &&
+               std::ranges::all_of(cells, [](T cell) { return static_cast<double>(cell) == 0; }))
+        zero.add(rows.emplace_back(first + row));
+    }
+  });
+  return rows;
+}
+
+/// Text is parsed to float64, which has already rounded an integer this large.
+std::optional<misfit> find_rounded_integer(matrix_view parsed) {
+  const std::span values(static_cast<const double*>(parsed.data()), parsed.rows() * parsed.columns());
+  const index_t at =
+      std::ranges::find_if(values, [](double v) { return std::abs(v) >= 0x1p53; }) - values.begin();
+  if (at == std::ssize(values)) return {};
+  return misfit{at / parsed.columns(), at % parsed.columns(), "integers in text are exact only below 2^53"};
+}
+
+}  // namespace
+
+table_reader::table_reader(const std::filesystem::path& path, const open_request& request)
+    : description_{.path = path},
+      stored_(open_rows(request, description_)),
+      type_(request.options.type.value_or(stored_.reader->shape().type)),
+      file_rows_(stored_.reader->shape().rows()),
+      dropped_(request.space),
+      threads_(request.options.threads),
+      asked_type_(request.options.type) {
+  if (!stored_.first_row) {
+    const auto [begin, end] = request.share.of(file_rows_);
+    stored_.first_row = skipped_rows_ = begin;
+    file_rows_ = end - begin;
+  }
+  if (request.options.drop_missing || request.options.drop_zero_rows) find_missing(request.options);
+}
+
+void table_reader::find_missing(const read_options& options) {
+  const array_shape& shape = stored_.reader->shape();
+  if (!options.drop_zero_rows && visit(shape.type, []<class T>(T) { return std::is_integral_v<T>; })) return;
+  drop_tally missing, zero;
+  const index_t step = std::min(rows_per_piece(shape.row_bytes()), file_rows_);
+  const buffer piece(step * shape.row_bytes());
+  for (index_t first = 0; first < file_rows_; first += step)
+    dropped_.append(rows_to_drop(read_picked(first, std::min(step, file_rows_ - first), piece.data()), first,
+                                 options, missing, zero));
+  dropped_.trim();
+  if (missing.count > 0)
+    description_.notes.push_back(
+        formatted("a cell is missing in {} of {} rows, first in row {}; --drop-missing leaves those out",
+                  missing.count, file_rows_, *stored_.first_row + missing.first));
+  if (zero.count > 0)
+    description_.notes.push_back(formatted(
+        "{} of {} rows are zero and have no direction, first row {}; --drop-missing leaves those out",
+        zero.count, file_rows_, *stored_.first_row + zero.first));
+}
+
+matrix_view table_reader::read_picked(index_t first_file_row, index_t count, void* room) const {
+  const array_shape& shape = stored_.reader->shape();
+  stored_.reader->read(skipped_rows_ + first_file_row, count, room);
+  if (!stored_.picked.empty())
+    visit_word(size_of(shape.type), [&, width = shape.columns()]<class Word>(Word) {
+      Word* const elements = static_cast<Word*>(room);
+      std::vector<Word> kept(columns());
+      for (index_t row = 0; row < count; ++row) {
+        std::ranges::transform(stored_.picked, kept.begin(),
+                               [&](index_t column) { return elements[row * width + column]; });
+        std::ranges::copy(kept, elements + row * kept.size());
+      }
+    });
+  return {room, shape.type, count, columns()};
+}
+
+bool table_reader::is_as_stored() const {
+  return stored_.picked.empty() && dropped_.count() == 0 && type_ == stored_.reader->shape().type;
+}
+
+void table_reader::read(index_t first, index_t count, void* to, dtype wanted) {
+  if (count == 0) return;
+  if (is_as_stored() && wanted == type_) return stored_.reader->read(skipped_rows_ + first, count, to);
+
+  const array_shape& shape = stored_.reader->shape();
+  const index_t start = dropped_.file_row(first);
+  const index_t end = dropped_.file_row(first + count - 1) + 1;
+  const index_t step = std::min(rows_per_piece(shape.row_bytes()), end - start);
+  const buffer piece(step * shape.row_bytes());
+  const bool two_steps = type_ != shape.type && type_ != wanted;
+  const buffer between(two_steps ? step * columns() * size_of(type_) : 0);
+  const index_t picked_bytes = columns() * static_cast<index_t>(size_of(shape.type));
+  for (index_t top = start, done = 0; top < end; top += step) {
+    const index_t bottom = std::min(top + step, end);
+    const matrix_view all = read_picked(top, bottom - top, piece.data());
+    index_t kept = 0;
+    for_each_kept_run(top, bottom, dropped_.between(top, bottom), [&](index_t row, index_t length) {
+      std::memmove(piece.as<char>() + kept * picked_bytes, all.row(row - top), length * picked_bytes);
+      kept += length;
+    });
+    matrix_view values = all.slice(0, kept);
+    if (two_steps) {
+      convert(values, first + done, between.data(), type_);
+      values = {between.data(), type_, kept, columns()};
+    }
+    convert(values, first + done, static_cast<char*>(to) + done * columns() * size_of(wanted), wanted);
+    done += kept;
+  }
+}
+
+void table_reader::convert(matrix_view from, index_t first, void* to, dtype wanted) {
+  std::optional<misfit> bad = find_lost_digits(from, wanted, description_.dialect.has_value());
+  if (bad && wanted == asked_type_) {
+    if (!std::exchange(has_rounded_, true))
+      description_.notes.push_back(formatted("{}, so integers are rounded", bad->cause));
+    bad.reset();
+  } else if (bad) {
+    bad->cause +=
+        formatted("; leave its column out with --columns, or round it with --dtype {}", to_string(wanted));
+  }
+  if (description_.dialect && from.type() == dtype::float64 &&
+      (wanted == dtype::int64 || wanted == dtype::uint64))
+    bad = find_rounded_integer(from);
+  if (from.type() == wanted)
+    std::memcpy(to, from.data(), from.rows() * from.columns() * size_of(wanted));
+  else if (!bad)
+    bad = copy_converted(from, to, wanted, threads_);
+  if (bad) throw input_error(formatted("{}: {}", describe_place(first + bad->row, bad->column), bad->cause));
+}
+
+std::shared_ptr<void> table_reader::in_place(bool may_map) const {
+  std::shared_ptr<void> all = is_as_stored() ? stored_.reader->in_place(may_map) : nullptr;
+  if (!all) return nullptr;
+  return {all, static_cast<char*>(all.get()) + skipped_rows_ * stored_.reader->shape().row_bytes()};
+}
+
+std::string table_reader::describe_place(index_t row, std::optional<index_t> column) const {
+  return describe_file_row(description_, *stored_.first_row + dropped_.file_row(row), column);
+}
+
+void refuse_text_options(const table& binary, const read_options& options) {
+  if (options.delimiter || options.decimal || options.header || options.skip_lines > 0)
+    throw input_error(
+        formatted("{}: a delimiter, a decimal mark, a header and lines to skip are for text, but this is {}",
+                  binary.path.string(), binary.format));
+}
+
+std::string describe_place(const table& contents, index_t row, std::optional<index_t> column) {
+  for (const index_t dropped : contents.dropped_rows) row += dropped <= row ? 1 : 0;
+  return describe_file_row(contents, row, column);
+}
+
+}  // namespace io
+
+table read_table(const std::filesystem::path& path, const read_options& options) {
+  const default_float_mode mode;
+  io::table_reader reader(path, {options, std::make_shared<spill_space>()});
+  table result = reader.description();
+  if (!result.dialect) io::refuse_text_options(result, options);
+  result.dropped_rows = reader.dropped().between(0, reader.file_rows());
+  if (auto elements = reader.in_place(/*may_map=*/true)) {
+    result.values = matrix(std::move(elements), reader.type(), reader.rows(), reader.columns());
+  } else {
+    result.values = matrix(reader.type(), reader.rows(), reader.columns());
+    reader.read(0, reader.rows(), result.values.data(), reader.type());
+  }
+  return result;
+}
+
+}  // namespace tessera

@@ -1,0 +1,59 @@
+#pragma once
+#include <optional>
+#include <string>
+
+#include "host/io/formats/rows.hpp"
+#include "host/io/table/dropped_rows.hpp"
+
+namespace tessera::io {
+
+/// One file of any format as a table: the share, the columns, the rows and the type that were asked for.
+class table_reader {
+ public:
+  table_reader(const std::filesystem::path& path, const open_request& request);
+
+  /// Without its values and dropped rows.
+  const table& description() const { return description_; }
+  dtype type() const { return type_; }
+  index_t rows() const { return file_rows_ - dropped_.count(); }
+  index_t columns() const { return std::ssize(description_.columns.used); }
+  /// Of the share, dropped ones included.
+  index_t file_rows() const { return file_rows_; }
+  const dropped_rows& dropped() const { return dropped_; }
+
+  /// Writes dense rows of `wanted`, converted by way of `type()`. Throws `input_error` with the place of a
+  /// value that does not fit.
+  void read(index_t first, index_t count, void* to, dtype wanted);
+  /// As for `row_reader`.
+  std::shared_ptr<void> in_place(bool may_map) const;
+  void add_note(std::string note) { description_.notes.push_back(std::move(note)); }
+  /// As for `row_reader`.
+  void close() { stored_.reader->close(); }
+
+  /// Where an element or a row came from, as "x.csv: row 7, column 2 ('age')".
+  std::string describe_place(index_t row, std::optional<index_t> column) const;
+
+ private:
+  bool is_as_stored() const;
+  matrix_view read_picked(index_t first_file_row, index_t count, void* room) const;
+  void find_missing(const read_options& options);
+  void convert(matrix_view from, index_t first, void* to, dtype wanted);
+
+  table description_;
+  opened_rows stored_;
+  dtype type_;
+  index_t skipped_rows_ = 0;  // of the reader, before the share
+  index_t file_rows_;
+  dropped_rows dropped_;
+  int threads_;
+  std::optional<dtype> asked_type_;  // to which alone integers may be rounded
+  bool has_rounded_ = false;
+};
+
+/// For input without any text, which would otherwise ignore such options in silence.
+void refuse_text_options(const table& binary, const read_options& options);
+
+/// Where an element or a row of a whole table came from.
+std::string describe_place(const table& contents, index_t row, std::optional<index_t> column);
+
+}  // namespace tessera::io

@@ -1,0 +1,31 @@
+#pragma once
+#include "host/io/formats/rows.hpp"
+#include "host/io/output_file.hpp"
+
+namespace tessera::io {
+
+/// Writes a table piece by piece, in the format that the file's name tells and a type that the format has.
+class table_writer {
+ public:
+  /// Exactly `shape.rows` rows must follow, then `finish`. The caller commits the file.
+  table_writer(output_file& file, const source_shape& shape, const write_options& options);
+
+  dtype stored_type() const { return type_; }
+
+  /// Throws `input_error` for a value that the stored type cannot hold.
+  void write(matrix_view rows);
+  void finish() { writer_->finish(); }
+
+ private:
+  void write_dense(matrix_view rows);
+  output_file& file_;
+  dtype type_;
+  int threads_;
+  std::unique_ptr<row_writer> writer_;
+  index_t written_ = 0;
+};
+
+/// As the public `write_table`, but the caller commits the file.
+void write_table(output_file& file, matrix_view values, const write_options& options);
+
+}  // namespace tessera::io

@@ -1,0 +1,28 @@
+#pragma once
+#include <span>
+
+#include <tessera/element.hpp>
+
+namespace tessera {
+
+/// Consecutive rows or records.
+struct index_range {
+  index_t first;
+  index_t count;
+
+  /// A rank's part when `total` are dealt out evenly, in order.
+  static index_range of(index_t total, int rank, int ranks) {
+    const auto start = [&](index_t r) { return total / ranks * r + (total % ranks * r + ranks - 1) / ranks; };
+    return {start(rank), start(rank + 1) - start(rank)};
+  }
+
+  index_t end() const { return first + count; }
+
+  /// This range of `all`. An empty span, which stands for an output that is not wanted, stays empty.
+  template <class T>
+  std::span<T> in(std::span<T> all) const {
+    return all.empty() ? all : all.subspan(first, count);
+  }
+};
+
+}  // namespace tessera

@@ -1,0 +1,52 @@
+// The screen: 16-bit products that narrow the search, and the bound that makes this safe.
+//
+// Points and centers are moved into a frame and rounded to 16 bits. Each keeps its residual: the norm of
+// what rounding took away. A score is |center|^2 / 2 - point . center, so a point's half norm plus a score
+// is half the squared distance between the rounded vectors. By the triangle inequality the true distance
+// lies within the two residuals of the rounded one.
+//
+// A vector outside the frame's ball is drawn onto its surface. That brings it no farther from anything
+// inside, so it still gives lower bounds; it gives no upper bound, which an infinite residual expresses.
+#pragma once
+#include "kernels/common/arithmetic.hpp"
+
+namespace tessera::kernels {
+
+/// Even with 2^24 columns rounded outwards, half a squared distance in this ball fits an int32.
+inline constexpr double screen_radius = 30000;
+
+/// Maps a point to (point - middle) * scale. The choice affects speed only.
+struct quantizer {
+  const double* middle;  ///< padded
+  double scale;          ///< at most `max_scale`
+
+  /// Below this, squares that underflow in the reference distance stay within a residual's slack.
+  static constexpr double max_scale = 0x1p400;
+
+  /// The scale that keeps a vector within the ball, from its squared distance to the middle.
+  TESSERA_INLINE double scale_within_ball(double squared_distance) const {
+    const double onto_surface = screen_radius / std::sqrt(squared_distance);
+    return onto_surface < scale ? onto_surface : scale;
+  }
+};
+
+/// Rounds up. The slack covers float64's errors in the frame, here, and in the reference distance.
+TESSERA_INLINE float residual_from(double squared) {
+  return std::sqrt(static_cast<float>(squared)) * (1 + 0x1p-20F) + 0x1p-10F;
+}
+
+struct screen_bound {
+  float widest_residual;  ///< among the centers
+  float error;            ///< the most that a computed half squared distance can be off
+  bool enabled;           ///< a test turns the bound off to show that it is needed
+
+  /// No center whose half squared distance exceeds this can beat the one at `best`, or tie with it.
+  TESSERA_INLINE float limit(float best, float row_residual, float best_residual) const {
+    const float upper = std::sqrt(2 * (best + error > 0 ? best + error : 0)) + row_residual + best_residual;
+    const float reach = upper + row_residual + widest_residual;
+    const float bound = reach * reach * (0.5F + 0x1p-20F) + error;  // the excess covers these roundings
+    return enabled ? bound : best;
+  }
+};
+
+}  // namespace tessera::kernels

@@ -1,0 +1,24 @@
+// A center that equals one with a lower index can never win. Screened, it would tie with that one for all of
+// its rows, and send them to the recheck.
+#pragma once
+#include <vector>
+
+#include "kernels/common/kmeans/views.hpp"
+
+namespace tessera::kernels::cpu {
+
+/// Equal centers come from seeds. So a center that once stood alone is not taken for a twin again, which
+/// skipping relies on.
+class duplicate_centers {
+ public:
+  /// Call it before each pass.
+  void update(const center_table& centers);
+
+  bool can_win(int center) const { return is_twin_[center] == 0; }
+
+ private:
+  std::vector<std::uint8_t> is_twin_;
+  bool any_ = true;
+};
+
+}  // namespace tessera::kernels::cpu
