@@ -1,7 +1,7 @@
 target_sources(tessera PRIVATE backend.cpp)
 tessera_add_folders(tessera common/kmeans cpu/kmeans)
 # Highway has each of these include itself.
-set(simd accumulate assign_direct assign_screened distance_table measure merge move_centers round sample seed validate)
+set(simd accumulate assign_direct assign_screened distance_table inertia merge move_centers round sample seed validate)
 list(TRANSFORM simd REPLACE ".+" "cpu/kmeans/\\0.cpp")
 tessera_compile_alone(tessera ${simd})
 

@@ -20,7 +20,7 @@ struct assign_plan {
   int k;
   int columns;
   index_t rows;
-  formula measure;
+  kernels::formula formula;
   int most_passes;                   ///< how often a 16-bit copy, or an order of the rows, could be used
   bool bound = true;                 ///< see `screen_bound::enabled`
   std::string_view gpu_tuning = {};  ///< a row of kernels/cuda/kmeans/tuning.hpp to use, whatever the shape
@@ -34,8 +34,8 @@ struct batch_cache {
 /// A batch's 16-bit copy, and the frame that it is in.
 struct rounded_batch {
   void* copy = nullptr;
-  quantizer frame = {};
-  std::unique_ptr<batch_cache>* notes = nullptr;  ///< null unless the copy stays
+  kernels::quantizer quantizer = {};
+  std::unique_ptr<batch_cache>* cache = nullptr;  ///< null unless the copy stays
   index_t cache_bytes_per_row = 0;                ///< what the budget leaves for them
 };
 
@@ -67,7 +67,7 @@ using copy_bytes_step = index_t(int rows, int columns);
 using round_rows_step = void(const queue&, const point_rows&, const rounded_batch& out);
 
 /// Writes the `usable_norm` of each row.
-using measure_norms_step = void(const queue&, const point_rows&, double* norms);
+using compute_norms_step = void(const queue&, const point_rows&, double* norms);
 
 /// Merges what it finds in the points into `found`.
 using validate_step = void(const queue&, const point_rows&, value_limits, value_stats* found);
@@ -83,11 +83,11 @@ using copy_rows_step = void(const queue&, const row_moves&);
 using find_partners_step = void(const queue&, const partner_search&, merge_partner* partners);
 
 /// Runs `move_center` for each cluster of the share, and writes what each gained.
-using move_centers_step = void(const queue&, const center_share&, const center_state&, double* gains);
+using move_centers_step = void(const queue&, const center_range&, const center_state&, double* gains);
 
 /// Writes each row's reference distance to its own center, times `factor`.
-using measure_step = void(const queue&, const point_rows&, const label_t* labels, const center_table&,
-                          double factor, double* distances);
+using compute_distances_step = void(const queue&, const point_rows&, const label_t* labels,
+                                    const center_table&, double factor, double* distances);
 
 /// Adds each row's weight times its distance to `limbs`.
 using add_distances_step = void(const queue&, const point_rows&, const double* distances, limb_grid,
@@ -114,13 +114,13 @@ struct backend {
   make_assigner_step* make_screened;
   copy_bytes_step* copy_bytes;
   round_rows_step* round_rows;
-  measure_norms_step* measure_norms;
+  compute_norms_step* compute_norms;
   validate_step* validate;
   gather_step* gather;
   copy_rows_step* copy_rows;
   find_partners_step* find_partners;
   move_centers_step* move_centers;
-  measure_step* measure;
+  compute_distances_step* compute_distances;
   add_distances_step* add_distances;
   find_farthest_step* find_farthest;
   count_priorities_step* count_priorities;
@@ -128,14 +128,14 @@ struct backend {
   choose_seed_step* choose_seed;
 
   bool screens(const assign_plan& plan) const {
-    return plan.measure == formula::squares && !prefers_direct(plan);
+    return plan.formula == formula::squares && !prefers_direct(plan);
   }
 };
 
 const backend& backend_for(device where);
 
 /// Runs `task(i)` for each i below `count`, `at_once` at a time, as jobs that share their launches on a GPU.
-void run_pooled(const queue& on, index_t count, int at_once, const std::function<void(index_t)>& task);
+void run_batched(const queue& on, index_t count, int at_once, const std::function<void(index_t)>& task);
 
 /// Declares the steps in the current namespace, and `steps`, the table of them.
 #define TESSERA_DECLARE_BACKEND                                                                          \
@@ -144,22 +144,22 @@ void run_pooled(const queue& on, index_t count, int at_once, const std::function
   make_assigner_step make_screened;                                                                      \
   copy_bytes_step copy_bytes;                                                                            \
   round_rows_step round_rows;                                                                            \
-  measure_norms_step measure_norms;                                                                      \
+  compute_norms_step compute_norms;                                                                      \
   validate_step validate;                                                                                \
   gather_step gather;                                                                                    \
   copy_rows_step copy_rows;                                                                              \
   find_partners_step find_partners;                                                                      \
   move_centers_step move_centers;                                                                        \
-  measure_step measure;                                                                                  \
+  compute_distances_step compute_distances;                                                              \
   add_distances_step add_distances;                                                                      \
   find_farthest_step find_farthest;                                                                      \
   count_priorities_step count_priorities;                                                                \
   collect_sample_step collect_sample;                                                                    \
   choose_seed_step choose_seed;                                                                          \
   inline constexpr backend steps {                                                                       \
-    prefers_direct, make_direct, make_screened, copy_bytes, round_rows, measure_norms, validate, gather, \
-        copy_rows, find_partners, move_centers, measure, add_distances, find_farthest, count_priorities, \
-        collect_sample, choose_seed                                                                      \
+    prefers_direct, make_direct, make_screened, copy_bytes, round_rows, compute_norms, validate, gather, \
+        copy_rows, find_partners, move_centers, compute_distances, add_distances, find_farthest,         \
+        count_priorities, collect_sample, choose_seed                                                    \
   }
 
 namespace cpu {

@@ -83,7 +83,7 @@ bool clustering::queue_pass() {
                     // An assigner that keeps notes goes by them.
                     const kernels::rounded_batch& rounded = view.rounded;
                     repeats = repeats && view.rows.count == data_->shape().own_rows &&
-                              (rounded.copy == nullptr || (rounded.notes != nullptr && !*rounded.notes));
+                              (rounded.copy == nullptr || (rounded.cache != nullptr && !*rounded.cache));
                   });
   labelled_ = true;
   return repeats;
@@ -147,7 +147,7 @@ void clustering::move_centers(const std::vector<double>& lags) {
                                      gains_.as<double>());
 
   const int first = std::min(job_.ranks.rank() * share(), k());
-  kernels::center_share own{first, std::min(share(), k() - first), sums_,
+  kernels::center_range own{first, std::min(share(), k() - first), sums_,
                             totals_in(total_cells_.as<std::int64_t>(), sums_), behind.as<double>()};
   own.coordinates.cells = share_cells_.as<std::int64_t>();
   job_.ranks.reduce_scatter(on, sums_.cells, own.coordinates.cells, share() * sums_.coordinate_cells());
@@ -224,8 +224,8 @@ void clustering::for_each_distance(const distance_visitor& visit) {
   data_->for_each({.points = true, .old_labels = true}, [&](const batch_view& view) {
     job_.queue.reserve<double>(distances_, view.rows.count);
     if (!measured_)
-      job_.backend.measure(job_.queue, view.rows, view.labels, centers_.reference(), 1,
-                           distances_.as<double>());
+      job_.backend.compute_distances(job_.queue, view.rows, view.labels, centers_.reference(), 1,
+                                     distances_.as<double>());
     measured_ = view.rows.count == data_->shape().own_rows;
     visit(view, distances_.as<double>());
   });

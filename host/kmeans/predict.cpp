@@ -96,8 +96,8 @@ void label_rows(const job& work, row_source& raw, matrix_view centers, const str
     assigner->assign(view.rows, view.rounded, table, view.labels, {counters.as<std::int64_t>()}, true);
     if (options.distances) {
       on.reserve<double>(distances, view.rows.count);
-      work.backend.measure(on, view.rows, view.labels, table, reported_unit(options.metric),
-                           distances.as<double>());
+      work.backend.compute_distances(on, view.rows, view.labels, table, reported_unit(options.metric),
+                                     distances.as<double>());
     }
     take(view.rows.first, {view.labels, count}, {distances.as<double>(), options.distances ? count : 0});
   });

@@ -111,7 +111,7 @@ kernels::point_rows dataset::arrive(batch& part, const batch_buffers& room) {
     buffer& norms = stays ? part.norms : passing_norms_;
     if (!part.resident) {
       job_.queue.reserve<double>(norms, part.count);
-      job_.backend.measure_norms(job_.queue, rows, norms.as<double>());
+      job_.backend.compute_norms(job_.queue, rows, norms.as<double>());
     }
     rows.norms = norms.as<double>();
   }

@@ -76,7 +76,7 @@ class group_quantizers::grouping_assigner final : public kernels::assigner {
               label_t* labels, const kernels::cluster_sums& sums, bool first_pass) override {
     const index_t spare = rounded.cache_bytes_per_row -
                           bytes_per_row(row_bytes_of(rows), steps_.copy_bytes(1024, rows.columns) / 1024);
-    const bool keeps = rounded.notes != nullptr && spare >= 0;
+    const bool keeps = rounded.cache != nullptr && spare >= 0;
     const bool has_room = keeps || owner_.fit_a_batch_;
     if (!has_room || owner_.groups_ == 0) {
       // Reading the counter waits for the device, so it is read ever more rarely.
@@ -89,7 +89,7 @@ class group_quantizers::grouping_assigner final : public kernels::assigner {
     }
 
     std::unique_ptr<kernels::batch_cache> passing;
-    std::unique_ptr<kernels::batch_cache>& notes = keeps ? *rounded.notes : passing;
+    std::unique_ptr<kernels::batch_cache>& notes = keeps ? *rounded.cache : passing;
     if (dynamic_cast<grouped_batch*>(notes.get()) == nullptr) notes = put_in_groups(rows, rounded);
     for (row_group& group : static_cast<grouped_batch&>(*notes).groups) {
       constexpr int width = sizeof(label_t);
@@ -122,8 +122,8 @@ class group_quantizers::grouping_assigner final : public kernels::assigner {
 
   /// Landmarks lie far apart, so the batch's own frame is fine enough to find the nearest.
   std::vector<label_t> nearest_landmarks(const point_rows& rows, const rounded_batch& rounded) const {
-    if (rounded.notes != nullptr && *rounded.notes) {  // the back end may have reordered the copy
-      rounded.notes->reset();
+    if (rounded.cache != nullptr && *rounded.cache) {  // the back end may have reordered the copy
+      rounded.cache->reset();
       steps_.round_rows(on_, rows, rounded);
     }
     const buffer nearest = on_.allocate<label_t>(rows.count);
@@ -132,7 +132,7 @@ class group_quantizers::grouping_assigner final : public kernels::assigner {
     kernels::assign_plan plan = plan_;
     plan.k = owner_.groups_;
     plan.most_passes = 1;
-    steps_.make_screened(on_, plan)->assign(rows, {rounded.copy, rounded.frame},
+    steps_.make_screened(on_, plan)->assign(rows, {rounded.copy, rounded.quantizer},
                                             {owner_.landmarks_.as<double>(), plan.k, rows.columns},
                                             nearest.as<label_t>(), {counters.as<std::int64_t>()}, true);
     return on_.download(nearest.as<label_t>(), rows.count);

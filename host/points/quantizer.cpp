@@ -33,11 +33,11 @@ struct sample {
 
   /// Steers only the speed, so it does without the reference's fma, which is a call in portable host code.
   double squared_distance(int point, const double* to) const {
-    double sums[kernels::strands] = {};
-    for (int j = 0; j < pitch; j += kernels::strands)
-      for (int s = 0; s < kernels::strands; ++s)
+    double sums[kernels::partial_sums] = {};
+    for (int j = 0; j < pitch; j += kernels::partial_sums)
+      for (int s = 0; s < kernels::partial_sums; ++s)
         sums[s] += ((*this)[point][j + s] - to[j + s]) * ((*this)[point][j + s] - to[j + s]);
-    return kernels::fold<kernels::strands>(sums);
+    return kernels::fold<kernels::partial_sums>(sums);
   }
 };
 

@@ -10,8 +10,8 @@ batch_stats validate(const job& work, const kernels::point_rows& rows, metric me
   std::vector<kernels::value_stats> found(2);
   const bool bytes = size_of(rows.type) == 1 && rows.norms == nullptr;
   if (bytes) {  // every byte is usable, and lies between these
-    found[0].note(1);
-    found[0].note(128);
+    found[0].add(1);
+    found[0].add(128);
   }
   const buffer on_device = on.upload(found);
   auto* stats = on_device.as<kernels::value_stats>();

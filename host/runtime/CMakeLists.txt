@@ -1,6 +1,6 @@
 target_include_directories(tessera SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_sources(tessera PRIVATE
-  buffer.cpp checksum.cpp device.cpp element.cpp error.cpp fiber.cpp format.cpp free_memory.cpp launch_pool.cpp
+  buffer.cpp checksum.cpp device.cpp element.cpp error.cpp fiber.cpp format.cpp free_memory.cpp batched_launch.cpp
   matrix.cpp queue.cpp graph_cache.cpp resolve.cpp scratch_file.cpp source.cpp spill_store.cpp thread_pool.cpp
   trace.cpp uploader.cpp workers.cpp)
 target_compile_definitions(tessera PRIVATE TESSERA_VERSION="${PROJECT_VERSION}")

@@ -47,7 +47,7 @@ void wait_for_device(device) { refuse(); }
 std::string bus_id(int) { refuse(); }
 
 void forget_kernels() {}
-std::shared_ptr<void> landing() { refuse(); }
+std::shared_ptr<void> pinned_results() { refuse(); }
 graph record(CUstream_st*, const std::function<void()>&) { refuse(); }
 void launch(const graph&, CUstream_st*) { refuse(); }
 

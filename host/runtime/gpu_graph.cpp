@@ -41,10 +41,10 @@ class capture {
 
 }  // namespace
 
-std::shared_ptr<void> landing() {
+std::shared_ptr<void> pinned_results() {
   // The memory is the library's own, so a reset of the GPU can only unpin it.
   struct alignas(4096) pages {
-    std::byte bytes[landing_bytes];
+    std::byte bytes[pinned_result_bytes];
     ~pages() {
       if (cudaHostUnregister(bytes) != cudaSuccess) cudaGetLastError();
     }
@@ -53,7 +53,7 @@ std::shared_ptr<void> landing() {
   cudaPointerAttributes attributes{};
   check(cudaPointerGetAttributes(&attributes, own.get()), "locating a pointer");
   if (attributes.type != cudaMemoryTypeHost &&
-      cudaHostRegister(own.get(), landing_bytes, cudaHostRegisterPortable) != cudaSuccess)
+      cudaHostRegister(own.get(), pinned_result_bytes, cudaHostRegisterPortable) != cudaSuccess)
     cudaGetLastError();  // pageable memory serves too, more slowly
   return own;
 }

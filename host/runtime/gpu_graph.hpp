@@ -11,8 +11,8 @@ namespace tessera::gpu {
 
 /// Pinned memory for results that this thread waits for at once. It keeps that memory from call to call,
 /// because pinning takes longer than a small problem does, and unpinning waits for the whole GPU.
-std::shared_ptr<void> landing();
-inline constexpr std::size_t landing_bytes = 256 << 10;
+std::shared_ptr<void> pinned_results();
+inline constexpr std::size_t pinned_result_bytes = 256 << 10;
 
 using graph = std::shared_ptr<CUgraphExec_st>;
 

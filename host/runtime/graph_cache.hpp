@@ -18,7 +18,7 @@ class graph_cache {
                                 const std::int64_t* results, index_t count);
 
  private:
-  std::shared_ptr<void> landing_;
+  std::shared_ptr<void> pinned_results_;
   int repeats_ = 0;
   /// A short loop would not repay a graph, and a long one takes its decisions in its first few rounds. A
   /// capture that is spoilt, as it is by a wait, is tried ever more rarely.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "host/runtime/launch_pool.hpp"
+#include "host/runtime/batched_launch.hpp"
 #include "host/runtime/poll.hpp"
 #include "host/runtime/resolve.hpp"
 #include "host/runtime/workers.hpp"
@@ -31,8 +31,8 @@ void in_stretches(int threads, std::size_t count, std::size_t item_bytes, F f) {
 
 void queue::fill(void* to, int byte, std::size_t bytes) const {
   if (bytes == 0) return;
-  if (launch_pool* pool = launch_pool::taking(*this, bytes))
-    pool->fill({to, byte, bytes});
+  if (batched_launch* batch = batched_launch::taking(*this, bytes))
+    batch->fill({to, byte, bytes});
   else if (where().is_cuda())
     gpu::fill(to, byte, bytes, stream());
   else
@@ -45,10 +45,10 @@ void queue::copy_rows(void* to, std::size_t to_pitch, const void* from, std::siz
                       std::size_t width, std::size_t rows) const {
   if (width == 0 || rows == 0) return;
   if (where().is_cuda()) {
-    if (launch_pool* pool = launch_pool::taking(*this, width);
-        pool != nullptr && rows == 1 && !device_of(to).is_cuda() && device_of(from) == where())
-      return pool->download(to, from, width);
-    if (look_around_ && copy_may_block(to, from, width * rows)) wait();
+    if (batched_launch* batch = batched_launch::taking(*this, width);
+        batch != nullptr && rows == 1 && !device_of(to).is_cuda() && device_of(from) == where())
+      return batch->download(to, from, width);
+    if (on_poll_ && copy_may_block(to, from, width * rows)) wait();
     return gpu::copy_rows(to, to_pitch, from, from_pitch, width, rows, stream());
   }
 
@@ -73,10 +73,10 @@ void queue::copy_rows(void* to, std::size_t to_pitch, const void* from, std::siz
 }
 
 void queue::wait() const {
-  if (look_around_)
+  if (on_poll_)
     poll_until([&] {
       const bool idle = !where().is_cuda() || gpu::idle(stream());
-      look_around_();  // last, since work that failed is over too
+      on_poll_();  // last, since work that failed is over too
       return idle;
     });
   else if (where().is_cuda())

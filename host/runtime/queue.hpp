@@ -27,12 +27,12 @@ class queue {
     return buffer(count * sizeof(T), how_);
   }
 
-  /// Makes `room` hold at least `count` values. Its content is lost if it grows.
+  /// Makes `storage` hold at least `count` values. Its content is lost if it grows.
   template <class T>
-  void reserve(buffer& room, index_t count) const {
-    if (room.size() >= count * sizeof(T)) return;
-    room = {};
-    room = allocate<T>(count);
+  void reserve(buffer& storage, index_t count) const {
+    if (storage.size() >= count * sizeof(T)) return;
+    storage = {};
+    storage = allocate<T>(count);
   }
 
   template <class T>
@@ -70,14 +70,14 @@ class queue {
 
   void wait() const;
 
-  /// Work that depends on other ranks may never end. So from now on a wait polls, and calls `look_around` at
+  /// Work that depends on other ranks may never end. So from now on a wait polls, and calls `on_poll` at
   /// least once, which throws to give up.
-  void watch(std::function<void()> look_around) { look_around_ = std::move(look_around); }
+  void watch(std::function<void()> on_poll) { on_poll_ = std::move(on_poll); }
 
  private:
   execution how_;
   gpu::scope scope_;
-  std::function<void()> look_around_;
+  std::function<void()> on_poll_;
 };
 
 }  // namespace tessera

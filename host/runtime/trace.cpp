@@ -3,7 +3,7 @@
 #ifdef TESSERA_HAS_CUDA
 #include <nvtx3/nvToolsExt.h>
 
-#include "host/runtime/launch_pool.hpp"
+#include "host/runtime/batched_launch.hpp"
 
 namespace tessera {
 namespace {
@@ -17,7 +17,7 @@ nvtxDomainHandle_t domain() {
 
 // Pooled jobs take turns on one thread, and would close each other's ranges.
 traced::traced(const char* phase) {
-  if (launch_pool::current() != nullptr) return;
+  if (batched_launch::current() != nullptr) return;
   nvtxEventAttributes_t range{.version = NVTX_VERSION, .size = NVTX_EVENT_ATTRIB_STRUCT_SIZE};
   range.messageType = NVTX_MESSAGE_TYPE_ASCII;
   range.message.ascii = phase;
@@ -25,7 +25,7 @@ traced::traced(const char* phase) {
 }
 
 traced::~traced() {
-  if (launch_pool::current() == nullptr) nvtxDomainRangePop(domain());
+  if (batched_launch::current() == nullptr) nvtxDomainRangePop(domain());
 }
 
 }  // namespace tessera

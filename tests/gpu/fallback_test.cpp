@@ -51,7 +51,7 @@ TEST_F(GpuFallback, ASoundKernelIsTheDefaultAndIsTestedOnce) {
 
 TEST_F(GpuFallback, TheSelfTestKeepsAFaultyKernelFromRealRows) {
   for (const screen_fault fault :
-       {screen_fault::idle, screen_fault::short_sighted, screen_fault::keeps_gaps}) {
+       {screen_fault::idle, screen_fault::short_sighted, screen_fault::keeps_bounds}) {
     const kernels::backend& steps = steps_with(fault);
     expect_same_bits(fit_on(steps), expected());
     EXPECT_EQ(real_launches(), 0);

@@ -24,7 +24,8 @@ void faulty_screen(const queue& on, const cuda::tuning::screen_row& tuned, const
   if (fault == screen_fault::short_sighted || (fault == screen_fault::after_self_test && real))
     spoilt.k -= cuda::tile_rows;
   cuda::screen_with_wgmma(on, tuned, spoilt);
-  if (fault == screen_fault::keeps_gaps && work.gaps.skips()) on.fill(work.gaps.gaps, 0x7f, sizeof(float));
+  if (fault == screen_fault::keeps_bounds && work.bounds.skips())
+    on.fill(work.bounds.values, 0x7f, sizeof(float));
 }
 
 }  // namespace

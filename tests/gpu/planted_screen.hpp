@@ -8,7 +8,7 @@ enum class screen_fault {
   none,
   idle,             ///< writes nothing, as in a build without code for sm_90a
   short_sighted,    ///< misses the last tile of centers
-  keeps_gaps,       ///< is right until it has to skip
+  keeps_bounds,     ///< is right until it has to skip
   after_self_test,  ///< is short-sighted only on real rows
 };
 

@@ -3,7 +3,7 @@
 
 #include "host/kmeans/agreement.hpp"
 #include "host/kmeans/clustering.hpp"
-#include "kernels/cuda/kmeans/skip_notes.hpp"
+#include "kernels/cuda/kmeans/skip_cache.hpp"
 #include "tests/gpu/tuned.hpp"
 #include "tests/kmeans/oracle.hpp"
 
@@ -25,7 +25,8 @@ class stepper {
   /// From the first rows.
   void start(int k) {
     clusters_.emplace(
-        data_, checked_centers(work_->on, "", points_.view().slice(0, k), dtype::float32, metric::euclidean),
+        data_,
+        checked_centers(work_->queue, "", points_.view().slice(0, k), dtype::float32, metric::euclidean),
         dtype::float32);
     assign();
   }
@@ -37,8 +38,8 @@ class stepper {
     EXPECT_EQ(labels(), oracle::label(points_, centers).labels);
     std::optional<double> share;
     data_.for_each({.points = true, .rounded = true}, [&](const batch_view& view) {
-      if (view.rounded.notes != nullptr && *view.rounded.notes)
-        share = static_cast<kernels::cuda::skip_notes&>(**view.rounded.notes).skipped_share(work_->on);
+      if (view.rounded.cache != nullptr && *view.rounded.cache)
+        share = static_cast<kernels::cuda::skip_cache&>(**view.rounded.cache).skipped_fraction(work_->queue);
     });
     return share;
   }
@@ -62,7 +63,7 @@ class stepper {
   /// After this, any score would be wrong.
   void erase_copy() {
     data_.for_each({.points = true, .rounded = true}, [&](const batch_view& view) {
-      work_->on.fill(view.rounded.copy, 0, work_->steps.copy_bytes(view.rows.count, view.rows.columns));
+      work_->queue.fill(view.rounded.copy, 0, work_->backend.copy_bytes(view.rows.count, view.rows.columns));
     });
   }
 
@@ -70,7 +71,7 @@ class stepper {
   std::vector<label_t> labels() {
     std::vector<label_t> all;
     data_.for_each({.old_labels = true}, [&](const batch_view& view) {
-      std::ranges::copy(work_->on.download(view.labels, view.rows.count), std::back_inserter(all));
+      std::ranges::copy(work_->queue.download(view.labels, view.rows.count), std::back_inserter(all));
     });
     return all;
   }

@@ -3,7 +3,7 @@
 
 #include <tessera/batched.hpp>
 
-#include "host/runtime/launch_pool.hpp"
+#include "host/runtime/batched_launch.hpp"
 #include "host/runtime/resolve.hpp"
 #include "tests/kmeans/rows.hpp"
 
@@ -143,12 +143,12 @@ void count_sharers(const queue&, std::span<void* const> calls) {
 TEST(LaunchPool, BringsAJobThatFellBehindBackIntoStep) {
   if (!full_size) GTEST_SKIP() << "a sanitizer does not follow a change of stack";
   const queue on(resolve({device::cpu()}, nullptr));
-  launch_pool pool(on, nullptr, nullptr);
+  batched_launch pool(on, nullptr, nullptr);
   std::vector<std::vector<std::size_t>> sharers(5);
   pool.run(5, 5, [&](index_t job) {
     if (job == 3) pool.join(count_sharers<1>, &sharers[job].emplace_back());
     for (int iteration = 0; iteration < 4; ++iteration)
-      for (launch_pool::launcher* step : {count_sharers<0>, count_sharers<1>})
+      for (batched_launch::launcher* step : {count_sharers<0>, count_sharers<1>})
         pool.join(step, &sharers[job].emplace_back());
   });
   EXPECT_THAT(sharers[0], ::testing::ElementsAre(4, 5, 5, 5, 5, 5, 5, 5));

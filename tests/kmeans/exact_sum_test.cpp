@@ -17,9 +17,9 @@ TEST(ExactSum, WhatIsAddedAndTakenAwayLeavesNoTrace) {
         rc::gen::arbitrary<std::int64_t>(), rc::gen::resize(100, rc::gen::inRange(-1130, 800)));
     const double kept = *any_double;
     const auto passing = *rc::gen::container<std::vector<double>>(any_double);
-    findings found;
-    found.note(kept);
-    for (const double value : passing) found.note(value);
+    value_stats found;
+    found.add(kept);
+    for (const double value : passing) found.add(value);
 
     const limb_grid grid = limb_grid::covering(found.range(), index_t{1} << *rc::gen::inRange(9, 41));
     std::vector<std::int64_t> limbs(grid.count);

@@ -41,7 +41,7 @@ bool starts_to_skip(const matrix& points, int k) {
   run_lloyd(clusters, rules, 8);
   bool reordered = false;
   data.for_each({.points = true, .rounded = true}, [&](const batch_view& view) {
-    reordered = static_cast<kernels::cpu::skip_state&>(**view.rounded.notes).order() != nullptr;
+    reordered = static_cast<kernels::cpu::skip_state&>(**view.rounded.cache).order() != nullptr;
   });
   return reordered;
 }

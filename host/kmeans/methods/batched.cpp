@@ -93,7 +93,7 @@ class batch {
 
   void run_on_gpu() {
     const int at_once = share_memory(most_pooled_problems);
-    kernels::run_pooled(queue(how_), std::ssize(problems_), at_once, [&](index_t number) { solve(number); });
+    kernels::run_batched(queue(how_), std::ssize(problems_), at_once, [&](index_t number) { solve(number); });
   }
 
   void solve(index_t number) try {

@@ -85,7 +85,7 @@ std::vector<kernels::merge_partner> cheapest_partners(const job& work, const wei
                                        count,
                                        {values.as<double>(), centers.size(), centers.columns},
                                        weights.as<double>()};
-  work.backend.gather(on, search.centers.as_rows(), search.numbers, 0, count, search.seekers);
+  work.backend.gather(on, search.centers.as_rows(), search.numbers, 0, count, search.queries);
   const buffer partners = on.allocate<kernels::merge_partner>(count);
   work.backend.find_partners(on, search, partners.as<kernels::merge_partner>());
   return on.download(partners.as<kernels::merge_partner>(), count);

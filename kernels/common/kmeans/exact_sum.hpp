@@ -25,30 +25,30 @@ struct bit_range {
 inline constexpr bit_range widest_range{-1074, 960};
 
 /// About 106 bits, as two doubles of which `high` is the rounded whole.
-struct wide_float {
+struct double_double {
   double high = 0;
   double low = 0;
 };
 
-TESSERA_INLINE wide_float two_sum(double a, double b) {
+TESSERA_INLINE double_double two_sum(double a, double b) {
   const double sum = a + b;
   const double b_part = sum - a;
   return {sum, (a - (sum - b_part)) + (b - b_part)};
 }
 
-TESSERA_INLINE wide_float two_product(double a, double b) {
+TESSERA_INLINE double_double two_product(double a, double b) {
   const double product = a * b;
   return {product, std::fma(a, b, -product)};
 }
 
-TESSERA_INLINE wide_float divide(wide_float a, wide_float b) {
+TESSERA_INLINE double_double divide(double_double a, double_double b) {
   const double quotient = a.high / b.high;
   const double remainder = std::fma(-quotient, b.high, a.high) + std::fma(-quotient, b.low, a.low);
   return two_sum(quotient, remainder / b.high);
 }
 
 /// Rounds once: a lost low part first makes `high` odd, so that it cannot pass for a tie.
-TESSERA_INLINE float to_float(wide_float value) {
+TESSERA_INLINE float to_float(double_double value) {
   const std::int64_t bits = bits_of(value.high);
   const std::int64_t towards_low = (value.low > 0) == (value.high > 0) ? 1 : -1;
   return static_cast<float>(from_bits(bits + ((value.low != 0 ? towards_low : 0) & ((bits & 1) - 1))));
@@ -93,13 +93,13 @@ struct limb_grid {
   }
 
   /// The sum that is held in limbs `stride` apart.
-  TESSERA_INLINE wide_float total(const std::int64_t* limbs, index_t stride = 1) const {
-    wide_float sum;
+  TESSERA_INLINE double_double total(const std::int64_t* limbs, index_t stride = 1) const {
+    double_double sum;
     for (int limb = count - 1; limb >= 0; --limb) {
       const double unit = power_of_two(low + limb * width);
       const auto upper = static_cast<double>(limbs[limb * stride]);
       const auto lower = static_cast<double>(limbs[limb * stride] - static_cast<std::int64_t>(upper));
-      const wide_float next = two_sum(sum.high, upper * unit);
+      const double_double next = two_sum(sum.high, upper * unit);
       sum = {next.high, sum.low + (next.low + lower * unit)};
     }
     return two_sum(sum.high, sum.low);

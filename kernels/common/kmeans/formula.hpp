@@ -12,8 +12,8 @@ namespace tessera::kernels {
 enum class formula { squares, absolutes, largest, cubes, tanimoto, cosine };
 
 /// `metric::cosine` takes squares too, between vectors that are normalised first.
-constexpr formula formula_of(metric measure) {
-  switch (measure) {
+constexpr formula formula_of(metric kind) {
+  switch (kind) {
     case metric::manhattan: return formula::absolutes;
     case metric::chebyshev: return formula::largest;
     case metric::minkowski: return formula::cubes;
@@ -30,12 +30,12 @@ struct distance_rule {
   static constexpr bool from_dot = F == formula::tanimoto || F == formula::cosine;
 
   /// A strand after one more column.
-  TESSERA_INLINE static double step(double strand, double x, double center) {
+  TESSERA_INLINE static double step(double partial, double x, double center) {
     const double d = x - center;
-    if constexpr (from_dot) return std::fma(x, center, strand);
-    if constexpr (F == formula::squares) return add_square(strand, d);
-    if constexpr (F == formula::cubes) return std::fma(d * d, std::fabs(d), strand);
-    return join(strand, std::fabs(d));
+    if constexpr (from_dot) return std::fma(x, center, partial);
+    if constexpr (F == formula::squares) return add_square(partial, d);
+    if constexpr (F == formula::cubes) return std::fma(d * d, std::fabs(d), partial);
+    return join(partial, std::fabs(d));
   }
 
   TESSERA_INLINE static double join(double a, double b) {
@@ -50,11 +50,11 @@ struct distance_rule {
     return divisor == 0 ? 0 : 1 - folded / divisor;
   }
 
-  /// Between `x(j)` and `center[j]`, for a `serial_team` or a `strand_team`.
+  /// Between `x(j)` and `center[j]`, for a `serial_team` or a `distance_team`.
   template <class Team, class Point>
   TESSERA_INLINE static double distance(Team team, int columns, Point x, const double* center) {
-    const double folded = team.fold_strands(
-        columns, [&](double strand, int j) { return step(strand, x(j), center[j]); },
+    const double folded = team.fold_columns(
+        columns, [&](double partial, int j) { return step(partial, x(j), center[j]); },
         [](double a, double b) { return join(a, b); });
     if constexpr (!from_dot) return folded;
     return finish(folded, sum_of_squares(team, columns, x),

@@ -18,7 +18,7 @@ struct merge_partner {
 
 /// Some of the centers, and what they may merge with.
 struct partner_search {
-  point_panels seekers;
+  point_panels queries;
   const index_t* numbers;  ///< of the seekers among the centers
   int count;
   center_table centers;

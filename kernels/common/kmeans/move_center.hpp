@@ -11,37 +11,37 @@ struct center_state {
   bool single_precision;   ///< stored values are float32
 
   TESSERA_INLINE bool spherical() const { return stored.values != reference.values; }
-  TESSERA_INLINE double rounded(wide_float value) const {
+  TESSERA_INLINE double rounded(double_double value) const {
     return single_precision ? to_float(value) : value.high;
   }
 };
 
 /// The clusters that one rank moves, and the sums of all ranks' rows for them.
-struct center_share {
+struct center_range {
   int first;
   int count;
   cluster_sums coordinates;  ///< of the share alone
   cluster_sums totals;       ///< of all clusters
   /// For each of all centers, the share of the way to the mean that it stays behind. Null: none.
-  const double* lags = nullptr;
+  const double* keep_fractions = nullptr;
 };
 
 /// Moves a center to the mean of its cluster, and returns how far that lowers the sum of squared distances.
 /// A center stays if its cluster has no weight or, under cosine, no direction.
 template <class Team>
-TESSERA_INLINE double move_center(Team team, const center_share& share, const center_state& centers,
+TESSERA_INLINE double move_center(Team team, const center_range& owned, const center_state& centers,
                                   int cluster) {
-  const cluster_sums& sums = share.coordinates;
-  const wide_float weight = share.totals.weight(cluster);
+  const cluster_sums& sums = owned.coordinates;
+  const double_double weight = owned.totals.weight(cluster);
   if (weight.high == 0) return 0;
   const int columns = centers.stored.columns;
   double* stored = centers.stored[cluster];
   double* reference = centers.reference[cluster];
-  const double lag = share.lags != nullptr ? share.lags[cluster] : 0;
+  const double keep = owned.keep_fractions != nullptr ? owned.keep_fractions[cluster] : 0;
   const auto mean = [&](int j) {
-    const wide_float exact =
-        divide(sums.grid.total(sums.coordinates(cluster - share.first) + j, sums.pitch), weight);
-    return lag == 0 ? exact : wide_float{std::fma(lag, reference[j] - exact.high, exact.high)};
+    const double_double exact =
+        divide(sums.grid.total(sums.coordinates(cluster - owned.first) + j, sums.pitch), weight);
+    return keep == 0 ? exact : double_double{std::fma(keep, reference[j] - exact.high, exact.high)};
   };
   const auto step_to = [&](int j, double value) {
     const double step = value - reference[j];

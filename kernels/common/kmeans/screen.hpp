@@ -17,7 +17,7 @@ inline constexpr double screen_radius = 30000;
 
 /// Maps a point to (point - middle) * scale. The choice affects speed only.
 struct quantizer {
-  const double* middle;  ///< padded
+  const double* offset;  ///< padded
   double scale;          ///< at most `max_scale`
 
   /// Below this, squares that underflow in the reference distance stay within a residual's slack.
@@ -43,8 +43,8 @@ struct screen_bound {
   /// No center whose half squared distance exceeds this can beat the one at `best`, or tie with it.
   TESSERA_INLINE float limit(float best, float row_residual, float best_residual) const {
     const float upper = std::sqrt(2 * (best + error > 0 ? best + error : 0)) + row_residual + best_residual;
-    const float reach = upper + row_residual + widest_residual;
-    const float bound = reach * reach * (0.5F + 0x1p-20F) + error;  // the excess covers these roundings
+    const float radius = upper + row_residual + widest_residual;
+    const float bound = radius * radius * (0.5F + 0x1p-20F) + error;  // the excess covers these roundings
     return enabled ? bound : best;
   }
 };

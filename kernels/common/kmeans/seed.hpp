@@ -89,7 +89,7 @@ TESSERA_INLINE void keep_best_trial(Team team, const greedy_state& state, int st
     const int nodes = state.tree.nodes(level);
     const double* children = state.sums_in(0, level - 1);
     double* parents = state.sums_in(0, level);
-    team.share(trials * nodes, [&, size = index_t{state.tree.size()}](int i) {
+    team.for_each(trials * nodes, [&, size = index_t{state.tree.size()}](int i) {
       const index_t start = i / nodes * size;
       parents[start + i % nodes] = fold<sum_tree::arity>(children + start + i % nodes * sum_tree::arity);
     });
@@ -100,14 +100,14 @@ TESSERA_INLINE void keep_best_trial(Team team, const greedy_state& state, int st
   for (int trial = 1; trial < trials; ++trial)
     if (*state.sums_in(trial, root) < *state.sums_in(best, root)) best = trial;
   const double mass = *state.sums_in(best, root);
-  team.share(1, [&](int) { *state.kept = best; });
-  team.share(trials, [&](int trial) {
+  team.for_each(1, [&](int) { *state.kept = best; });
+  team.for_each(trials, [&](int trial) {
     drawn[trial] = find_point(state, best, mass * state.random.branch(step).uniform(trial));
   });
   team.sync();
 
   // With no mass left every point is a seed already, and the remaining seeds repeat this one.
-  team.share(state.sample.columns, [&](int j) {
+  team.for_each(state.sample.columns, [&](int j) {
     const double seed = state.seeds[step][j] = state.candidates[best][j];
     for (int trial = 0; trial < trials; ++trial)
       state.candidates[trial][j] = mass > 0 ? state.sample(drawn[trial], j) : seed;

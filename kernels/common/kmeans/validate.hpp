@@ -28,7 +28,7 @@ struct value_stats {
   std::int64_t largest = 0;
   std::int64_t used_bits = 0;
 
-  TESSERA_INLINE void note(double value) {
+  TESSERA_INLINE void add(double value) {
     const std::int64_t magnitude = bits_of(value) & none;
     if (magnitude != 0) merge({none, magnitude, magnitude, magnitude});
   }

@@ -65,7 +65,7 @@ struct center_table {
   double* values;
   int k;
   int columns;
-  formula measure = formula::squares;
+  kernels::formula formula = kernels::formula::squares;
 
   point_rows as_rows() const { return {values, dtype::float64, k, columns, pitch_of(columns)}; }
   TESSERA_INLINE double* operator[](int center) const { return values + index_t{center} * pitch_of(columns); }
@@ -119,7 +119,7 @@ struct cluster_sums {
   TESSERA_INLINE std::int64_t* moved() const { return totals(k); }
   TESSERA_INLINE std::int64_t* rechecked() const { return totals(k) + 1; }
 
-  TESSERA_INLINE wide_float weight(int cluster) const {
+  TESSERA_INLINE double_double weight(int cluster) const {
     return weight_grid.count > 0 ? weight_grid.total(totals(cluster) + 1)
                                  : limb_grid{.count = 1}.total(totals(cluster));
   }

@@ -47,7 +47,7 @@ void label_panels(work_share& work, labeller& out, const point_rows& rows, const
 }
 
 void label_chunks(work_share& work, labeller& out, const point_rows& rows, const center_table& centers) {
-  visit_formula(centers.measure, [&]<class Rule>(Rule) HWY_ATTR {
+  visit_formula(centers.formula, [&]<class Rule>(Rule) HWY_ATTR {
     if (tuning::panels_win(rows.count, rows.columns, centers.k))
       return label_panels<Rule>(work, out, rows, centers);
     point_block block(rows);
@@ -90,7 +90,7 @@ class direct_assigner final : public assigner {
 
 bool prefers_direct(const assign_plan& plan) {
   return plan.k == 1 || plan.rows < tuning::fewest_screened_rows ||
-         (plan.most_passes == 1 && plan.columns <= strands &&
+         (plan.most_passes == 1 && plan.columns <= partial_sums &&
           index_t{plan.k} * (plan.columns + 1) <= tuning::direct_work);
 }
 

@@ -5,7 +5,7 @@
 #include <hwy/foreach_target.h>
 
 #include "kernels/backend.hpp"
-#include "kernels/cpu/kmeans/gaps-inl.hpp"
+#include "kernels/cpu/kmeans/lower_bounds-inl.hpp"
 #include "kernels/cpu/kmeans/recheck-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -32,10 +32,10 @@ HWY_INLINE void relabel_in_order(labeller& out, const int* rows, int count, cons
 /// Returns how many pairs of tile and center it scored.
 index_t screen_tiles(work_share& work, labeller& out, const skip_state::pass& now,
                      const center_table& centers, screen_bound bound, const skip_state& skipping,
-                     const tile_gaps& gaps) {
+                     const tile_lower_bounds& bounds) {
   const int* order = skipping.order();
   const row_tiles tiles = tiles_in(now.rounded.copy, now.rows.columns);
-  const bool skips = gaps.gaps != nullptr;
+  const bool skips = bounds.values != nullptr;
   screened_tile screened(now.centers, bound, skips || tuning::keeps_scores(centers.k, tiles.pairs));
   rechecker recheck(now.rows, centers, now.centers, !screened.keeps_scores(), out);
   center_list list(now.centers);
@@ -43,13 +43,13 @@ index_t screen_tiles(work_share& work, labeller& out, const skip_state::pass& no
 
   while (const auto chunk = work.claim())
     for (index_t tile = chunk.begin; tile < chunk.end; ++tile) {
-      if (skips && gaps.drift != nullptr) {
-        list_rivals(gaps, tile, now.centers, list);
+      if (skips && bounds.drift != nullptr) {
+        list_candidates(bounds, tile, now.centers, list);
         if (list.size() == 1) continue;  // the anchor of every row, which has no rival
       }
       screened.screen(tiles, tile, std::min(tile + 1, chunk.end - 1), list);
       scored += list.size();
-      if (skips) renew_gaps(gaps, tiles, tile, list, screened);
+      if (skips) renew_bounds(bounds, tiles, tile, list, screened);
 
       const auto first = static_cast<int>(tile * tile_height);
       const int count = std::min(tile_height, now.rows.count - first);
@@ -67,12 +67,13 @@ index_t screen_tiles(work_share& work, labeller& out, const skip_state::pass& no
   return scored;
 }
 
-void find_gaps(const row_tiles& tiles, int count, const rounded_centers& centers, const tile_gaps& gaps) {
+void find_bounds(const row_tiles& tiles, int count, const rounded_centers& centers,
+                 const tile_lower_bounds& bounds) {
   screened_tile screened(centers, {}, true);
   const center_list all(centers);
   for (int tile = 0; tile < count; ++tile) {
     screened.screen(tiles, tile, tile, all);
-    renew_gaps(gaps, tiles, tile, all, screened);
+    renew_bounds(bounds, tiles, tile, all, screened);
   }
 }
 
@@ -84,7 +85,7 @@ HWY_AFTER_NAMESPACE();
 namespace tessera::kernels::cpu {
 
 HWY_EXPORT(screen_tiles);
-HWY_EXPORT(find_gaps);
+HWY_EXPORT(find_bounds);
 
 namespace {
 class screened_assigner final : public assigner {
@@ -94,15 +95,16 @@ class screened_assigner final : public assigner {
 
   void assign(const point_rows& rows, const rounded_batch& rounded, const center_table& centers,
               label_t* labels, const cluster_sums& sums, bool first_pass) override {
-    round_centers(on_, centers, rounded.frame, rounded_);
+    round_centers(on_, centers, rounded.quantizer, rounded_);
     const skip_state::pass now{on_, rows, rounded, rounded_, labels, plan_.most_passes};
-    skip_state forgetful;
-    if (rounded.notes != nullptr && !*rounded.notes) *rounded.notes = std::make_unique<skip_state>();
-    skip_state& skipping = rounded.notes != nullptr ? static_cast<skip_state&>(**rounded.notes) : forgetful;
+    skip_state uncached;
+    if (rounded.cache != nullptr && !*rounded.cache) *rounded.cache = std::make_unique<skip_state>();
+    skip_state& skipping = rounded.cache != nullptr ? static_cast<skip_state&>(**rounded.cache) : uncached;
     if (first_pass) skipping.restart(on_);
-    const tile_gaps gaps = skipping.begin(now, [&](const row_tiles& tiles, int count, const tile_gaps& out) {
-      HWY_DYNAMIC_DISPATCH(find_gaps)(tiles, count, rounded_, out);
-    });
+    const tile_lower_bounds bounds =
+        skipping.begin(now, [&](const row_tiles& tiles, int count, const tile_lower_bounds& out) {
+          HWY_DYNAMIC_DISPATCH(find_bounds)(tiles, count, rounded_, out);
+        });
 
     // Integer scores are exact, but for the two half norms that were rounded down.
     const screen_bound bound{.widest_residual = rounded_.widest_residual, .error = 1, .enabled = plan_.bound};
@@ -112,7 +114,7 @@ class screened_assigner final : public assigner {
     run_pass(on_, rows, labels, sums, tile_count,
              tuning::tiles_in_chunk(tile_count, tiles.tile_size() * (plan_.k + 8), on_.threads()),
              [&](work_share& work, labeller& out) {
-               scored += HWY_DYNAMIC_DISPATCH(screen_tiles)(work, out, now, centers, bound, skipping, gaps);
+               scored += HWY_DYNAMIC_DISPATCH(screen_tiles)(work, out, now, centers, bound, skipping, bounds);
              });
     skipping.end(now, static_cast<double>(scored) / static_cast<double>(tile_count * plan_.k));
   }

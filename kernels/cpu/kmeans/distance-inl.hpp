@@ -23,46 +23,46 @@ HWY_INLINE f64_vector join(f64_vector a, f64_vector b) {
 }
 
 template <class Rule>
-HWY_INLINE f64_vector step(f64_vector strand, f64_vector x, f64_vector center) {
+HWY_INLINE f64_vector step(f64_vector partial, f64_vector x, f64_vector center) {
   const f64_vector d = x - center;
-  if constexpr (Rule::from_dot) return fused(x, center, strand);
-  if constexpr (Rule::kind == formula::squares) return fused(d, d, strand);
-  if constexpr (Rule::kind == formula::cubes) return fused(d * d, hn::Abs(d), strand);
-  return join<Rule>(strand, hn::Abs(d));
+  if constexpr (Rule::from_dot) return fused(x, center, partial);
+  if constexpr (Rule::kind == formula::squares) return fused(d, d, partial);
+  if constexpr (Rule::kind == formula::cubes) return fused(d * d, hn::Abs(d), partial);
+  return join<Rule>(partial, hn::Abs(d));
 }
 
 /// Of `a` with each of `others`. A strand waits for its last step, so several together take no longer than
 /// one.
 template <class Rule, std::size_t Count>
-HWY_INLINE std::array<double, Count> fold_strands(const double* a, std::array<const double*, Count> others,
+HWY_INLINE std::array<double, Count> fold_columns(const double* a, std::array<const double*, Count> others,
                                                   int pitch) {
-  constexpr int vectors = strands / f64_lanes;
+  constexpr int vectors = partial_sums / f64_lanes;
   f64_vector sums[Count][vectors];
   for (auto& own : sums)
     for (f64_vector& sum : own) sum = hn::Zero(f64);
-  for (int j = 0; j < pitch; j += strands)
+  for (int j = 0; j < pitch; j += partial_sums)
     for (std::size_t other = 0; other < Count; ++other)
       for (int v = 0, at = j; v < vectors; ++v, at += f64_lanes)
         sums[other][v] =
             step<Rule>(sums[other][v], hn::LoadU(f64, a + at), hn::LoadU(f64, others[other] + at));
   std::array<double, Count> folded;
   for (std::size_t other = 0; other < Count; ++other) {
-    double lanes[strands];
+    double lanes[partial_sums];
     for (int v = 0; v < vectors; ++v) hn::StoreU(sums[other][v], f64, lanes + v * f64_lanes);
-    folded[other] = fold<strands>(lanes, Rule::join);
+    folded[other] = fold<partial_sums>(lanes, Rule::join);
   }
   return folded;
 }
 
 HWY_INLINE double squared_norm(const double* a, int pitch) {
-  return fold_strands<distance_rule<formula::cosine>, 1>(a, {a}, pitch)[0];
+  return fold_columns<distance_rule<formula::cosine>, 1>(a, {a}, pitch)[0];
 }
 
 /// From one padded row to each of some others.
 template <class Rule, std::size_t Count>
 HWY_INLINE std::array<double, Count> distances(const double* a, std::array<const double*, Count> others,
                                                int pitch) {
-  std::array<double, Count> found = fold_strands<Rule>(a, others, pitch);
+  std::array<double, Count> found = fold_columns<Rule>(a, others, pitch);
   for (std::size_t other = 0; Rule::from_dot && other < Count; ++other)
     found[other] = Rule::finish(found[other], squared_norm(a, pitch), squared_norm(others[other], pitch));
   return found;
@@ -103,7 +103,7 @@ struct panel_slice {
 template <class Rule = squares, int First = 0, int Step = 1>
 HWY_INLINE panel_slice fold_slice(const double* slice, const double* center, int columns) {
   panel_slice result;
-  if constexpr (Step == strands) {
+  if constexpr (Step == partial_sums) {
     for (f64_vector& sum : result.sums) sum = hn::Zero(f64);
     int j = First;
     do {
@@ -111,7 +111,7 @@ HWY_INLINE panel_slice fold_slice(const double* slice, const double* center, int
         result.sums[v] = step<Rule>(result.sums[v],
                                     hn::Load(f64, slice + index_t{j} * point_panels::height + v * f64_lanes),
                                     hn::Set(f64, center[j]));
-    } while ((j += strands) < columns);
+    } while ((j += partial_sums) < columns);
   } else {
     result = fold_slice<Rule, First, 2 * Step>(slice, center, columns);
     if (First + Step >= columns) return result;

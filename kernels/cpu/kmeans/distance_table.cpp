@@ -27,7 +27,7 @@ HWY_INLINE void fill_table(const panel_walk<Rule>& walk, int k, distance_form fo
 void visit_tables(work_share& work, const point_rows& rows, const center_table& centers, distance_form form,
                   const table_visitor& visit) {
   const buffer table(sizeof(double) * height * centers.k);
-  visit_formula(centers.measure, [&]<class Rule>(Rule) HWY_ATTR {
+  visit_formula(centers.formula, [&]<class Rule>(Rule) HWY_ATTR {
     panel_walk<Rule> walk(rows, centers);
     walk.for_each_panel(work, [&](int first, int count) HWY_ATTR {
       fill_table(walk, centers.k, form, table.as<double>());

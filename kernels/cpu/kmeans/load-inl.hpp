@@ -27,7 +27,7 @@ struct row_choice {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
 /// A strand of values. `load(tag, address)` reads their bits.
 template <class T, class Load>
-HWY_INLINE f64_vector widen_strand(const T* values, Load load) {
+HWY_INLINE f64_vector widen_vector(const T* values, Load load) {
   using stored = std::conditional_t<std::is_class_v<T>, std::uint16_t, T>;
   const hn::Rebind<float, decltype(f64)> floats;
   const auto raw = load(hn::Rebind<stored, decltype(f64)>(), reinterpret_cast<const stored*>(values));
@@ -44,29 +44,29 @@ HWY_INLINE f64_vector widen_strand(const T* values, Load load) {
 }
 
 template <class T>
-HWY_INLINE void widen_whole_strands(const T* row, int count, double* out) {
+HWY_INLINE void widen_vectors(const T* row, int count, double* out) {
   const auto load = [](auto tag, const auto* bits) HWY_ATTR { return hn::LoadU(tag, bits); };
-  for (int j = 0; j < count; j += strands) hn::Store(widen_strand(row + j, load), f64, out + j);
+  for (int j = 0; j < count; j += partial_sums) hn::Store(widen_vector(row + j, load), f64, out + j);
 }
 
 /// A masked load does not touch the memory past the row.
 template <class T>
-HWY_INLINE void widen_last_strand(const T* values, int count, double* out) {
+HWY_INLINE void widen_tail(const T* values, int count, double* out) {
   const auto load = [used = (1U << count) - 1](auto tag, const auto* bits) HWY_ATTR {
     return hn::MaskedLoad(hn::Mask<decltype(tag)>{static_cast<std::uint8_t>(used)}, tag, bits);
   };
-  hn::Store(widen_strand(values, load), f64, out);
+  hn::Store(widen_vector(values, load), f64, out);
 }
 #else
 template <class T>
-HWY_INLINE void widen_whole_strands(const T* HWY_RESTRICT row, int count, double* HWY_RESTRICT out) {
+HWY_INLINE void widen_vectors(const T* HWY_RESTRICT row, int count, double* HWY_RESTRICT out) {
   for (int j = 0; j < count; ++j) out[j] = static_cast<double>(row[j]);
 }
 
 template <class T>
-HWY_INLINE void widen_last_strand(const T* values, int count, double* out) {
+HWY_INLINE void widen_tail(const T* values, int count, double* out) {
 #pragma GCC unroll 8
-  for (int j = 0; j < strands; ++j) out[j] = j < count ? static_cast<double>(values[j]) : 0;
+  for (int j = 0; j < partial_sums; ++j) out[j] = j < count ? static_cast<double>(values[j]) : 0;
 }
 #endif
 
@@ -74,14 +74,14 @@ template <class T>
 HWY_NOINLINE void widen_rows(const point_rows& given, row_choice chosen, int count, double* out) {
   const point_rows rows = given;  // which no store can then change
   const index_t pitch = pitch_of(rows.columns);
-  const int whole = pitch_of(rows.columns) - strands;
+  const int whole = pitch_of(rows.columns) - partial_sums;
   if (whole == 0) {
-    for (int i = 0; i < count; ++i) widen_last_strand(rows.row<T>(chosen[i]), rows.columns, out + i * pitch);
+    for (int i = 0; i < count; ++i) widen_tail(rows.row<T>(chosen[i]), rows.columns, out + i * pitch);
   } else {
     for (int i = 0; i < count; ++i) {
       const T* row = rows.row<T>(chosen[i]);
-      widen_whole_strands(row, whole, out + i * pitch);
-      widen_last_strand(row + whole, rows.columns - whole, out + i * pitch + whole);
+      widen_vectors(row, whole, out + i * pitch);
+      widen_tail(row + whole, rows.columns - whole, out + i * pitch + whole);
     }
   }
   for (int i = 0; rows.norms != nullptr && i < count; ++i, out += pitch)
@@ -90,26 +90,27 @@ HWY_NOINLINE void widen_rows(const point_rows& given, row_choice chosen, int cou
 }
 
 /// Eight columns of as many points as a vector has lanes, a lane a point.
-struct turned_strand {
-  HWY_INLINE turned_strand(const double* first_point, index_t pitch) {
+struct transposed_block {
+  HWY_INLINE transposed_block(const double* first_point, index_t pitch) {
 #pragma GCC unroll 8
-    for (int v = 0; v < strands; ++v)
-      columns[v] = hn::Load(f64, first_point + v * f64_lanes / strands * pitch + v * f64_lanes % strands);
+    for (int v = 0; v < partial_sums; ++v)
+      columns[v] =
+          hn::Load(f64, first_point + v * f64_lanes / partial_sums * pitch + v * f64_lanes % partial_sums);
 #if HWY_TARGET != HWY_SCALAR
     // Each round parts the even values from the odd ones, so three rounds part the eight columns.
 #pragma GCC unroll 3
     for (int round = 0; round < 3; ++round) {
-      const turned_strand before = *this;
+      const transposed_block before = *this;
 #pragma GCC unroll 4
-      for (int v = 0; v < strands / 2; ++v) {
+      for (int v = 0; v < partial_sums / 2; ++v) {
         columns[v] = hn::ConcatEven(f64, before.columns[2 * v + 1], before.columns[2 * v]);
-        columns[v + strands / 2] = hn::ConcatOdd(f64, before.columns[2 * v + 1], before.columns[2 * v]);
+        columns[v + partial_sums / 2] = hn::ConcatOdd(f64, before.columns[2 * v + 1], before.columns[2 * v]);
       }
     }
 #endif
   }
 
-  f64_vector columns[strands];
+  f64_vector columns[partial_sums];
 };
 
 /// A few padded points at a time, in L1.
@@ -140,13 +141,13 @@ class point_block {
   }
 
   /// Writes the first points as a panel, padding included. The block's unit must be a panel's height.
-  HWY_INLINE void turn_into(double* panel) const {
+  HWY_INLINE void transpose_into(double* panel) const {
     for (int i = 0; i < point_panels::height; i += f64_lanes)
-      for (index_t j = 0; j < pitch_; j += strands) {
-        const turned_strand strand((*this)[i] + j, pitch_);
+      for (index_t j = 0; j < pitch_; j += partial_sums) {
+        const transposed_block transposed((*this)[i] + j, pitch_);
 #pragma GCC unroll 8
-        for (int s = 0; s < strands; ++s)
-          hn::Store(strand.columns[s], f64, panel + (j + s) * point_panels::height + i);
+        for (int s = 0; s < partial_sums; ++s)
+          hn::Store(transposed.columns[s], f64, panel + (j + s) * point_panels::height + i);
       }
   }
 

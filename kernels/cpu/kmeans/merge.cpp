@@ -23,7 +23,7 @@ void search_panels(work_share& work, const partner_search& search, merge_partner
       for (int i = 0; i < count; ++i) weights[i] = search.weights[numbers[i] = search.numbers[first + i]];
       merge_partner best[height];
       for (int other = 0; other < centers.k; ++other) {
-        const panel_slice found = fold_slice(&search.seekers(first, 0), centers[other], centers.columns);
+        const panel_slice found = fold_slice(&search.queries(first, 0), centers[other], centers.columns);
         double costs[height];
         for (int v = 0; v < panel_slice::vectors; ++v) hn::StoreU(found.sums[v], f64, costs + v * f64_lanes);
         for (int i = 0; i < height; ++i) costs[i] = merge_cost(costs[i], weights[i], search.weights[other]);

@@ -17,35 +17,36 @@ namespace {
 /// The usual case of `move_center`, as a loop that the compiler vectorises.
 template <int Limbs, bool SinglePrecision>
 HWY_NOINLINE void step_to_mean(const std::int64_t* HWY_RESTRICT sums, int columns, limb_grid grid,
-                               wide_float weight, double* HWY_RESTRICT center, double* HWY_RESTRICT steps) {
+                               double_double weight, double* HWY_RESTRICT center,
+                               double* HWY_RESTRICT steps) {
   grid.count = Limbs;
   const int pitch = pitch_of(columns);
   for (int j = 0; j < columns; ++j) {
-    const wide_float exact = divide(grid.total(sums + j, pitch), weight);
+    const double_double exact = divide(grid.total(sums + j, pitch), weight);
     const double mean = SinglePrecision ? to_float(exact) : exact.high;
     steps[j] = mean - center[j];
     center[j] = mean;
   }
 }
 
-HWY_FLATTEN void move_chunks(work_share& work, const center_share& share, center_state centers,
+HWY_FLATTEN void move_chunks(work_share& work, const center_range& owned, center_state centers,
                              double* gains) {
-  const cluster_sums& sums = share.coordinates;
-  const bool usual =
-      share.lags == nullptr && !centers.spherical() && (sums.grid.count == 1 || sums.grid.count == 2);
+  const cluster_sums& sums = owned.coordinates;
+  const bool usual = owned.keep_fractions == nullptr && !centers.spherical() &&
+                     (sums.grid.count == 1 || sums.grid.count == 2);
   const auto step = sums.grid.count == 1
                         ? (centers.single_precision ? step_to_mean<1, true> : step_to_mean<1, false>)
                         : (centers.single_precision ? step_to_mean<2, true> : step_to_mean<2, false>);
   std::vector<double> steps(sums.pitch);
   while (const auto chunk = work.claim())
-    for (auto cluster = static_cast<int>(share.first + chunk.begin); cluster < share.first + chunk.end;
+    for (auto cluster = static_cast<int>(owned.first + chunk.begin); cluster < owned.first + chunk.end;
          ++cluster) {
-      const wide_float weight = share.totals.weight(cluster);
+      const double_double weight = owned.totals.weight(cluster);
       if (!usual || weight.high == 0) {
-        gains[cluster] = move_center(serial_team{}, share, centers, cluster);
+        gains[cluster] = move_center(serial_team{}, owned, centers, cluster);
         continue;
       }
-      step(sums.coordinates(cluster - share.first), centers.stored.columns, sums.grid, weight,
+      step(sums.coordinates(cluster - owned.first), centers.stored.columns, sums.grid, weight,
            centers.reference[cluster], steps.data());
       gains[cluster] = weight.high * squared_norm(steps.data(), sums.pitch);
     }
@@ -60,11 +61,11 @@ namespace tessera::kernels::cpu {
 
 HWY_EXPORT(move_chunks);
 
-void move_centers(const queue& on, const center_share& share, const center_state& centers, double* gains) {
-  run_workers(on.threads(), share.count, tuning::chunk_of(16 * index_t{centers.stored.columns}),
+void move_centers(const queue& on, const center_range& owned, const center_state& centers, double* gains) {
+  run_workers(on.threads(), owned.count, tuning::chunk_of(16 * index_t{centers.stored.columns}),
               [&](work_share& work) {
                 HWY_DYNAMIC_DISPATCH(move_chunks)
-                (work, share, centers, gains);
+                (work, owned, centers, gains);
               });
 }
 

@@ -23,7 +23,7 @@ class panel_walk {
   panel_walk(const point_rows& rows, const center_table& centers)
       : centers_(centers),
         block_(rows, height),
-        turned_(sizeof(double) * height * block_.pitch()),
+        transposed_(sizeof(double) * height * block_.pitch()),
         center_norms_(Rule::from_dot ? centers.k : 0) {
     for (int center = 0; center < std::ssize(center_norms_); ++center)
       center_norms_[center] = squared_norm(centers[center], block_.pitch());
@@ -35,7 +35,7 @@ class panel_walk {
     while (const auto chunk = work.claim())
       for (auto first = static_cast<int>(chunk.begin); first < chunk.end; first += height) {
         const int count = block_.load({first}, std::min<index_t>(height, chunk.end - first));
-        block_.turn_into(turned_.as<double>());
+        block_.transpose_into(transposed_.as<double>());
         for (int i = 0; Rule::from_dot && i < height; ++i)
           row_norms_[i] = squared_norm(block_[i], block_.pitch());
         visit(first, count);
@@ -44,7 +44,8 @@ class panel_walk {
 
   /// From the panel's rows from `slice` on to one center.
   HWY_INLINE panel_slice distances(int slice, int center) const {
-    panel_slice found = fold_slice<Rule>(turned_.as<double>() + slice, centers_[center], centers_.columns);
+    panel_slice found =
+        fold_slice<Rule>(transposed_.as<double>() + slice, centers_[center], centers_.columns);
     if constexpr (Rule::from_dot) {
       double lanes[panel_slice::points];
       for (int v = 0; v < panel_slice::vectors; ++v) hn::StoreU(found.sums[v], f64, lanes + v * f64_lanes);
@@ -58,7 +59,7 @@ class panel_walk {
  private:
   center_table centers_;
   point_block block_;
-  buffer turned_;
+  buffer transposed_;
   // Squared, for the formulas that use them.
   std::vector<double> center_norms_;
   double row_norms_[height] = {};

@@ -26,7 +26,7 @@ class center_list {
     replace([&](int* out) {
       int count = 0;
       for (int center = 0; center < all.k; ++center)
-        if (all.twins.can_win(center)) out[count++] = center;
+        if (all.duplicates.can_win(center)) out[count++] = center;
       return count;
     });
   }

@@ -75,11 +75,11 @@ class rechecker {
                  const i32_vector limit = hn::LoadU(i32, limits_ + v * i32_lanes);
 #pragma GCC unroll 8
                  for (int c = 0; c < Centers; ++c) found_[v][c] = lane_bits(hn::Not(scores[c] > limit));
-                 if (v == tile_vectors - 1) note_candidates(list.data() + first, Centers);
+                 if (v == tile_vectors - 1) add_candidates(list.data() + first, Centers);
                });
   }
 
-  HWY_NOINLINE void note_candidates(const int* group, int count) {
+  HWY_NOINLINE void add_candidates(const int* group, int count) {
     for (int c = 0; c < count && group[c] < centers_.k; ++c) {
       std::uint64_t slots = 0;
       for (int v = 0; v < tile_vectors; ++v) slots |= std::uint64_t{found_[v][c]} << v * i32_lanes;

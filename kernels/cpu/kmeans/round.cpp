@@ -26,22 +26,22 @@ struct rounding {
 
 /// Calls `put(pair, words)` for each pair of columns of as many padded points as a vector has lanes.
 template <class Put>
-HWY_INLINE rounding round_scaled(const double* points, int columns, const double* middle, f64_vector scale,
+HWY_INLINE rounding round_scaled(const double* points, int columns, const double* offset, f64_vector scale,
                                  Put put) {
   const rounding zeros{hn::Zero(f64), hn::Zero(f64)};
   rounding sums[2] = {zeros, zeros};  // of even and odd columns, which need not wait for each other
   const index_t pitch = pitch_of(columns);
-  for (int first = 0; first < columns; first += strands) {
-    const turned_strand strand(points + first, pitch);
+  for (int first = 0; first < columns; first += partial_sums) {
+    const transposed_block transposed(points + first, pitch);
     const auto round_column = [&](int s) HWY_ATTR {
-      const f64_vector exact = (strand.columns[s] - hn::Set(f64, middle[first + s])) * scale;
+      const f64_vector exact = (transposed.columns[s] - hn::Set(f64, offset[first + s])) * scale;
       const f64_vector rounded = hn::Round(exact);
       sums[s % 2].rounded = hn::MulAdd(rounded, rounded, sums[s % 2].rounded);
       sums[s % 2].residual = hn::MulAdd(exact - rounded, exact - rounded, sums[s % 2].residual);
       return hn::DemoteTo(few_ints, rounded);
     };
 #pragma GCC unroll 4
-    for (int s = 0; s < strands; s += 2)
+    for (int s = 0; s < partial_sums; s += 2)
       if (first + s < columns)
         put((first + s) / 2, hn::Or(hn::And(round_column(s), hn::Set(few_ints, 0xffff)),
                                     hn::ShiftLeft<16>(round_column(s + 1))));
@@ -58,24 +58,23 @@ struct rounded_points {
 
 /// `sign` is 1 or -1.
 template <class Put>
-HWY_INLINE rounded_points round_points(const double* points, int columns, quantizer frame, double sign,
+HWY_INLINE rounded_points round_points(const double* points, int columns, quantizer quantizer, double sign,
                                        Put put) {
   const f64_vector ball = hn::Set(f64, screen_radius * screen_radius);
-  f64_vector scales = hn::Set(f64, sign * frame.scale);
+  f64_vector scales = hn::Set(f64, sign * quantizer.scale);
   rounding found;
   double first_norms[f64_lanes] = {};
-  bool drawn_in = false;
-  for (;; drawn_in = true) {
-    found = round_scaled(points, columns, frame.middle, scales, put);
-    if (drawn_in || hn::AllTrue(f64, found.rounded <= ball)) break;
+  bool projected = false;
+  for (;; projected = true) {
+    found = round_scaled(points, columns, quantizer.offset, scales, put);
+    if (projected || hn::AllTrue(f64, found.rounded <= ball)) break;
     hn::StoreU(found.rounded, f64, first_norms);
     double lanes[f64_lanes];
     for (index_t i = 0, pitch = pitch_of(columns); i < f64_lanes; ++i)
-      lanes[i] =
-          sign *
-          (first_norms[i] <= screen_radius * screen_radius
-               ? frame.scale
-               : frame.scale_within_ball(distance(points + i * pitch, frame.middle, pitch_of(columns))));
+      lanes[i] = sign * (first_norms[i] <= screen_radius * screen_radius
+                             ? quantizer.scale
+                             : quantizer.scale_within_ball(
+                                   distance(points + i * pitch, quantizer.offset, pitch_of(columns))));
     scales = hn::LoadU(f64, lanes);
   }
 
@@ -85,12 +84,13 @@ HWY_INLINE rounded_points round_points(const double* points, int columns, quanti
   hn::StoreU(found.residual, f64, squares);
 #pragma omp simd
   for (int i = 0; i < f64_lanes; ++i) out.upper_residuals[i] = out.residuals[i] = residual_from(squares[i]);
-  for (int i = 0; drawn_in && i < f64_lanes; ++i)
+  for (int i = 0; projected && i < f64_lanes; ++i)
     if (first_norms[i] > screen_radius * screen_radius) out.upper_residuals[i] = HUGE_VALF;
   return out;
 }
 
-void round_tiles(work_share& work, const point_rows& rows, const int* order, quantizer frame, row_tiles out) {
+void round_tiles(work_share& work, const point_rows& rows, const int* order, quantizer quantizer,
+                 row_tiles out) {
   point_block block(rows, f64_lanes);
   const int columns = rows.columns;
   while (const auto chunk = work.claim()) {
@@ -104,7 +104,7 @@ void round_tiles(work_share& work, const point_rows& rows, const int* order, qua
         const int place = (first + i) % tile_height;
         std::int32_t* words = out.words(tile) + place;
         const rounded_points found =
-            round_points(block[i], columns, frame, 1, [&](index_t pair, auto values) HWY_ATTR {
+            round_points(block[i], columns, quantizer, 1, [&](index_t pair, auto values) HWY_ATTR {
               hn::StoreU(values, few_ints, words + pair * tile_height);
             });
         std::memcpy(out.half_norms(tile) + place, found.half_norms, sizeof found.half_norms);
@@ -121,22 +121,22 @@ void round_tiles(work_share& work, const point_rows& rows, const int* order, qua
 }
 
 /// Returns the widest residual that it met.
-float round_center_chunks(work_share& work, const center_table& centers, quantizer frame,
+float round_center_chunks(work_share& work, const center_table& centers, quantizer quantizer,
                           rounded_centers& out) {
   point_block block(centers.as_rows(), f64_lanes);
   const index_t pairs = out.pairs;
-  std::vector<std::int32_t> turned(pairs * f64_lanes);
+  std::vector<std::int32_t> transposed(pairs * f64_lanes);
   float widest = 0;
   while (const auto chunk = work.claim())
     for (auto first = static_cast<int>(chunk.begin); first < chunk.end; first += f64_lanes) {
       const int count = block.load({first}, std::min<index_t>(f64_lanes, chunk.end - first));
       const rounded_points found =
-          round_points(block[0], centers.columns, frame, -1, [&](index_t pair, auto values) HWY_ATTR {
-            hn::StoreU(values, few_ints, &turned[pair * f64_lanes]);
+          round_points(block[0], centers.columns, quantizer, -1, [&](index_t pair, auto values) HWY_ATTR {
+            hn::StoreU(values, few_ints, &transposed[pair * f64_lanes]);
           });
       for (int i = 0; i < count; ++i) {
         std::int32_t* words = &out.words[(first + i) * pairs];
-        for (index_t pair = 0; pair < pairs; ++pair) words[pair] = turned[pair * f64_lanes + i];
+        for (index_t pair = 0; pair < pairs; ++pair) words[pair] = transposed[pair * f64_lanes + i];
         out.half_norms[first + i] = found.half_norms[i];
         out.residuals[first + i] = found.upper_residuals[i];
         widest = std::max(widest, found.residuals[i]);
@@ -195,21 +195,21 @@ void round_in_order(const queue& on, const point_rows& rows, const int* order, c
   const index_t chunk = std::clamp<index_t>(tiles / (4 * on.threads()), tuning::chunk_of(2 * out.tile_size()),
                                             ceil_div<index_t>(1 << 20, out.tile_size()));
   run_workers(on.threads(), tiles, chunk, [&](work_share& work) {
-    HWY_DYNAMIC_DISPATCH(round_tiles)(work, rows, order, rounded.frame, out);
+    HWY_DYNAMIC_DISPATCH(round_tiles)(work, rows, order, rounded.quantizer, out);
   });
 }
 
-void round_centers(const queue& on, const center_table& centers, const quantizer& frame,
+void round_centers(const queue& on, const center_table& centers, const quantizer& quantizer,
                    rounded_centers& out) {
   std::mutex merging;
   out.widest_residual = 0;
-  run_workers(on.threads(), centers.k, round_up(tuning::chunk_of(4 * pitch_of(centers.columns)), strands),
-              [&](work_share& work) {
-                const float widest = HWY_DYNAMIC_DISPATCH(round_center_chunks)(work, centers, frame, out);
+  run_workers(on.threads(), centers.k,
+              round_up(tuning::chunk_of(4 * pitch_of(centers.columns)), partial_sums), [&](work_share& work) {
+                const float widest = HWY_DYNAMIC_DISPATCH(round_center_chunks)(work, centers, quantizer, out);
                 const std::scoped_lock lock(merging);
                 out.widest_residual = std::max(out.widest_residual, widest);
               });
-  out.twins.update(centers);
+  out.duplicates.update(centers);
   out.outside = std::ranges::count(out.residuals, HUGE_VALF);
 }
 

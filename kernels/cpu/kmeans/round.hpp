@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "kernels/backend.hpp"
-#include "kernels/cpu/kmeans/twins.hpp"
+#include "kernels/cpu/kmeans/duplicate_centers.hpp"
 
 namespace tessera::kernels::cpu {
 
@@ -43,7 +43,7 @@ struct rounded_centers {
   std::vector<float> residuals;
   float widest_residual = 0;
   index_t outside = 0;  ///< how many lie outside the ball
-  duplicate_centers twins;
+  duplicate_centers duplicates;
 };
 
 /// Between two rounded vectors, exactly.
@@ -55,7 +55,7 @@ void round_in_order(const queue& on, const point_rows& rows, const int* order, c
 /// The height depends on the SIMD target.
 row_tiles tiles_in(void* copy, int columns);
 
-void round_centers(const queue& on, const center_table& centers, const quantizer& frame,
+void round_centers(const queue& on, const center_table& centers, const quantizer& quantizer,
                    rounded_centers& out);
 
 }  // namespace tessera::kernels::cpu

@@ -50,7 +50,7 @@ HWY_EXPORT(try_candidates);
 namespace {
 struct one_thread {
   template <class F>
-  void share(int count, F f) const {
+  void for_each(int count, F f) const {
     for (int i = 0; i < count; ++i) f(i);
   }
   void sync() const {}

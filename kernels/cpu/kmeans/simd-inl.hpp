@@ -18,7 +18,7 @@ namespace tessera::kernels::cpu::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-inline constexpr hn::CappedTag<double, strands> f64;
+inline constexpr hn::CappedTag<double, partial_sums> f64;
 inline constexpr hn::RebindToSigned<decltype(f64)> i64;
 inline constexpr hn::CappedTag<std::int32_t, 16> i32;
 using f64_vector = hn::Vec<decltype(f64)>;

@@ -15,9 +15,9 @@
 
 namespace tessera::kernels::cpu {
 
-struct tile_gaps {
-  float* gaps = nullptr;  ///< [tiles][pitch]; null while skipping is off
-  label_t* anchors;       ///< in the order of the copy
+struct tile_lower_bounds {
+  float* values = nullptr;  ///< [tiles][pitch]; null while skipping is off
+  label_t* anchors;         ///< in the order of the copy
   int pitch;
   const float* drift;         ///< of each center since the last pass; null if the gaps are not filled in yet
   const float* anchor_drift;  ///< the same, or infinite for a center that gives no upper bound
@@ -27,7 +27,7 @@ struct tile_gaps {
 class skip_state final : public batch_cache {
  public:
   /// Fills in the gaps of the first `count` of some tiles.
-  using gap_finder = std::function<void(const row_tiles&, int count, const tile_gaps&)>;
+  using bound_finder = std::function<void(const row_tiles&, int count, const tile_lower_bounds&)>;
 
   struct pass {
     const queue& on;
@@ -48,7 +48,7 @@ class skip_state final : public batch_cache {
   void restart(const queue& on);
 
   /// The gaps for this pass, if they are worth keeping. It may reorder the copy.
-  tile_gaps begin(const pass& now, const gap_finder& find_gaps);
+  tile_lower_bounds begin(const pass& now, const bound_finder& find_bounds);
 
   /// `scored` is the share of all pairs of tile and center that the pass scored.
   void end(const pass& now, double scored);
@@ -56,15 +56,15 @@ class skip_state final : public batch_cache {
  private:
   void measure_drift(const rounded_centers& centers);
   bool worth_a_probe(const pass& now) const;
-  double expected_share(const pass& now, const buffer& order, const gap_finder& find_gaps) const;
+  double expected_fraction(const pass& now, const buffer& order, const bound_finder& find_bounds) const;
 
   skip_schedule schedule_;
   buffer order_;
   buffer known_labels_;
-  buffer gaps_;
+  buffer lower_bounds_;
   buffer anchors_;
   bool filled_ = false;
-  bool used_gaps_ = false;
+  bool used_bounds_ = false;
   std::vector<std::int32_t> last_words_;
   std::vector<float> drift_;
   std::vector<float> anchor_drift_;

@@ -51,10 +51,10 @@ inline constexpr int probe_tiles = 12;
 constexpr int fewest_skipping_tiles(int k, index_t outside) { return 2 * outside > k ? 4 : 8 * probe_tiles; }
 
 /// Gaps may take as much memory as the 16-bit copy does, or this much for narrow rows.
-constexpr index_t most_gap_bytes(int pairs) { return std::max(4 * pairs + 16, 80); }
+constexpr index_t most_bound_bytes(int pairs) { return std::max(4 * pairs + 16, 80); }
 
 /// The time of a score and its gap, over that of the score alone.
-constexpr double cost_with_gaps(int pairs) { return 1 + 16.0 / (pairs + 3); }
+constexpr double cost_with_bounds(int pairs) { return 1 + 16.0 / (pairs + 3); }
 
 /// Skipping starts if it is expected to leave less than this share of a pass's time.
 inline constexpr double skipping_pays_below = 0.6;

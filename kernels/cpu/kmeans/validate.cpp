@@ -23,7 +23,7 @@ void norms_of(work_share& work, const point_rows& rows, double* norms) {
     });
 }
 
-value_stats survey_chunks(work_share& work, const point_rows& rows, value_limits limits) {
+value_stats validate_chunks(work_share& work, const point_rows& rows, value_limits limits) {
   const f64_vector zero = hn::Zero(f64);
   const f64_vector lowest = hn::Set(f64, limits.lowest);
   const f64_vector highest = hn::Set(f64, limits.highest);
@@ -64,9 +64,9 @@ HWY_AFTER_NAMESPACE();
 namespace tessera::kernels::cpu {
 
 HWY_EXPORT(norms_of);
-HWY_EXPORT(survey_chunks);
+HWY_EXPORT(validate_chunks);
 
-void measure_norms(const queue& on, const point_rows& rows, double* norms) {
+void compute_norms(const queue& on, const point_rows& rows, double* norms) {
   run_workers(on.threads(), rows.count, tuning::chunk_of(pitch_of(rows.columns)),
               [&](work_share& work) { HWY_DYNAMIC_DISPATCH(norms_of)(work, rows, norms); });
 }
@@ -74,7 +74,7 @@ void measure_norms(const queue& on, const point_rows& rows, double* norms) {
 void validate(const queue& on, const point_rows& rows, value_limits limits, value_stats* found) {
   std::mutex merging;
   run_workers(on.threads(), rows.count, tuning::chunk_of(pitch_of(rows.columns)), [&](work_share& work) {
-    const value_stats own = HWY_DYNAMIC_DISPATCH(survey_chunks)(work, rows, limits);
+    const value_stats own = HWY_DYNAMIC_DISPATCH(validate_chunks)(work, rows, limits);
     const std::scoped_lock lock(merging);
     found->merge(own);
   });

@@ -12,9 +12,9 @@ __global__ void number_rows_kernel(int* numbers, int count, std::int64_t* moved)
 }
 
 /// Reads consecutive entries, from a multiple of four on, with a load for every four.
-class four_ahead {
+class int4_reader {
  public:
-  __device__ explicit four_ahead(const int* entries) : entries_(entries) {}
+  __device__ explicit int4_reader(const int* entries) : entries_(entries) {}
 
   __device__ int at(int entry) {
     held_ = entry % 4 == 0 ? *reinterpret_cast<const int4*>(entries_ + entry)
@@ -56,12 +56,12 @@ __device__ void add_run(sorted_rows sorted, int begin, int end, limb_grid grid, 
       }
       label = next;
     };
-    four_ahead rows(sorted.rows);
-    four_ahead labels(sorted.labels);
-    wide_float next = term(rows.at(begin));
+    int4_reader rows(sorted.rows);
+    int4_reader labels(sorted.labels);
+    double_double next = term(rows.at(begin));
 #pragma unroll 1
     for (int entry = begin; entry < end; ++entry) {
-      const wide_float value = next;
+      const double_double value = next;
       if (entry + 1 < end) next = term(rows.at(entry + 1));
       if (const label_t own = labels.at(entry); own != label) change_label(own);
       add(value.high);
@@ -94,10 +94,10 @@ __global__ void add_totals_kernel(point_rows rows, sorted_rows sorted, cluster_s
     const int begin = run * tuning::run_length;
     const int end = min(begin + tuning::run_length, rows.count);
     add_run(
-        sorted, begin, end, limb_grid{.count = 1}, 1, [](int) { return wide_float{1}; },
+        sorted, begin, end, limb_grid{.count = 1}, 1, [](int) { return double_double{1}; },
         [&](label_t label) { return sums.totals(label); });
     add_run(
-        sorted, begin, end, sums.weight_grid, 1, [&](int row) { return wide_float{rows.weight(row)}; },
+        sorted, begin, end, sums.weight_grid, 1, [&](int row) { return double_double{rows.weight(row)}; },
         [&](label_t label) { return sums.totals(label) + 1; });
   });
 }
@@ -119,7 +119,8 @@ __global__ void apply_moves_kernel(point_rows rows, lane_team team, labeller cha
 
 }  // namespace
 
-void sum_keeper::add_all_rows(const point_rows& rows, const label_t* labels, const cluster_sums& sums) const {
+void sum_updater::add_all_rows(const point_rows& rows, const label_t* labels,
+                               const cluster_sums& sums) const {
   const buffer numbers = on_.allocate<int>(rows.count);
   launch(on_, striding(rows.count), number_rows_kernel, numbers.as<int>(), rows.count, sums.moved());
   const keyed_values by_label =
@@ -135,8 +136,8 @@ void sum_keeper::add_all_rows(const point_rows& rows, const label_t* labels, con
   launch(on_, striding(runs), add_totals_kernel, rows, sorted, sums);
 }
 
-void sum_keeper::apply_moves(const point_rows& rows, const labeller& changes,
-                             const cluster_sums& sums) const {
+void sum_updater::apply_moves(const point_rows& rows, const labeller& changes,
+                              const cluster_sums& sums) const {
   const lane_team team{lanes_for(rows.columns)};
   const block_sums target(sums, rows.columns);
   // The number of moves stays on the device, so the grid is sized for one row in sixteen.

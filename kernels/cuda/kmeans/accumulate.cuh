@@ -27,14 +27,14 @@ struct labeller {
 };
 
 /// Follows a kernel that labels rows with the update of the sums.
-class sum_keeper {
+class sum_updater {
  public:
-  explicit sum_keeper(const queue& on) : on_(on) {}
+  explicit sum_updater(const queue& on) : on_(on) {}
 
   /// `label(labeller)` queues the kernels that label every row. `move_count` is zero, on the device.
   template <class Label>
-  void keep_in_step(const point_rows& rows, label_t* labels, const cluster_sums& sums, bool first_pass,
-                    int* move_count, Label label) {
+  void label_and_update(const point_rows& rows, label_t* labels, const cluster_sums& sums, bool first_pass,
+                        int* move_count, Label label) {
     if (sums.k > 0) on_.reserve<moved_row>(moves_, rows.count);
     if (sums.k == 0 || first_pass) {
       label(labeller{labels, nullptr, nullptr});
@@ -92,7 +92,7 @@ class block_sums {
 #pragma unroll 1
       for (int term = 0; term < (own_.square_grid.count > 0 ? 4 : 2); ++term) {  // two for each exact product
         const bool square = term >= 2;
-        const wide_float product = two_product(value, square ? value : weight);
+        const double_double product = two_product(value, square ? value : weight);
         std::int64_t* limbs = (square ? own_.squares(0) : own_.coordinates(0)) + j;
         const limb_grid grid = square ? limb_grid(own_.square_grid) : limb_grid(own_.grid);
         grid.split(term % 2 == 0 ? product.high : product.low, [&](int limb, std::int64_t digit) {

@@ -13,7 +13,7 @@ constexpr int slab_centers = 128;
 /// The reference distance when no strand has two columns. It leaves out the fold's additions of zero.
 template <int Columns, int First = 0, int Step = 1>
 __device__ double narrow_distance(const double (&x)[Columns], const double (&center)[Columns]) {
-  static_assert(Columns <= strands);
+  static_assert(Columns <= partial_sums);
   if constexpr (First + Step >= Columns)
     return add_square(0, x[First] - center[First]);
   else
@@ -154,7 +154,7 @@ class direct_assigner final : public assigner {
 bool prefers_direct(const assign_plan& plan) { return tuning::direct_wins(plan.k, plan.columns); }
 
 std::unique_ptr<assigner> make_direct(const queue& on, const assign_plan& plan) {
-  if (plan.measure != formula::squares) return make_tiled(on);
+  if (plan.formula != formula::squares) return make_tiled(on);
   return std::make_unique<direct_assigner>(on);
 }
 

@@ -29,26 +29,26 @@ __device__ float score_limit(const product_operands& operands, const center_extr
 
 // A thread for each row. A row whose band met no center keeps its label.
 __global__ void __launch_bounds__(tuning::certify_threads)
-    certify_kernel(product_operands operands, int rows, screen_findings findings, pass_layout layout,
-                   pass_tallies* tallies, bool bounded, labeller out, undecided_row* undecided) {
+    certify_kernel(product_operands operands, int rows, screen_results results, pass_layout layout,
+                   pass_counters* counters, bool bounded, labeller out, undecided_row* undecided) {
   __shared__ center_extremes extremes;
-  if (threadIdx.x == 0) extremes = tallies->extremes;
+  if (threadIdx.x == 0) extremes = counters->extremes;
   __syncthreads();
 
   const auto place = static_cast<int>(grid_thread());
-  const tile_gaps& bounds = layout.gaps;
+  const tile_lower_bounds& bounds = layout.bounds;
   const int band = bounds.skips() ? place / bounds.band_rows : 0;
   const bool scored = place < rows && (!bounds.skips() || bounds.lengths[band] > 0);
   label_t proved = no_label;
   float limit = 0;
   if (scored) {
-    const two_lowest found = findings.among_all(place);
+    const two_lowest found = results.among_all(place);
     const int best = tile_list{bounds.skips() ? bounds.list(band) : nullptr}.place(found.where);
     limit = score_limit(operands, extremes, bounded, place, found, best);
     if (!bounded || __int_as_float(found.second) > limit) proved = layout.centers[best];
   }
   out.relabel(proved != no_label ? layout.rows[place] : 0, proved);
-  block_append(undecided, &tallies->undecided, scored && proved == no_label, undecided_row{place, limit});
+  block_append(undecided, &counters->undecided, scored && proved == no_label, undecided_row{place, limit});
 }
 
 class screened_assigner final : public assigner {
@@ -62,38 +62,38 @@ class screened_assigner final : public assigner {
         tuned_(trusted_row()),
         skipping_(tuning::choose_skipping(plan.gpu_tuning)),
         center_memory_(on.allocate<std::byte>(rounded_vectors::bytes_for(plan.k, plan.columns))),
-        tallies_(on.zeros<pass_tallies>(1)),
-        keeper_(on) {}
+        counters_(on.zeros<pass_counters>(1)),
+        updater_(on) {}
 
   void assign(const point_rows& rows, const rounded_batch& rounded, const center_table& centers,
               label_t* labels, const cluster_sums& sums, bool first_pass) override {
     const product_operands operands{{rounded.copy, rows.count, rows.columns},
                                     {center_memory_.data(), plan_.k, plan_.columns},
                                     plan_.columns <= tuned_.resident_columns};
-    auto* tallies = tallies_.as<pass_tallies>();
+    auto* counters = counters_.as<pass_counters>();
     const skip_state::pass now{on_,
                                rows,
                                rounded,
                                centers,
                                labels,
                                operands,
-                               tallies,
+                               counters,
                                band_rows_of(tuned_.kernel),
                                plan_.most_passes,
                                skipping_};
-    skip_state* notes = skip_state::of(now);
-    if (notes != nullptr && first_pass) notes->restart();
-    const pass_layout layout = notes != nullptr ? notes->begin(now) : pass_layout{};
-    round_centers(on_, centers, layout.centers, rounded.frame, operands.centers, tallies);
-    if (notes != nullptr) notes->plan(now, layout);
-    const screen_findings findings = screen(operands, layout.gaps);
+    skip_state* cache = skip_state::of(now);
+    if (cache != nullptr && first_pass) cache->restart();
+    const pass_layout layout = cache != nullptr ? cache->begin(now) : pass_layout{};
+    round_centers(on_, centers, layout.centers, rounded.quantizer, operands.centers, counters);
+    if (cache != nullptr) cache->plan(now, layout);
+    const screen_results results = screen(operands, layout.bounds);
 
     on_.reserve<undecided_row>(undecided_, rows.count);
     auto* undecided = undecided_.as<undecided_row>();
-    keeper_.keep_in_step(rows, labels, sums, first_pass, &tallies->moves, [&](const labeller& out) {
+    updater_.label_and_update(rows, labels, sums, first_pass, &counters->moves, [&](const labeller& out) {
       launch(on_, {ceil_div(rows.count, tuning::certify_threads), tuning::certify_threads}, certify_kernel,
-             operands, rows.count, findings, layout, tallies, plan_.bound, out, undecided);
-      recheck(on_, tuned_, {rows, centers, operands, layout, undecided, tallies, sums.rechecked()}, out);
+             operands, rows.count, results, layout, counters, plan_.bound, out, undecided);
+      recheck(on_, tuned_, {rows, centers, operands, layout, undecided, counters, sums.rechecked()}, out);
     });
   }
 
@@ -121,13 +121,13 @@ class screened_assigner final : public assigner {
     return tuning::plain_screen_row(problem_);
   }
 
-  screen_findings screen(const product_operands& operands, const tile_gaps& gaps) {
+  screen_results screen(const product_operands& operands, const tile_lower_bounds& bounds) {
     const int parts = std::min(
         {ceil_div(plan_.columns, tuning::columns_per_part), tuned_.max_parts, operands.centers.tiles()});
-    on_.reserve<int>(findings_, index_t{operands.rows.count} * parts * screen_findings::fields);
-    const screen_findings findings{findings_.as<int>(), operands.rows.count, parts};
-    (uses_wgmma() ? fastest_.kernel() : screen_with_mma)(on_, tuned_, {operands, plan_.k, gaps, findings});
-    return findings;
+    on_.reserve<int>(results_, index_t{operands.rows.count} * parts * screen_results::fields);
+    const screen_results results{results_.as<int>(), operands.rows.count, parts};
+    (uses_wgmma() ? fastest_.kernel() : screen_with_mma)(on_, tuned_, {operands, plan_.k, bounds, results});
+    return results;
   }
 
   const queue& on_;
@@ -139,10 +139,10 @@ class screened_assigner final : public assigner {
   tuning::skipping skipping_;
 
   buffer center_memory_;
-  buffer tallies_;
-  buffer findings_;
+  buffer counters_;
+  buffer results_;
   buffer undecided_;
-  sum_keeper keeper_;
+  sum_updater updater_;
 };
 
 }  // namespace

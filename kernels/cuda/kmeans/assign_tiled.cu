@@ -18,18 +18,18 @@ using value_slab = double[Vectors][slab_width + 1];
 /// The last vector stands in for those past the end. Columns past the end are zero.
 template <int Vectors>
 __device__ void load_slab(value_slab<Vectors>& slab, const point_rows& vectors, int first, int column) {
-  constexpr int packets = slab_width / strands;
+  constexpr int packets = slab_width / partial_sums;
   for (int i = threadIdx.x; i < Vectors * packets; i += threads) {
-    double values[strands];
+    double values[partial_sums];
     visit_point(vectors, min(first + i / packets, vectors.count - 1),
-                [&](const auto& x) { x.load(column + i % packets * strands, values); });
+                [&](const auto& x) { x.load(column + i % packets * partial_sums, values); });
 #pragma unroll
-    for (int s = 0; s < strands; ++s) slab[i / packets][i % packets * strands + s] = values[s];
+    for (int s = 0; s < partial_sums; ++s) slab[i / packets][i % packets * partial_sums + s] = values[s];
   }
 }
 
 __global__ void squared_norms_kernel(point_rows vectors, double* norms) {
-  const strand_team team;
+  const distance_team team;
   team.for_items(vectors.count, [&](int i) {
     visit_point(vectors, i, [&](const auto& x) {
       const double norm = sum_of_squares(team, vectors.columns, [&](int j) { return x[j]; });
@@ -62,17 +62,17 @@ __global__ void __launch_bounds__(threads, 1)
   for (double& distance : best) distance = HUGE_VAL;
 
   for (int first_center = 0; first_center < centers.count; first_center += block_centers) {
-    double sums[rows_each][centers_each][strands] = {};
+    double sums[rows_each][centers_each][partial_sums] = {};
     for (int column = 0; column < rows.columns; column += slab_width) {
       __syncthreads();  // every warp has finished with the last slabs
       load_slab(x, rows, first_row, column);
       load_slab(c, centers, first_center, column);
       __syncthreads();
 #pragma unroll 1
-      for (int j = 0; j < min(slab_width, rows.columns - column); j += strands)
+      for (int j = 0; j < min(slab_width, rows.columns - column); j += partial_sums)
 #pragma unroll
-        for (int s = 0; s < strands; ++s) {
-          if (s == strands / 2) __syncwarp();  // or the assembler loads so far ahead that it spills
+        for (int s = 0; s < partial_sums; ++s) {
+          if (s == partial_sums / 2) __syncwarp();  // or the assembler loads so far ahead that it spills
 #pragma unroll
           for (int r = 0; r < rows_each; ++r)
 #pragma unroll
@@ -86,7 +86,7 @@ __global__ void __launch_bounds__(threads, 1)
     for (int r = 0; r < rows_each; ++r)
 #pragma unroll
       for (int i = 0; i < centers_each; ++i)
-        folded[r][i] = fold<strands>(sums[r][i], [](double a, double b) { return Rule::join(a, b); });
+        folded[r][i] = fold<partial_sums>(sums[r][i], [](double a, double b) { return Rule::join(a, b); });
 #pragma unroll
     for (int r = 0; r < rows_each; ++r)
 #pragma unroll
@@ -112,34 +112,35 @@ __global__ void __launch_bounds__(threads, 1)
 
 class tiled_assigner final : public assigner {
  public:
-  explicit tiled_assigner(const queue& on) : on_(on), keeper_(on), move_count_(on.allocate<int>(1)) {}
+  explicit tiled_assigner(const queue& on) : on_(on), updater_(on), move_count_(on.allocate<int>(1)) {}
 
   void assign(const point_rows& rows, const rounded_batch&, const center_table& table, label_t* labels,
               const cluster_sums& sums, bool first_pass) override {
     const point_rows centers = table.as_rows();
     on_.fill(move_count_.data(), 0, move_count_.size());
-    visit_formula(table.measure, [&]<class Rule>(Rule) {
+    visit_formula(table.formula, [&]<class Rule>(Rule) {
       if constexpr (Rule::from_dot) {
-        measure_squared_norms(rows, row_norms_);
-        measure_squared_norms(centers, center_norms_);
+        compute_squared_norms(rows, row_norms_);
+        compute_squared_norms(centers, center_norms_);
       }
       if constexpr (Rule::kind != formula::squares)
-        keeper_.keep_in_step(rows, labels, sums, first_pass, move_count_.as<int>(), [&](const labeller& out) {
-          launch(on_, {ceil_div(rows.count, block_rows), threads}, assign_tiled_kernel<Rule>, rows, centers,
-                 row_norms_.as<const double>(), center_norms_.as<const double>(), out);
-        });
+        updater_.label_and_update(
+            rows, labels, sums, first_pass, move_count_.as<int>(), [&](const labeller& out) {
+              launch(on_, {ceil_div(rows.count, block_rows), threads}, assign_tiled_kernel<Rule>, rows,
+                     centers, row_norms_.as<const double>(), center_norms_.as<const double>(), out);
+            });
     });
   }
 
  private:
-  void measure_squared_norms(const point_rows& vectors, buffer& norms) const {
+  void compute_squared_norms(const point_rows& vectors, buffer& norms) const {
     on_.reserve<double>(norms, vectors.count);
-    launch(on_, striding(index_t{vectors.count} * strands), squared_norms_kernel, vectors,
+    launch(on_, striding(index_t{vectors.count} * partial_sums), squared_norms_kernel, vectors,
            norms.as<double>());
   }
 
   const queue& on_;
-  sum_keeper keeper_;
+  sum_updater updater_;
   buffer move_count_;
   buffer row_norms_;
   buffer center_norms_;

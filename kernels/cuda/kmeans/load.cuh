@@ -39,7 +39,7 @@ class point {
   }
 
   template <class Rule = distance_rule<formula::squares>>
-  __device__ double distance(strand_team team, const double* center) const {
+  __device__ double distance(distance_team team, const double* center) const {
     return Rule::distance(team, columns_, [&](int j) { return (*this)[j]; }, center);
   }
 

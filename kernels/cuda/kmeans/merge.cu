@@ -22,14 +22,14 @@ __global__ void __launch_bounds__(warps* warp_lanes, tuning::on_blackwell ? 1 : 
   __shared__ double costs[warps][warp_lanes];
   __shared__ int others[warps][warp_lanes];
   const center_table& centers = search.centers;
-  const int seeker = blockIdx.x * warp_lanes + lane_id();
+  const int query = blockIdx.x * warp_lanes + lane_id();
   const int part = threadIdx.x / warp_lanes;
-  const index_t own = search.numbers[min(seeker, search.count - 1)];
+  const index_t own = search.numbers[min(query, search.count - 1)];
   const double weight = search.weights[own];
 
   merge_partner best;
   const int stretch = ceil_div(end - begin, warps);
-  for_each_distance(search.seekers, seeker, centers, min(begin + part * stretch, end),
+  for_each_distance(search.queries, query, centers, min(begin + part * stretch, end),
                     min(begin + (part + 1) * stretch, end), [&](int other, double distance) {
                       best.offer(own, other, merge_cost(distance, weight, search.weights[other]));
                     });
@@ -37,11 +37,11 @@ __global__ void __launch_bounds__(warps* warp_lanes, tuning::on_blackwell ? 1 : 
   others[part][lane_id()] = static_cast<int>(best.center);
   __syncthreads();
 
-  if (part != 0 || seeker >= search.count) return;
+  if (part != 0 || query >= search.count) return;
   for (int later = 1; later < warps; ++later)
     best.offer(own, others[later][lane_id()], costs[later][lane_id()]);
-  if (begin > 0) best.offer(own, partners[seeker].center, partners[seeker].cost);
-  partners[seeker] = best;
+  if (begin > 0) best.offer(own, partners[query].center, partners[query].cost);
+  partners[query] = best;
 }
 
 }  // namespace

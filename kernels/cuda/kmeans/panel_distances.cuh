@@ -12,23 +12,23 @@ __device__ void for_each_distance(point_panels panels, index_t point, const cent
   constexpr int at_once = 4;
   const double* values = &panels(point, 0);
   for (int group = begin; group < end; group += at_once) {
-    double sums[at_once][strands] = {};
-    for (int first = 0; first < panels.columns; first += strands) {
-      double x[strands];
+    double sums[at_once][partial_sums] = {};
+    for (int first = 0; first < panels.columns; first += partial_sums) {
+      double x[partial_sums];
 #pragma unroll
-      for (int s = 0; s < strands; ++s)
+      for (int s = 0; s < partial_sums; ++s)
         x[s] = first + s < panels.columns ? values[index_t{first + s} * point_panels::height] : 0;
 #pragma unroll
       for (int c = 0; c < at_once; ++c) {
         const auto* center = static_cast<const double*>(
             __builtin_assume_aligned(centers[min(group + c, end - 1)] + first, 16));
 #pragma unroll
-        for (int s = 0; s < strands; ++s) sums[c][s] = add_square(sums[c][s], x[s] - center[s]);
+        for (int s = 0; s < partial_sums; ++s) sums[c][s] = add_square(sums[c][s], x[s] - center[s]);
       }
     }
 #pragma unroll
     for (int c = 0; c < at_once; ++c)
-      if (group + c < end) take(group + c, fold<strands>(sums[c]));
+      if (group + c < end) take(group + c, fold<partial_sums>(sums[c]));
   }
 }
 

@@ -51,7 +51,7 @@ __device__ inline int warp_minimum(int value) {
 }
 
 /// A square root in one instruction, with a relative error of at most 2^-22.
-__device__ inline float rough_root(float value) {
+__device__ inline float approximate_sqrt(float value) {
   asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(value));
   return value;
 }

@@ -21,20 +21,20 @@ class candidate_queue {
                              int own_row)
       : entries_(entries), rows_(rows), centers_(centers), own_row_(own_row) {}
 
-  /// The whole warp calls this and `settle`.
+  /// The whole warp calls this and `flush`.
   __device__ void push(bool wants, int owner, label_t center) {
     const unsigned ballot = __ballot_sync(whole_warp, wants);
     if (wants) entries_[count_ + rank_in(ballot)] = {0, owner, center};
     count_ += __popc(ballot);
-    if (count_ > capacity - warp_lanes) settle();
+    if (count_ > capacity - warp_lanes) flush();
   }
 
   /// Measures the waiting candidates, and returns the nearest so far to this lane's row.
-  __device__ label_t settle() {
+  __device__ label_t flush() {
     __syncwarp();
-    const strand_team team;
-    for (int first = 0; first < count_; first += warp_lanes / strands) {
-      const int i = first + lane_id() / strands;
+    const distance_team team;
+    for (int first = 0; first < count_; first += warp_lanes / partial_sums) {
+      const int i = first + lane_id() / partial_sums;
       const int row = __shfl_sync(whole_warp, own_row_, i < count_ ? entries_[i].owner : 0);
       if (i >= count_) continue;
       visit_point(rows_, row, [&](const auto& x) {
@@ -66,7 +66,7 @@ class candidate_queue {
 
 /// The tiles of centers that have no gap to one of the bands of the block's rows. The whole block calls this.
 template <int Width>
-__device__ tile_range tiles_within_reach(const tile_gaps& bounds, int own_place) {
+__device__ tile_range candidate_tiles(const tile_lower_bounds& bounds, int own_place) {
   __shared__ int bands[tile_rows];
   __shared__ int band_count;
   __shared__ int length;
@@ -94,10 +94,10 @@ __global__ void __launch_bounds__(product_threads, 2)
   extern __shared__ uint4 slabs[];
   __shared__ candidate waiting[product_threads / warp_lanes][candidate_queue::capacity];
   const pass_layout& layout = work.layout;
-  const int count = work.tallies->undecided;
+  const int count = work.counters->undecided;
   if (grid_thread() == 0) {
     atomic_add(work.rechecked, count);
-    work.tallies->extremes = {};
+    work.counters->extremes = {};
   }
 
   for (int first = blockIdx.x * tile_rows; first < count; first += gridDim.x * tile_rows) {
@@ -106,8 +106,8 @@ __global__ void __launch_bounds__(product_threads, 2)
     const float own_limit =
         first + threadIdx.x < count ? work.undecided[first + threadIdx.x].score_limit : -HUGE_VALF;
     candidate_queue candidates(waiting[threadIdx.x / warp_lanes], work.rows, work.centers, own_row);
-    const tile_range tiles = layout.gaps.skips()
-                                 ? tiles_within_reach<Width>(layout.gaps, place_at(threadIdx.x))
+    const tile_range tiles = layout.bounds.skips()
+                                 ? candidate_tiles<Width>(layout.bounds, place_at(threadIdx.x))
                                  : tile_range{0, ceil_div(work.centers.k, Width)};
 
     product<Width, Resident, listed_rows>(product_storage<Width>::at(slabs), work.operands,
@@ -131,7 +131,7 @@ __global__ void __launch_bounds__(product_threads, 2)
                   left != 0 ? layout.centers[first_place + center_of(__ffs(left) - 1)] : no_label);
           }
         });
-    out.relabel(own_row, candidates.settle());
+    out.relabel(own_row, candidates.flush());
     __syncthreads();  // the next tile's copies overwrite the slabs
   }
 }
@@ -142,7 +142,7 @@ void recheck(const queue& on, const tuning::screen_row& tuned, const recheck_wor
              const labeller& out) {
   // The narrow tile leaves registers for the reference distance.
   constexpr int width = 64;
-  const tile_gaps& bounds = work.layout.gaps;
+  const tile_lower_bounds& bounds = work.layout.bounds;
   const int blocks = ceil_div(work.rows.count, bounds.skips() ? bounds.band_rows : tile_rows);  // a list each
   launch(on,
          {blocks, product_threads,

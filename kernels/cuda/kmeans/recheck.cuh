@@ -1,7 +1,7 @@
 // Settles the rows that the screen leaves undecided.
 #pragma once
 #include "kernels/cuda/kmeans/accumulate.cuh"
-#include "kernels/cuda/kmeans/gaps.cuh"
+#include "kernels/cuda/kmeans/lower_bounds.cuh"
 
 namespace tessera::kernels::cuda {
 
@@ -16,7 +16,7 @@ struct recheck_work {
   product_operands operands;
   pass_layout layout;  ///< the recheck overwrites the lists
   const undecided_row* undecided;
-  pass_tallies* tallies;
+  pass_counters* counters;
   std::int64_t* rechecked;
 };
 

@@ -9,7 +9,7 @@ namespace {
 
 /// What a lane rounds at a time: at most one 16-byte load, and one store.
 template <class T>
-constexpr int packet_columns = std::min<int>(16 / sizeof(T), strands);
+constexpr int packet_columns = std::min<int>(16 / sizeof(T), partial_sums);
 
 template <int Columns>
 struct alignas(2 * Columns) half_packet {
@@ -18,13 +18,13 @@ struct alignas(2 * Columns) half_packet {
 
 /// A packet of the frame's middle. Unless rows are wide, a lane needs the same one for all of them.
 template <int Columns>
-class middle_packet {
+class offset_packet {
  public:
-  __device__ explicit middle_packet(const double* middle) : middle_(middle) {}
+  __device__ explicit offset_packet(const double* offset) : offset_(offset) {}
 
   __device__ const double* from(int first) {
     if (first != first_) {
-      const auto* source = static_cast<const double*>(__builtin_assume_aligned(middle_ + first, 16));
+      const auto* source = static_cast<const double*>(__builtin_assume_aligned(offset_ + first, 16));
 #pragma unroll
       for (int i = 0; i < Columns; ++i) values_[i] = source[i];
       first_ = first;
@@ -33,7 +33,7 @@ class middle_packet {
   }
 
  private:
-  const double* middle_;
+  const double* offset_;
   int first_ = -1;
   double values_[Columns] = {};
 };
@@ -47,7 +47,7 @@ struct rounding {
 
 template <class T, int Columns>
 __device__ rounding round_vector(lane_team team, const point<T>& x, int columns,
-                                 middle_packet<Columns>& middle, double scale, const rounded_vectors& out,
+                                 offset_packet<Columns>& offset, double scale, const rounded_vectors& out,
                                  int place) {
   rounding sums;
   for (int first = team.lane() * Columns; first < out.pitch(); first += team.size * Columns) {
@@ -55,7 +55,7 @@ __device__ rounding round_vector(lane_team team, const point<T>& x, int columns,
     if (first < columns) {
       double values[Columns];
       x.load(first, values);
-      const double* origin = middle.from(first);
+      const double* origin = offset.from(first);
 #pragma unroll
       for (int i = 0; i < Columns; ++i) {
         const double centered = values[i] - origin[i];
@@ -73,17 +73,17 @@ __device__ rounding round_vector(lane_team team, const point<T>& x, int columns,
 }
 
 template <class T>
-__global__ void round_kernel(point_rows rows, permutation order, lane_team team, quantizer frame, double sign,
-                             rounded_vectors out, pass_tallies* tallies) {
-  if (tallies != nullptr && grid_thread() == 0) tallies->undecided = tallies->moves = 0;
-  middle_packet<packet_columns<T>> middle(frame.middle);
+__global__ void round_kernel(point_rows rows, permutation order, lane_team team, quantizer quantizer,
+                             double sign, rounded_vectors out, pass_counters* counters) {
+  if (counters != nullptr && grid_thread() == 0) counters->undecided = counters->moves = 0;
+  offset_packet<packet_columns<T>> offset(quantizer.offset);
   team.for_items(out.count, [&](int place) {
     const bool padding = place >= rows.count;
     const point<T> x(rows, padding ? 0 : order[place]);
     bool outside = false;
     rounding found;
-    for (double scale = frame.scale;; scale = frame.scale_within_ball(found.centered)) {
-      found = round_vector(team, x, padding ? 0 : rows.columns, middle, sign * scale, out, place);
+    for (double scale = quantizer.scale;; scale = quantizer.scale_within_ball(found.centered)) {
+      found = round_vector(team, x, padding ? 0 : rows.columns, offset, sign * scale, out, place);
       if (outside || found.rounded <= screen_radius * screen_radius) break;
       outside = true;
     }
@@ -94,19 +94,19 @@ __global__ void round_kernel(point_rows rows, permutation order, lane_team team,
     const float upper_residual = outside ? HUGE_VALF : residual;
     out.half_norms[place] = padding ? HUGE_VALF : half_norm;
     out.residuals[place] = upper_residual;
-    if (tallies == nullptr) return;
-    raise_to(&tallies->extremes.half_norm, half_norm);
-    raise_to(&tallies->extremes.residual, residual);
-    raise_to(&tallies->extremes.upper_residual, upper_residual);
+    if (counters == nullptr) return;
+    raise_to(&counters->extremes.half_norm, half_norm);
+    raise_to(&counters->extremes.residual, residual);
+    raise_to(&counters->extremes.upper_residual, upper_residual);
   });
 }
 
-void round_vectors(const queue& on, const point_rows& rows, permutation order, const quantizer& frame,
-                   double sign, const rounded_vectors& out, pass_tallies* tallies) {
+void round_vectors(const queue& on, const point_rows& rows, permutation order, const quantizer& quantizer,
+                   double sign, const rounded_vectors& out, pass_counters* counters) {
   visit_point_type(rows.type, [&]<class T>(T) {
     const lane_team team{lanes_for(out.pitch() / packet_columns<T>)};
-    launch(on, striding(index_t{out.count} * team.size), round_kernel<T>, rows, order, team, frame, sign, out,
-           tallies);
+    launch(on, striding(index_t{out.count} * team.size), round_kernel<T>, rows, order, team, quantizer, sign,
+           out, counters);
   });
 }
 
@@ -115,17 +115,17 @@ void round_vectors(const queue& on, const point_rows& rows, permutation order, c
 index_t copy_bytes(int rows, int columns) { return rounded_vectors::bytes_for(rows, columns); }
 
 void round_rows(const queue& on, const point_rows& rows, const rounded_batch& out) {
-  round_in_order(on, rows, {}, out.frame, {out.copy, rows.count, rows.columns});
+  round_in_order(on, rows, {}, out.quantizer, {out.copy, rows.count, rows.columns});
 }
 
-void round_in_order(const queue& on, const point_rows& rows, permutation order, const quantizer& frame,
+void round_in_order(const queue& on, const point_rows& rows, permutation order, const quantizer& quantizer,
                     const rounded_vectors& out) {
-  round_vectors(on, rows, order, frame, 1, out, nullptr);
+  round_vectors(on, rows, order, quantizer, 1, out, nullptr);
 }
 
-void round_centers(const queue& on, const center_table& centers, permutation order, const quantizer& frame,
-                   const rounded_vectors& out, pass_tallies* tallies) {
-  round_vectors(on, centers.as_rows(), order, frame, -1, out, tallies);
+void round_centers(const queue& on, const center_table& centers, permutation order,
+                   const quantizer& quantizer, const rounded_vectors& out, pass_counters* counters) {
+  round_vectors(on, centers.as_rows(), order, quantizer, -1, out, counters);
 }
 
 }  // namespace tessera::kernels::cuda

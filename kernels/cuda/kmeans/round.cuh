@@ -85,17 +85,17 @@ struct center_extremes {
 };
 
 /// What a pass adds up. Its own kernels clear each part in time, which spares it a memset.
-struct pass_tallies {
+struct pass_counters {
   center_extremes extremes;  ///< cleared by the recheck
   int undecided;             ///< this and `moves` are cleared when the centers are rounded
   int moves;
 };
 
-void round_in_order(const queue& on, const point_rows& rows, permutation order, const quantizer& frame,
+void round_in_order(const queue& on, const point_rows& rows, permutation order, const quantizer& quantizer,
                     const rounded_vectors& out);
 
 /// Negates the centers, so that a product adds up to a score, and raises the extremes.
-void round_centers(const queue& on, const center_table& centers, permutation order, const quantizer& frame,
-                   const rounded_vectors& out, pass_tallies* tallies);
+void round_centers(const queue& on, const center_table& centers, permutation order,
+                   const quantizer& quantizer, const rounded_vectors& out, pass_counters* counters);
 
 }  // namespace tessera::kernels::cuda

@@ -1,19 +1,19 @@
 // The screen's two kernels. Either finds the two lowest scores of each row; scores live in registers only.
 #pragma once
-#include "kernels/cuda/kmeans/gaps.cuh"
+#include "kernels/cuda/kmeans/lower_bounds.cuh"
 #include "kernels/cuda/kmeans/tuning.hpp"
 
 namespace tessera::kernels::cuda {
 
 /// The two lowest scores of each row among each part of the centers.
-struct screen_findings {
+struct screen_results {
   static constexpr int fields = 3;
 
   int* cells;  ///< [parts][fields][rows]
   int rows;    ///< whole tiles
   int parts;
 
-  __device__ tile_range share(int part, const tile_range& all) const {
+  __device__ tile_range tiles_of(int part, const tile_range& all) const {
     return {all.end * part / parts, all.end * (part + 1) / parts, all.list};
   }
 
@@ -39,8 +39,8 @@ struct screen_findings {
 struct screen_work {
   product_operands operands;
   int k;
-  tile_gaps gaps;
-  screen_findings found;      ///< at most a part for each 128 centers; `where` is a number in the band's list
+  tile_lower_bounds bounds;
+  screen_results found;       ///< at most a part for each 128 centers; `where` is a number in the band's list
   int most_blocks = INT_MAX;  ///< of a persistent grid
 };
 

@@ -7,21 +7,21 @@
 namespace tessera::kernels::cuda {
 namespace {
 
-constexpr int block_teams = tuning::block_threads / strands;
+constexpr int block_teams = tuning::block_threads / partial_sums;
 
 // A team takes one sampled row and a stretch of the centers. A block's teams read the same centers together.
 __global__ void __launch_bounds__(tuning::block_threads)
     find_nearer_kernel(point_rows rows, int samples, center_table centers, int stretch, const label_t* labels,
                        int* nearer) {
   const int sample_blocks = ceil_div(samples, block_teams);
-  const auto sample = static_cast<int>(blockIdx.x % sample_blocks * block_teams + threadIdx.x / strands);
+  const auto sample = static_cast<int>(blockIdx.x % sample_blocks * block_teams + threadIdx.x / partial_sums);
   if (sample >= samples) return;
   // One row from each of equal stretches, at a random place, so that the sample meets every lane's share.
   const auto row = static_cast<int>(index_t{rows.count} * sample / samples +
                                     random_stream{}.bits(sample) % (rows.count / samples));
   const label_t label = labels[row];
   const auto first = static_cast<int>(blockIdx.x / sample_blocks) * stretch;
-  const strand_team team;
+  const distance_team team;
   visit_point(rows, row, [&](const auto& x) {
     const double own = x.distance(team, centers[label]);
     for (int center = first; center < min(first + stretch, centers.k); ++center) {

@@ -29,7 +29,7 @@ __global__ void __launch_bounds__(product_threads, Width == 64 && ptx::has_async
   constexpr int width = ptx::has_async_copies ? Width : 64;
   const int band = blockIdx.x / work.found.parts;
   const int part = blockIdx.x % work.found.parts;
-  const tile_range tiles = work.found.share(part, work.gaps.wanted<width, Skips>(band, work.k));
+  const tile_range tiles = work.found.tiles_of(part, work.bounds.wanted<width, Skips>(band, work.k));
   if (Skips && tiles.begin == tiles.end) return work.found.store(band * tile_rows + threadIdx.x, part, {});
   const auto place_of = [&](int r) { return band * tile_rows + block_row_of(r); };
 
@@ -39,7 +39,7 @@ __global__ void __launch_bounds__(product_threads, Width == 64 && ptx::has_async
       .sweep([&](const tile_scores<width>& scores, int first_center) {
         const lane_minima lowest = tracker.take(scores, first_center);
         if constexpr (Skips)
-          work.gaps.renew(band, tiles.list.tile(first_center / tile_rows), lowest, place_of);
+          work.bounds.renew(band, tiles.list.tile(first_center / tile_rows), lowest, place_of);
       });
   work.found.store(place_of(tracker.own_row()), part, tracker.finish());
 }
@@ -55,7 +55,7 @@ void screen(const queue& on, const tuning::screen_row& tuned, const screen_work&
       on,
       {index_t{work.operands.rows.tiles()} * work.found.parts, product_threads,
        product_bytes<Width>(tuned, work.operands.rows.slabs, work.operands.rows_resident)},
-      (work.operands.rows_resident ? kernel_for<Width, true> : kernel_for<Width, false>)(work.gaps.skips()),
+      (work.operands.rows_resident ? kernel_for<Width, true> : kernel_for<Width, false>)(work.bounds.skips()),
       work);
 }
 

@@ -97,7 +97,7 @@ struct work_item {
   __device__ work_item(const screen_work& work, int index)
       : band(index / work.found.parts),
         part(index % work.found.parts),
-        center_tiles(work.found.share(part, work.gaps.wanted<tile_rows, Skips>(band, work.k))) {}
+        center_tiles(work.found.tiles_of(part, work.bounds.wanted<tile_rows, Skips>(band, work.k))) {}
 
   /// A consumer past the end repeats the last tile, because it still takes its turns.
   __device__ int row_tile(const rounded_vectors& rows, int consumer) const {
@@ -193,7 +193,7 @@ class consumer {
       scores sums;
       multiply_tile(sums, half_norms, work_.operands.rows_resident && listed + 1 < tiles.end);
       const lane_minima lowest = tracker.take(sums, listed * tile_rows);
-      if constexpr (Skips) work_.gaps.renew(item.band, tiles.list.tile(listed), lowest, place_of);
+      if constexpr (Skips) work_.bounds.renew(item.band, tiles.list.tile(listed), lowest, place_of);
     }
     if (Rings::one_stage) leave(shared_.rows, rows_, Rings::row_stages);
     store(tracker.own_row(), tracker.finish());
@@ -305,7 +305,7 @@ void screen_with_wgmma(const queue& on, const tuning::screen_row& tuned, const s
                                 kernel_for<4, true>};
   const auto in_several = most == 2 ? kernel_for<2, false> : kernel_for<4, false>;
   launch(on, {std::min(count_items(work), work.most_blocks), threads, sizeof(storage), true},
-         (slabs <= most ? in_one_stage.at(slabs - 1) : in_several)(work.gaps.skips()), work);
+         (slabs <= most ? in_one_stage.at(slabs - 1) : in_several)(work.bounds.skips()), work);
 }
 
 }  // namespace tessera::kernels::cuda

@@ -23,7 +23,7 @@ __global__ void __launch_bounds__(128) try_candidates_kernel(greedy_state state)
 
 struct whole_block {
   template <class F>
-  __device__ void share(int count, F f) const {
+  __device__ void for_each(int count, F f) const {
     for (int i = threadIdx.x; i < count; i += blockDim.x) f(i);
   }
   __device__ void sync() const { __syncthreads(); }

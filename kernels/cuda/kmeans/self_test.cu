@@ -20,8 +20,8 @@ static_assert(std::ranges::all_of(tuning::screen_rows, [](const tuning::screen_r
 
 /// What one kernel reads and writes beside the vectors. Its bands have one tile of rows or two.
 struct trial {
-  int findings[screen_findings::fields * rows];
-  float gaps[row_tiles][center_tiles];
+  int results[screen_results::fields * rows];
+  float lower_bounds[row_tiles][center_tiles];
   int lists[row_tiles][center_tiles];
   int lengths[row_tiles];
 };
@@ -31,7 +31,7 @@ struct alignas(256) test_memory {
   std::byte center_bytes[rounded_vectors::bytes_for(centers, most_slabs* slab_columns)];
   trial plain;
   trial tested;
-  float horizons[rows];
+  float cutoffs[rows];
   int differences;
 };
 
@@ -62,12 +62,12 @@ __global__ void list_tiles_kernel() {
   const unsigned listed = threadIdx.x;
   memory.plain.lists[band][listed] = static_cast<int>((listed + band / 2) % center_tiles);
   memory.tested.lists[band][listed] = static_cast<int>((listed + band) % center_tiles);
-  memory.plain.gaps[band][listed] = memory.tested.gaps[band][listed] = HUGE_VALF;
+  memory.plain.lower_bounds[band][listed] = memory.tested.lower_bounds[band][listed] = HUGE_VALF;
   if (listed == 0) memory.plain.lengths[band] = memory.tested.lengths[band] = center_tiles;
 }
 
 // A thread takes a row, and the first few of each block a gap too.
-__global__ void compare_kernel(screen_findings plain, screen_findings tested) {
+__global__ void compare_kernel(screen_results plain, screen_results tested) {
   const auto row = static_cast<int>(grid_thread());
   const two_lowest expected = plain.among_all(row);
   const two_lowest found = tested.among_all(row);
@@ -75,8 +75,9 @@ __global__ void compare_kernel(screen_findings plain, screen_findings tested) {
               (found.where == expected.where || found.best == found.second);
   if (const unsigned tile = threadIdx.x; tile < center_tiles) {
     const int first = static_cast<int>(blockIdx.x) / 2 * 2;
-    same &= memory.tested.gaps[first / 2][tile] ==
-            fminf(memory.plain.gaps[first][tile], memory.plain.gaps[min(first + 1, row_tiles - 1)][tile]);
+    same &= memory.tested.lower_bounds[first / 2][tile] ==
+            fminf(memory.plain.lower_bounds[first][tile],
+                  memory.plain.lower_bounds[min(first + 1, row_tiles - 1)][tile]);
   }
   if (!same) atomicAdd(&memory.differences, 1);
 }
@@ -101,11 +102,11 @@ bool passes_self_test(device gpu, screen_function* kernel, const tuning::screen_
 
   for (const bool skips : {false, true}) {
     const auto run = [&](screen_function* screen, trial* with, int band_rows) {
-      const screen_findings found{with->findings, rows, 1};
-      on.fill(with->findings, 0xff, sizeof with->findings);  // a kernel that writes nothing must fail
-      const tile_gaps gaps{with->gaps[0], with->lists[0], with->lengths,
-                           own->horizons, center_tiles,   band_rows};
-      screen(on, tuned, {operands, centers, skips ? gaps : tile_gaps{}, found, 1});
+      const screen_results found{with->results, rows, 1};
+      on.fill(with->results, 0xff, sizeof with->results);  // a kernel that writes nothing must fail
+      const tile_lower_bounds lower_bounds{with->lower_bounds[0], with->lists[0], with->lengths,
+                                           own->cutoffs,          center_tiles,   band_rows};
+      screen(on, tuned, {operands, centers, skips ? lower_bounds : tile_lower_bounds{}, found, 1});
       return found;
     };
     launch(on, {row_tiles, tile_rows}, compare_kernel, run(screen_with_mma, &own->plain, tile_rows),

@@ -23,8 +23,8 @@ struct center_motion {
 
 // Counts the sampled rows that lie much nearer to their center than to the middle. A team takes a row.
 __global__ void count_clustered_kernel(point_rows rows, const label_t* labels, center_table centers,
-                                       const double* middle, int* clustered) {
-  const strand_team team;
+                                       const double* offset, int* clustered) {
+  const distance_team team;
   team.for_items(tuning::probe_rows, [&](int item) {
     const auto row = static_cast<int>(random_stream{}.bits(item) % rows.count);
     const auto distance_to = [&](const double* target) {
@@ -33,12 +33,12 @@ __global__ void count_clustered_kernel(point_rows rows, const label_t* labels, c
       return distance;
     };
     const double own = distance_to(centers[labels[row]]);
-    if (own <= tuning::clustered_below * distance_to(middle) && team.lane() == 0) atomicAdd(clustered, 1);
+    if (own <= tuning::clustered_below * distance_to(offset) && team.lane() == 0) atomicAdd(clustered, 1);
   });
 }
 
 // A block takes a tile of centers, and a team one of them.
-__global__ void __launch_bounds__(tile_rows* strands)
+__global__ void __launch_bounds__(tile_rows* partial_sums)
     measure_drift_kernel(center_table centers, permutation order, double scale, center_motion motion,
                          skip_counts* counts) {
   __shared__ int farthest;
@@ -46,8 +46,8 @@ __global__ void __launch_bounds__(tile_rows* strands)
   if (grid_thread() == 0) *counts = {};
   __syncthreads();
 
-  const strand_team team;
-  const auto place = static_cast<int>(grid_thread() / strands);
+  const distance_team team;
+  const auto place = static_cast<int>(grid_thread() / partial_sums);
   if (place < centers.k) {
     const double* now = centers[order[place]];
     double* last = motion.last[place];
@@ -97,30 +97,30 @@ struct band_work {
   const int* center_places;
   const center_extremes* extremes;
   center_motion motion;
-  float* reaches;
+  float* upper_bounds;
   bool filled;  ///< the reaches and the gaps are those of the last pass
 };
 
 /// Brings a row's reach and horizon up to date, and returns by how much the reach has grown.
-__device__ float update_reach(const band_work& work, const tile_gaps& bounds, int place, int anchor,
-                              bool anchor_moved) {
+__device__ float update_upper_bound(const band_work& work, const tile_lower_bounds& bounds, int place,
+                                    int anchor, bool anchor_moved) {
   const product_operands& operands = work.operands;
   const float distance = rounded_distance(operands, place, anchor, anchor_moved);
   if (place >= work.rows) {
-    bounds.horizons[place] = 0;
+    bounds.cutoffs[place] = 0;
     return -HUGE_VALF;
   }
   const float residual = operands.rows.residuals[place];
-  const float before = work.filled ? work.reaches[place] : 0;
-  const float reach =
+  const float before = work.filled ? work.upper_bounds[place] : 0;
+  const float upper_bound =
       anchor_moved ? __fadd_ru(__fadd_ru(distance, residual), operands.centers.residuals[anchor]) : before;
-  work.reaches[place] = reach;
+  work.upper_bounds[place] = upper_bound;
 
   // Beyond the horizon, a score's error shortens a distance by less than it does there.
-  const float rounded = reach + residual + work.extremes->residual;
-  const float horizon = sqrtf(rounded * rounded + 2 * score_error(operands, *work.extremes, place));
-  bounds.horizons[place] = fminf(horizon * (1 + 0x1p-20F), FLT_MAX);
-  return reach <= FLT_MAX ? __fsub_ru(reach, before) : HUGE_VALF;
+  const float rounded = upper_bound + residual + work.extremes->residual;
+  const float cutoff = sqrtf(rounded * rounded + 2 * score_error(operands, *work.extremes, place));
+  bounds.cutoffs[place] = fminf(cutoff * (1 + 0x1p-20F), FLT_MAX);
+  return upper_bound <= FLT_MAX ? __fsub_ru(upper_bound, before) : HUGE_VALF;
 }
 
 // A block takes a band. A thread first takes one of its rows, and then its share of the tiles of centers.
@@ -130,15 +130,15 @@ __device__ float update_reach(const band_work& work, const tile_gaps& bounds, in
 __global__ void plan_band_kernel(band_work work, pass_layout layout, skip_counts* counts) {
   __shared__ float growths[warp_lanes];
   __shared__ int length;
-  const tile_gaps& bounds = layout.gaps;
+  const tile_lower_bounds& bounds = layout.bounds;
   const int band = blockIdx.x;
-  float* gaps = bounds.of(band);
+  float* lower_bounds = bounds.of(band);
   int* list = bounds.list(band);
 
   const auto place = static_cast<int>(grid_thread());
   const int anchor = work.center_places[work.labels[layout.rows[min(place, work.rows - 1)]]];
   const bool anchor_moved = place < work.rows && (!work.filled || work.motion.moved[anchor]);
-  const float own_growth = warp().max(update_reach(work, bounds, place, anchor, anchor_moved));
+  const float own_growth = warp().max(update_upper_bound(work, bounds, place, anchor, anchor_moved));
   if (lane_id() == 0) growths[threadIdx.x / warp_lanes] = own_growth;
   if (threadIdx.x == 0) length = 0;
   const bool any_anchor_moved = __syncthreads_or(anchor_moved);
@@ -151,21 +151,22 @@ __global__ void plan_band_kernel(band_work work, pass_layout layout, skip_counts
     bool promises = false;
     if (tile < bounds.center_tiles) {
       const float drift = work.motion.drifts[tile];
-      const float before = work.filled ? gaps[tile] : 0;
+      const float before = work.filled ? lower_bounds[tile] : 0;
       const float shrinks = __fadd_ru(drift, growth);
-      const float gap = before > 0 ? __fsub_rd(before, shrinks) : 0;
-      wanted = !(gap > 0) && (any_anchor_moved || drift > 0);
+      const float lower_bound = before > 0 ? __fsub_rd(before, shrinks) : 0;
+      wanted = !(lower_bound > 0) && (any_anchor_moved || drift > 0);
       promises = !wanted || (before > 0 && before > tuning::drift_to_come * shrinks);
-      gaps[tile] = wanted ? HUGE_VALF : gap;
+      lower_bounds[tile] = wanted ? HUGE_VALF : lower_bound;
       if (wanted) list[atomicAdd(&length, 1)] = tile;
     }
     promising += __syncthreads_count(promises);
   }
 
   // A rival is compared with the anchors. Their tiles never have a gap, so an infinite one marks the listed.
-  const bool has_rivals = length > 0;
+  const bool has_candidates = length > 0;
   __syncthreads();
-  if (has_rivals && !any_anchor_moved && atomicExch(gaps + anchor / tile_rows, HUGE_VALF) != HUGE_VALF)
+  if (has_candidates && !any_anchor_moved &&
+      atomicExch(lower_bounds + anchor / tile_rows, HUGE_VALF) != HUGE_VALF)
     list[atomicAdd(&length, 1)] = anchor / tile_rows;
   __syncthreads();
   if (threadIdx.x != 0) return;
@@ -182,8 +183,8 @@ double passes_to_reorder(const skip_state::pass& now) {
 
 bool looks_clustered(const skip_state::pass& now) {
   const buffer clustered = now.on.zeros<int>(1);
-  launch(now.on, striding(tuning::probe_rows * strands), count_clustered_kernel, now.rows, now.labels,
-         now.centers, now.rounded.frame.middle, clustered.as<int>());
+  launch(now.on, striding(tuning::probe_rows * partial_sums), count_clustered_kernel, now.rows, now.labels,
+         now.centers, now.rounded.quantizer.offset, clustered.as<int>());
   return 2 * now.on.download(clustered.as<int>(), 1).front() > tuning::probe_rows;
 }
 
@@ -198,9 +199,9 @@ skip_state::bounds::bounds(const pass& now, buffer center_order, buffer center_p
       last_centers(now.on.zeros<double>(index_t{now.centers.k} * pitch_of(now.centers.columns))),
       moved(now.on.allocate<bool>(now.centers.k)),
       drifts(now.on.allocate<float>(center_tiles)),
-      reaches(now.on.allocate<float>(now.rows.count)),
-      horizons(now.on.allocate<float>(index_t{bands} * band_rows)),
-      gaps(now.on.allocate<float>(index_t{bands} * center_tiles)),
+      upper_bounds(now.on.allocate<float>(now.rows.count)),
+      cutoffs(now.on.allocate<float>(index_t{bands} * band_rows)),
+      lower_bounds(now.on.allocate<float>(index_t{bands} * center_tiles)),
       lists(now.on.allocate<int>(index_t{bands} * center_tiles)),
       lengths(now.on.allocate<int>(bands)),
       counts(now.on.allocate<skip_counts>(1)) {}
@@ -212,15 +213,15 @@ index_t skip_state::bounds::bytes_for(const pass& now) {
          index_t{now.operands.centers.count} * (8 * pitch_of(now.centers.columns) + 10);
 }
 
-tile_gaps skip_state::bounds::view() const {
-  return {gaps.as<float>(),     lists.as<int>(), lengths.as<int>(),
-          horizons.as<float>(), center_tiles,    band_rows};
+tile_lower_bounds skip_state::bounds::view() const {
+  return {lower_bounds.as<float>(), lists.as<int>(), lengths.as<int>(),
+          cutoffs.as<float>(),      center_tiles,    band_rows};
 }
 
 skip_state* skip_state::of(const pass& now) {
-  if (now.rounded.notes == nullptr) return nullptr;
-  if (!*now.rounded.notes && could_pay(now)) *now.rounded.notes = std::make_unique<skip_state>();
-  return static_cast<skip_state*>(now.rounded.notes->get());
+  if (now.rounded.cache == nullptr) return nullptr;
+  if (!*now.rounded.cache && could_pay(now)) *now.rounded.cache = std::make_unique<skip_state>();
+  return static_cast<skip_state*>(now.rounded.cache->get());
 }
 
 bool skip_state::could_pay(const pass& now) {
@@ -250,11 +251,11 @@ pass_layout skip_state::begin(const pass& now) {
 void skip_state::probe(const pass& now) {
   schedule_.postpone(false);
   if (!looks_clustered(now)) return;
-  round_centers(now.on, now.centers, {}, now.rounded.frame, now.operands.centers, now.tallies);
+  round_centers(now.on, now.centers, {}, now.rounded.quantizer, now.operands.centers, now.counters);
   cluster_order order =
       order_by_cluster(now.on, now.labels, now.rows.count, now.operands.centers, now.centers.k);
   row_order_ = std::move(order.rows);
-  round_in_order(now.on, now.rows, {row_order_.as<int>()}, now.rounded.frame, now.operands.rows);
+  round_in_order(now.on, now.rows, {row_order_.as<int>()}, now.rounded.quantizer, now.operands.rows);
   bounds_.emplace(now, std::move(order.centers), std::move(order.places));
   next_review_ = schedule_.passes() + 2;  // one pass fills the gaps, and the next shows what they are worth
 }
@@ -280,16 +281,16 @@ void skip_state::plan(const pass& now, const pass_layout& layout) {
                              bounds_->moved.as<bool>(),
                              bounds_->drifts.as<float>()};
   auto* counts = bounds_->counts.as<skip_counts>();
-  launch(now.on, {bounds_->center_tiles, tile_rows * strands}, measure_drift_kernel, now.centers,
-         layout.centers, now.rounded.frame.scale, motion, counts);
+  launch(now.on, {bounds_->center_tiles, tile_rows * partial_sums}, measure_drift_kernel, now.centers,
+         layout.centers, now.rounded.quantizer.scale, motion, counts);
   launch(
       now.on, {bounds_->bands, bounds_->band_rows}, plan_band_kernel,
-      band_work{now.operands, now.rows.count, now.labels, bounds_->places.as<int>(), &now.tallies->extremes,
-                motion, bounds_->reaches.as<float>(), std::exchange(bounds_->filled, true)},
+      band_work{now.operands, now.rows.count, now.labels, bounds_->places.as<int>(), &now.counters->extremes,
+                motion, bounds_->upper_bounds.as<float>(), std::exchange(bounds_->filled, true)},
       layout, counts);
 }
 
-std::optional<double> skip_state::skipped_share(const queue& on) const {
+std::optional<double> skip_state::skipped_fraction(const queue& on) const {
   if (!bounds_) return std::nullopt;
   const std::int64_t skipped = on.download(bounds_->counts.as<skip_counts>(), 1).front().skipped;
   return static_cast<double>(skipped) / bounds_->bands / bounds_->center_tiles;

@@ -4,13 +4,13 @@
 
 #include "kernels/backend.hpp"
 #include "kernels/common/kmeans/skip_schedule.hpp"
-#include "kernels/cuda/kmeans/gaps.cuh"
-#include "kernels/cuda/kmeans/skip_notes.hpp"
+#include "kernels/cuda/kmeans/lower_bounds.cuh"
+#include "kernels/cuda/kmeans/skip_cache.hpp"
 #include "kernels/cuda/kmeans/tuning.hpp"
 
 namespace tessera::kernels::cuda {
 
-class skip_state final : public skip_notes {
+class skip_state final : public skip_cache {
  public:
   struct pass {
     const queue& on;
@@ -19,7 +19,7 @@ class skip_state final : public skip_notes {
     const center_table& centers;
     const label_t* labels;
     const product_operands& operands;
-    pass_tallies* tallies;
+    pass_counters* counters;
     int band_rows;
     int most_passes;
     tuning::skipping wanted;
@@ -37,14 +37,14 @@ class skip_state final : public skip_notes {
   /// Lists the products that the pass needs. The centers must have been rounded in their order.
   void plan(const pass& now, const pass_layout& layout);
 
-  std::optional<double> skipped_share(const queue& on) const override;
+  std::optional<double> skipped_fraction(const queue& on) const override;
 
  private:
   struct bounds {
     bounds(const pass& now, buffer center_order, buffer center_places);
     static index_t bytes_for(const pass& now);
 
-    tile_gaps view() const;
+    tile_lower_bounds view() const;
 
     int center_tiles;
     int band_rows;
@@ -54,9 +54,9 @@ class skip_state final : public skip_notes {
     buffer last_centers;
     buffer moved;
     buffer drifts;
-    buffer reaches;
-    buffer horizons;
-    buffer gaps;
+    buffer upper_bounds;
+    buffer cutoffs;
+    buffer lower_bounds;
     buffer lists;
     buffer lengths;
     buffer counts;

@@ -85,12 +85,12 @@ class score_tracker {
       rows[r] = {groups_[r].best, min(groups_[r].second, positions.second),
                  groups_[r].where + positions.where + center_of(0)};
     }
-    return trade(trade(rows[0], rows[1], 1), trade(rows[2], rows[3], 1), 2);
+    return exchange(exchange(rows[0], rows[1], 1), exchange(rows[2], rows[3], 1), 2);
   }
 
  private:
   /// Of two lanes `apart` apart, the lower gets all that both know of row `a`, and the higher of row `b`.
-  __device__ static two_lowest trade(two_lowest a, two_lowest b, int apart) {
+  __device__ static two_lowest exchange(two_lowest a, two_lowest b, int apart) {
     const bool higher = (lane_id() & apart) != 0;
     two_lowest kept = higher ? b : a;
     const two_lowest given = higher ? a : b;

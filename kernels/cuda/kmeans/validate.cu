@@ -8,7 +8,7 @@ namespace {
 
 template <class T>
 __global__ void norms_kernel(point_rows rows, double* norms) {
-  const strand_team team;
+  const distance_team team;
   team.for_items(rows.count, [&](int row) {
     const point<T> x(rows, row);
     const double squared = sum_of_squares(team, rows.columns, [&](int j) { return x[j]; });
@@ -29,7 +29,7 @@ __global__ void validate_kernel(point_rows rows, lane_team team, value_limits li
       x.load(first, values);
 #pragma unroll
       for (const double value : values) {
-        own.note(value);
+        own.add(value);
         if (!limits.admit(value)) own.merge({.first_bad_row = rows.first + row});
       }
     }
@@ -46,9 +46,9 @@ __global__ void validate_kernel(point_rows rows, lane_team team, value_limits li
 
 }  // namespace
 
-void measure_norms(const queue& on, const point_rows& rows, double* norms) {
+void compute_norms(const queue& on, const point_rows& rows, double* norms) {
   visit_point_type(rows.type, [&]<class T>(T) {
-    launch(on, striding(index_t{rows.count} * strands), norms_kernel<T>, rows, norms);
+    launch(on, striding(index_t{rows.count} * partial_sums), norms_kernel<T>, rows, norms);
   });
 }
 

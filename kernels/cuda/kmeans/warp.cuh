@@ -57,17 +57,17 @@ struct lane_team {
 __device__ inline lane_team warp() { return {warp_lanes}; }
 
 /// A lane for each strand of the reference distance.
-struct strand_team : lane_team {
-  constexpr strand_team() : lane_team{strands} {}
+struct distance_team : lane_team {
+  constexpr distance_team() : lane_team{partial_sums} {}
   /// With no lanes for the strands that narrow rows leave empty, which would only add zeros.
-  explicit strand_team(int columns) : lane_team{std::min(lanes_for(columns), int{strands})} {}
+  explicit distance_team(int columns) : lane_team{std::min(lanes_for(columns), int{partial_sums})} {}
 
   template <class Step, class Join>
-  __device__ double fold_strands(int columns, Step step, Join join) const {
-    double strand = 0;
+  __device__ double fold_columns(int columns, Step step, Join join) const {
+    double partial = 0;
 #pragma unroll 4
-    for (int j = lane(); j < columns; j += strands) strand = step(strand, j);
-    return reduce(strand, join);
+    for (int j = lane(); j < columns; j += partial_sums) partial = step(partial, j);
+    return reduce(partial, join);
   }
 };
 

@@ -1,9 +1,9 @@
 // The two operations on the gaps of a tile. skipping.hpp says what they are.
-#if defined(TESSERA_CPU_GAPS_INL) == defined(HWY_TARGET_TOGGLE)
-#ifdef TESSERA_CPU_GAPS_INL
-#undef TESSERA_CPU_GAPS_INL
+#if defined(TESSERA_CPU_LOWER_BOUNDS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef TESSERA_CPU_LOWER_BOUNDS_INL
+#undef TESSERA_CPU_LOWER_BOUNDS_INL
 #else
-#define TESSERA_CPU_GAPS_INL
+#define TESSERA_CPU_LOWER_BOUNDS_INL
 #endif
 
 #include "kernels/cpu/kmeans/screen-inl.hpp"
@@ -14,8 +14,8 @@ namespace tessera::kernels::cpu::HWY_NAMESPACE {
 
 /// Shrinks the gaps by the drift, and lists the centers that are left without one. Every anchor is among
 /// them. A twin is not, but its gap stays closed for when it parts.
-HWY_INLINE void list_rivals(const tile_gaps& bounds, index_t tile, const rounded_centers& centers,
-                            center_list& list) {
+HWY_INLINE void list_candidates(const tile_lower_bounds& bounds, index_t tile, const rounded_centers& centers,
+                                center_list& list) {
   const int k = centers.k;
   auto drift = hn::Zero(f32);
   for (int i = 0; i < tile_height; i += i32_lanes)
@@ -25,16 +25,17 @@ HWY_INLINE void list_rivals(const tile_gaps& bounds, index_t tile, const rounded
   // float32.
   drift = hn::MaxOfLanes(f32, drift) + hn::Set(f32, 1.5F);
 
-  float* gaps = bounds.gaps + tile * bounds.pitch;
+  float* lower_bounds = bounds.values + tile * bounds.pitch;
   list.replace([&](int* out) HWY_ATTR {
     int count = 0;
     for (int first = 0; first < k; first += i32_lanes) {
-      const auto gap = hn::LoadU(f32, gaps + first) - (drift + hn::LoadU(f32, bounds.drift + first));
-      hn::StoreU(gap, f32, gaps + first);
-      unsigned closed = lane_bits(hn::RebindMask(i32, gap <= hn::Zero(f32)));
+      const auto lower_bound =
+          hn::LoadU(f32, lower_bounds + first) - (drift + hn::LoadU(f32, bounds.drift + first));
+      hn::StoreU(lower_bound, f32, lower_bounds + first);
+      unsigned closed = lane_bits(hn::RebindMask(i32, lower_bound <= hn::Zero(f32)));
       if (k - first < i32_lanes) closed &= (1U << (k - first)) - 1;
       for_each_bit(closed, [&](int lane) {
-        if (centers.twins.can_win(first + lane)) out[count++] = first + lane;
+        if (centers.duplicates.can_win(first + lane)) out[count++] = first + lane;
       });
     }
     return count;
@@ -42,8 +43,8 @@ HWY_INLINE void list_rivals(const tile_gaps& bounds, index_t tile, const rounded
 }
 
 /// Takes new gaps for the listed centers from their scores, and the new anchors.
-HWY_INLINE void renew_gaps(const tile_gaps& bounds, const row_tiles& tiles, index_t tile,
-                           const center_list& list, const screened_tile& screened) {
+HWY_INLINE void renew_bounds(const tile_lower_bounds& bounds, const row_tiles& tiles, index_t tile,
+                             const center_list& list, const screened_tile& screened) {
   const std::int32_t* half_norms = tiles.half_norms(tile);
   const auto distance = [&](const std::int32_t* scores, int i, float rounded_away) HWY_ATTR {
     const auto half = hn::ConvertTo(f32, hn::Load(i32, half_norms + i) + hn::Load(i32, scores + i));
@@ -53,22 +54,22 @@ HWY_INLINE void renew_gaps(const tile_gaps& bounds, const row_tiles& tiles, inde
   // A rival's residual changes from pass to pass, but never exceeds this; nor does an anchor's, if it is
   // finite.
   const float any_residual = std::sqrt(static_cast<float>(tiles.pairs) / 2) + 1;
-  hn::Vec<decltype(f32)> reach[tile_vectors];
+  hn::Vec<decltype(f32)> upper_bound[tile_vectors];
   for (int v = 0, i = 0; v < tile_vectors; ++v, i += i32_lanes) {
     const auto row_residual = hn::BitCast(f32, hn::Load(i32, tiles.residuals(tile) + i));
     const auto anchor_residual =
         hn::Max(hn::Load(f32, screened.label_residuals + i), hn::Set(f32, any_residual));
-    reach[v] = distance(screened.best, i, 2) + row_residual + row_residual + anchor_residual +
-               hn::Set(f32, any_residual);
+    upper_bound[v] = distance(screened.best, i, 2) + row_residual + row_residual + anchor_residual +
+                     hn::Set(f32, any_residual);
     hn::StoreU(hn::Load(i32, screened.label + i), i32, bounds.anchors + tile * tile_height + i);
   }
 
-  float* gaps = bounds.gaps + tile * bounds.pitch;
+  float* lower_bounds = bounds.values + tile * bounds.pitch;
   for (int place = 0; place < list.size(); ++place) {
     auto least = hn::Set(f32, HUGE_VALF);
     for (int v = 0; v < tile_vectors; ++v)
-      least = hn::Min(least, distance(screened.scores(place), v * i32_lanes, 0) - reach[v]);
-    gaps[list[place]] = hn::GetLane(hn::MinOfLanes(f32, least));
+      least = hn::Min(least, distance(screened.scores(place), v * i32_lanes, 0) - upper_bound[v]);
+    lower_bounds[list[place]] = hn::GetLane(hn::MinOfLanes(f32, least));
   }
 }
 

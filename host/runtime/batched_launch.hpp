@@ -15,7 +15,7 @@ namespace tessera {
 
 class fiber;
 
-class launch_pool {
+class batched_launch {
  public:
   /// Queues one step for several jobs. `calls` points to the arguments of each.
   using launcher = void(const queue&, std::span<void* const> calls);
@@ -30,14 +30,14 @@ class launch_pool {
     std::vector<std::byte> bytes;  ///< the launcher fills them in, and waits for that
   };
 
-  launch_pool(const queue& on, launcher* fills, launcher* downloads)
+  batched_launch(const queue& on, launcher* fills, launcher* downloads)
       : on_(on), fills_(fills), downloads_(downloads) {}
 
   /// The pool whose job this thread is running, if there is one.
-  static launch_pool* current();
+  static batched_launch* current();
 
   /// The same, if a fill or download of this size on this queue should join it.
-  static launch_pool* taking(const queue& on, std::size_t bytes);
+  static batched_launch* taking(const queue& on, std::size_t bytes);
 
   /// Runs `task(i)` for each i below `count`, `at_once` at a time. After an exception none
   /// begins, and that of the lowest i is rethrown. A launch that fails ends them all.

@@ -17,17 +17,17 @@
 
 namespace tessera::kernels::cuda {
 
-struct tile_gaps {
-  float* gaps = nullptr;  ///< [bands][center_tiles]; null while skipping is off
-  int* lists;             ///< [bands][center_tiles]: the tiles to score, in any order
-  int* lengths;           ///< [bands]
+struct tile_lower_bounds {
+  float* values = nullptr;  ///< [bands][center_tiles]; null while skipping is off
+  int* lists;               ///< [bands][center_tiles]: the tiles to score, in any order
+  int* lengths;             ///< [bands]
   /// For each place of a row, the computed distance from which on a true one is beyond its reach.
-  float* horizons;
+  float* cutoffs;
   int center_tiles;
   int band_rows;
 
-  TESSERA_HOST_DEVICE bool skips() const { return gaps != nullptr; }
-  __device__ float* of(int band) const { return gaps + index_t{band} * center_tiles; }
+  TESSERA_HOST_DEVICE bool skips() const { return values != nullptr; }
+  __device__ float* of(int band) const { return values + index_t{band} * center_tiles; }
   __device__ int* list(int band) const { return lists + index_t{band} * center_tiles; }
 
   /// What a band has to meet, of `k` centers in tiles of `Width`.
@@ -42,14 +42,14 @@ struct tile_gaps {
   template <class PlaceOf>
   __device__ void renew(int band, int tile, const lane_minima& lowest, PlaceOf place_of) const {
     constexpr float below_root_two = 1.414212F;  // by more than the root's error
-    float gap = HUGE_VALF;
+    float lower_bound = HUGE_VALF;
 #pragma unroll
     for (int r = 0; r < rows_per_lane; ++r) {
-      const float root = ptx::rough_root(__int_as_float(max(lowest.bits[r], 0)));
-      gap = fminf(gap, __fmaf_rd(root, below_root_two, -horizons[place_of(r)]));
+      const float root = ptx::approximate_sqrt(__int_as_float(max(lowest.bits[r], 0)));
+      lower_bound = fminf(lower_bound, __fmaf_rd(root, below_root_two, -cutoffs[place_of(r)]));
     }
     // By their bits, negative gaps are in the wrong order. It does not matter which of them is kept.
-    const int least = ptx::warp_minimum(__float_as_int(gap));
+    const int least = ptx::warp_minimum(__float_as_int(lower_bound));
     if (lane_id() == 0) atomicMin(reinterpret_cast<int*>(of(band) + tile), least);
   }
 };
@@ -58,7 +58,7 @@ struct tile_gaps {
 struct pass_layout {
   permutation rows;
   permutation centers;
-  tile_gaps gaps;
+  tile_lower_bounds bounds;
 };
 
 }  // namespace tessera::kernels::cuda

@@ -1,6 +1,6 @@
 // The steps of an iteration, for many small jobs in one launch.
 #pragma once
-#include "host/runtime/launch_pool.hpp"
+#include "host/runtime/batched_launch.hpp"
 #include "kernels/backend.hpp"
 
 namespace tessera::kernels::cuda {
@@ -13,10 +13,10 @@ std::vector<Call> table_of(std::span<void* const> calls) {
   return table;
 }
 
-launch_pool::launcher fill_together;
-launch_pool::launcher download_together;
+batched_launch::launcher fill_batched;
+batched_launch::launcher download_batched;
 
-/// The CUDA back end for the jobs of a `launch_pool`.
-const backend& pooled_steps();
+/// The CUDA back end for the jobs of a `batched_launch`.
+const backend& batched_steps();
 
 }  // namespace tessera::kernels::cuda

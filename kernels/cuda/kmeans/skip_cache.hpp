@@ -6,9 +6,9 @@
 
 namespace tessera::kernels::cuda {
 
-struct skip_notes : batch_cache {
+struct skip_cache : batch_cache {
   /// The share of the last pass's products that was skipped; nothing while skipping is off.
-  virtual std::optional<double> skipped_share(const queue& on) const = 0;
+  virtual std::optional<double> skipped_fraction(const queue& on) const = 0;
 };
 
 }  // namespace tessera::kernels::cuda

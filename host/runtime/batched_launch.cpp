@@ -1,4 +1,4 @@
-#include "host/runtime/launch_pool.hpp"
+#include "host/runtime/batched_launch.hpp"
 
 #include <algorithm>
 #include <deque>
@@ -9,22 +9,22 @@ namespace tessera {
 namespace {
 
 /// Larger fills and downloads are worth a call of their own.
-constexpr std::size_t most_pooled_bytes = 64 << 10;
+constexpr std::size_t most_batched_bytes = 64 << 10;
 
 /// Set only while a job has its turn. So the jobs that it starts in turn, as for a sample, are pooled too.
-thread_local launch_pool* current_pool = nullptr;
+thread_local batched_launch* current_batch = nullptr;
 
 }  // namespace
 
-launch_pool* launch_pool::current() { return current_pool; }
+batched_launch* batched_launch::current() { return current_batch; }
 
-launch_pool* launch_pool::taking(const queue& on, std::size_t bytes) {
-  const bool joins = current_pool != nullptr && bytes <= most_pooled_bytes &&
-                     on.where() == current_pool->on_.where() && on.stream() == current_pool->on_.stream();
-  return joins ? current_pool : nullptr;
+batched_launch* batched_launch::taking(const queue& on, std::size_t bytes) {
+  const bool joins = current_batch != nullptr && bytes <= most_batched_bytes &&
+                     on.where() == current_batch->on_.where() && on.stream() == current_batch->on_.stream();
+  return joins ? current_batch : nullptr;
 }
 
-void launch_pool::run(index_t count, int at_once, const std::function<void(index_t)>& task) {
+void batched_launch::run(index_t count, int at_once, const std::function<void(index_t)>& task) {
   index_t next = 0;
   index_t first_failed = count;
   std::exception_ptr refusal;
@@ -57,7 +57,7 @@ void launch_pool::run(index_t count, int at_once, const std::function<void(index
   if (failure_ || refusal) std::rethrow_exception(failure_ ? failure_ : refusal);
 }
 
-void launch_pool::join(launcher* step, void* call) {
+void batched_launch::join(launcher* step, void* call) {
   auto list = std::ranges::find(waiting_, step, &waiting_list::step);
   if (list == waiting_.end()) list = waiting_.insert(list, {step});
   list->calls.push_back(call);
@@ -67,17 +67,17 @@ void launch_pool::join(launcher* step, void* call) {
 }
 
 // `to` is written only in the job's own turn, since jobs may share it.
-void launch_pool::download(void* to, const void* from, std::size_t bytes) {
+void batched_launch::download(void* to, const void* from, std::size_t bytes) {
   download_call call{from, std::vector<std::byte>(bytes)};
   join(downloads_, &call);
   std::ranges::copy(call.bytes, static_cast<std::byte*>(to));
 }
 
-void launch_pool::resume(fiber& job) {
-  current_pool = this;
+void batched_launch::resume(fiber& job) {
+  current_batch = this;
   running_ = &job;
   job.resume();
-  current_pool = nullptr;
+  current_batch = nullptr;
 }
 
 }  // namespace tessera

@@ -7,8 +7,8 @@ namespace tessera::kernels::cuda {
 namespace {
 
 template <class Rule>
-__global__ void measure_kernel(point_rows rows, strand_team team, const label_t* labels, center_table centers,
-                               double factor, double* distances) {
+__global__ void distances_kernel(point_rows rows, distance_team team, const label_t* labels,
+                                 center_table centers, double factor, double* distances) {
   team.for_items(rows.count, [&](int row) {
     visit_point(rows, row, [&](const auto& x) {
       const double distance = x.template distance<Rule>(team, centers[labels[row]]);
@@ -56,11 +56,11 @@ __global__ void first_at_longest_kernel(point_rows rows, const label_t* labels, 
 
 }  // namespace
 
-void measure(const queue& on, const point_rows& rows, const label_t* labels, const center_table& centers,
-             double factor, double* distances) {
-  const strand_team team(rows.columns);
-  visit_formula(centers.measure, [&]<class Rule>(Rule) {
-    launch(on, striding(index_t{rows.count} * team.size), measure_kernel<Rule>, rows, team, labels, centers,
+void compute_distances(const queue& on, const point_rows& rows, const label_t* labels,
+                       const center_table& centers, double factor, double* distances) {
+  const distance_team team(rows.columns);
+  visit_formula(centers.formula, [&]<class Rule>(Rule) {
+    launch(on, striding(index_t{rows.count} * team.size), distances_kernel<Rule>, rows, team, labels, centers,
            factor, distances);
   });
 }

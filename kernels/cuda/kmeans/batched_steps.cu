@@ -1,9 +1,9 @@
 // Each kernel gets a table with the arguments of every job, and a job's blocks are consecutive in the grid.
 
 #include "kernels/cuda/kmeans/accumulate.cuh"
+#include "kernels/cuda/kmeans/batched_steps.hpp"
 #include "kernels/cuda/kmeans/launch.cuh"
 #include "kernels/cuda/kmeans/panel_distances.cuh"
-#include "kernels/cuda/kmeans/pooled.hpp"
 
 namespace tessera::kernels::cuda {
 namespace {
@@ -11,41 +11,41 @@ namespace {
 constexpr int block_warps = tuning::block_threads / warp_lanes;
 
 /// A panel of such rows fits the 64 KiB of shared memory that every GPU has.
-constexpr int most_pooled_columns = 192;
+constexpr int most_batched_columns = 192;
 /// Up to so many products, float64 should take a job no longer than the launches of its own screen.
-constexpr double most_pooled_products = 0x1p28;
+constexpr double most_batched_products = 0x1p28;
 /// A block of the labelling kernel takes this many rows, to repay clearing and adding its sums.
-constexpr int pooled_block_rows = 512;
+constexpr int batched_block_rows = 512;
 
 // Its blocks on a multiprocessor. On any GPU but Hopper, two would spill registers.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ != 900
-constexpr int pooled_blocks = 1;
+constexpr int batched_blocks = 1;
 #else
-constexpr int pooled_blocks = 2;
+constexpr int batched_blocks = 2;
 #endif
 
 struct move_call {
-  center_share share;
+  center_range owned;
   center_state centers;
   double* gains;
 };
 
-__global__ void move_pooled_kernel(const move_call* table, int blocks_each) {
+__global__ void move_batched_kernel(const move_call* table, int blocks_each) {
   const move_call call = table[blockIdx.x / blocks_each];
-  const strand_team team;
-  const auto item = static_cast<int>((blockIdx.x % blocks_each * blockDim.x + threadIdx.x) / strands);
-  if (item >= call.share.count) return;
-  const int cluster = call.share.first + item;
-  const double gain = move_center(team, call.share, call.centers, cluster);
+  const distance_team team;
+  const auto item = static_cast<int>((blockIdx.x % blocks_each * blockDim.x + threadIdx.x) / partial_sums);
+  if (item >= call.owned.count) return;
+  const int cluster = call.owned.first + item;
+  const double gain = move_center(team, call.owned, call.centers, cluster);
   if (team.lane() == 0) call.gains[cluster] = gain;
 }
 
-void move_together(const queue& on, std::span<void* const> calls) {
+void move_batched(const queue& on, std::span<void* const> calls) {
   const std::vector<move_call> table = table_of<move_call>(calls);
   index_t most = 0;
-  for (const move_call& call : table) most = std::max<index_t>(most, call.share.count);
-  const auto blocks_each = static_cast<int>(ceil_div(most * strands, tuning::block_threads));
-  launch(on, {std::ssize(table) * blocks_each}, move_pooled_kernel, on.upload(table).as<move_call>(),
+  for (const move_call& call : table) most = std::max<index_t>(most, call.owned.count);
+  const auto blocks_each = static_cast<int>(ceil_div(most * partial_sums, tuning::block_threads));
+  launch(on, {std::ssize(table) * blocks_each}, move_batched_kernel, on.upload(table).as<move_call>(),
          blocks_each);
 }
 
@@ -101,14 +101,14 @@ __device__ void find_nearest(const point_rows& rows, int begin, int end, const c
 //
 //   shared   first a panel of 32 rows, then the block's sums
 //            nearest[pooled_block_rows]
-__global__ void __launch_bounds__(tuning::block_threads, pooled_blocks)
-    assign_pooled_kernel(const assign_call* table, int blocks_each) {
+__global__ void __launch_bounds__(tuning::block_threads, batched_blocks)
+    assign_batched_kernel(const assign_call* table, int blocks_each) {
   extern __shared__ std::int64_t shared[];
-  __shared__ label_t nearest[pooled_block_rows];
+  __shared__ label_t nearest[batched_block_rows];
   const assign_call& call = table[blockIdx.x / blocks_each];
   const point_rows rows = call.rows;
-  const auto begin = static_cast<int>(blockIdx.x % blocks_each) * pooled_block_rows;
-  const int end = min(begin + pooled_block_rows, rows.count);
+  const auto begin = static_cast<int>(blockIdx.x % blocks_each) * batched_block_rows;
+  const int end = min(begin + batched_block_rows, rows.count);
   if (begin >= end) return;
   find_nearest(rows, begin, end, center_table(call.centers),
                {reinterpret_cast<double*>(shared), rows.columns}, nearest);
@@ -131,53 +131,53 @@ __global__ void __launch_bounds__(tuning::block_threads, pooled_blocks)
   sums.close(shared);
 }
 
-void assign_together(const queue& on, std::span<void* const> calls) {
+void assign_batched(const queue& on, std::span<void* const> calls) {
   const std::vector<assign_call> table = table_of<assign_call>(calls);
   int blocks_each = 0;
   std::size_t shared_bytes = 0;
   for (const assign_call& call : table) {
-    blocks_each = std::max(blocks_each, ceil_div(call.rows.count, pooled_block_rows));
+    blocks_each = std::max(blocks_each, ceil_div(call.rows.count, batched_block_rows));
     shared_bytes = std::max(
         {shared_bytes, sizeof(double) * point_panels::height * call.rows.columns, call.sums.shared_bytes()});
   }
-  launch(on, {std::ssize(table) * blocks_each, tuning::block_threads, shared_bytes}, assign_pooled_kernel,
+  launch(on, {std::ssize(table) * blocks_each, tuning::block_threads, shared_bytes}, assign_batched_kernel,
          on.upload(table).as<assign_call>(), blocks_each);
 }
 
-class pooled_assigner final : public assigner {
+class batched_assigner final : public assigner {
  public:
   void assign(const point_rows& rows, const rounded_batch&, const center_table& centers, label_t* labels,
               const cluster_sums& sums, bool) override {
     assign_call call{rows, centers, labels, {sums, rows.columns}, {lanes_for(rows.columns)}};
-    launch_pool::current()->join(assign_together, &call);
+    batched_launch::current()->join(assign_batched, &call);
   }
 };
 
-bool is_pooled(const assign_plan& plan) {
-  return plan.measure == formula::squares && plan.columns <= most_pooled_columns &&
-         static_cast<double>(plan.rows) * plan.k * pitch_of(plan.columns) <= most_pooled_products;
+bool is_batched(const assign_plan& plan) {
+  return plan.formula == formula::squares && plan.columns <= most_batched_columns &&
+         static_cast<double>(plan.rows) * plan.k * pitch_of(plan.columns) <= most_batched_products;
 }
 
-backend make_pooled_steps() {
-  backend pooled = steps;
-  pooled.prefers_direct = [](const assign_plan& plan) { return is_pooled(plan) || prefers_direct(plan); };
-  pooled.make_direct = [](const queue& on, const assign_plan& plan) -> std::unique_ptr<assigner> {
-    if (is_pooled(plan)) return std::make_unique<pooled_assigner>();
+backend make_batched_steps() {
+  backend batched = steps;
+  batched.prefers_direct = [](const assign_plan& plan) { return is_batched(plan) || prefers_direct(plan); };
+  batched.make_direct = [](const queue& on, const assign_plan& plan) -> std::unique_ptr<assigner> {
+    if (is_batched(plan)) return std::make_unique<batched_assigner>();
     return make_direct(on, plan);
   };
-  pooled.move_centers = [](const queue&, const center_share& share, const center_state& centers,
-                           double* gains) {
-    move_call call{share, centers, gains};
-    launch_pool::current()->join(move_together, &call);
+  batched.move_centers = [](const queue&, const center_range& owned, const center_state& centers,
+                            double* gains) {
+    move_call call{owned, centers, gains};
+    batched_launch::current()->join(move_batched, &call);
   };
-  return pooled;
+  return batched;
 }
 
 }  // namespace
 
-const backend& pooled_steps() {
-  static const backend pooled = make_pooled_steps();
-  return pooled;
+const backend& batched_steps() {
+  static const backend batched = make_batched_steps();
+  return batched;
 }
 
 }  // namespace tessera::kernels::cuda

@@ -14,10 +14,10 @@ class duplicate_centers {
   /// Call it before each pass.
   void update(const center_table& centers);
 
-  bool can_win(int center) const { return is_twin_[center] == 0; }
+  bool can_win(int center) const { return is_duplicate_[center] == 0; }
 
  private:
-  std::vector<std::uint8_t> is_twin_;
+  std::vector<std::uint8_t> is_duplicate_;
   bool any_ = true;
 };
 

@@ -1,13 +1,13 @@
 // The small fills and downloads of many jobs, in one launch each.
+#include "kernels/cuda/kmeans/batched_steps.hpp"
 #include "kernels/cuda/kmeans/launch.cuh"
-#include "kernels/cuda/kmeans/pooled.hpp"
 
 namespace tessera::kernels::cuda {
 namespace {
 
 // A block for each job.
-__global__ void fill_kernel(const launch_pool::fill_call* table) {
-  const launch_pool::fill_call call = table[blockIdx.x];
+__global__ void fill_kernel(const batched_launch::fill_call* table) {
+  const batched_launch::fill_call call = table[blockIdx.x];
   for (std::size_t i = threadIdx.x; i < call.bytes; i += blockDim.x)
     static_cast<char*>(call.to)[i] = call.byte;
 }
@@ -27,13 +27,13 @@ __global__ void collect_kernel(const piece* table) {
 
 }  // namespace
 
-void fill_together(const queue& on, std::span<void* const> calls) {
+void fill_batched(const queue& on, std::span<void* const> calls) {
   launch(on, {std::ssize(calls)}, fill_kernel,
-         on.upload(table_of<launch_pool::fill_call>(calls)).as<launch_pool::fill_call>());
+         on.upload(table_of<batched_launch::fill_call>(calls)).as<batched_launch::fill_call>());
 }
 
-void download_together(const queue& on, std::span<void* const> calls) {
-  const auto wanted = [](void* call) -> auto& { return *static_cast<launch_pool::download_call*>(call); };
+void download_batched(const queue& on, std::span<void* const> calls) {
+  const auto wanted = [](void* call) -> auto& { return *static_cast<batched_launch::download_call*>(call); };
   index_t total = 0;
   for (void* call : calls) total += std::ssize(wanted(call).bytes);
   const buffer collected = on.allocate<std::byte>(total);

@@ -1,6 +1,6 @@
 // Each row's distance to its own center, and the sum and the maxima of those distances.
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "kernels/cpu/kmeans/measure.cpp"
+#define HWY_TARGET_INCLUDE "kernels/cpu/kmeans/inertia.cpp"
 #include <hwy/foreach_target.h>
 
 #include <mutex>
@@ -15,10 +15,10 @@ HWY_BEFORE_NAMESPACE();
 namespace tessera::kernels::cpu::HWY_NAMESPACE {
 namespace {
 
-void measure_chunks(work_share& work, const point_rows& rows, const label_t* labels,
-                    const center_table& centers, double factor, double* distances) {
+void distance_chunks(work_share& work, const point_rows& rows, const label_t* labels,
+                     const center_table& centers, double factor, double* distances) {
   point_block block(rows);
-  visit_formula(centers.measure, [&]<class Rule>(Rule) HWY_ATTR {
+  visit_formula(centers.formula, [&]<class Rule>(Rule) HWY_ATTR {
     while (const auto chunk = work.claim())
       block.for_each(chunk.begin, chunk.end, [&](int row, const double* point) HWY_ATTR {
         distances[row] = factor * distance<Rule>(point, centers[labels[row]], block.pitch());
@@ -65,13 +65,13 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tessera::kernels::cpu {
 
-HWY_EXPORT(measure_chunks);
+HWY_EXPORT(distance_chunks);
 HWY_EXPORT(add_chunks);
 
-void measure(const queue& on, const point_rows& rows, const label_t* labels, const center_table& centers,
-             double factor, double* distances) {
+void compute_distances(const queue& on, const point_rows& rows, const label_t* labels,
+                       const center_table& centers, double factor, double* distances) {
   run_workers(on.threads(), rows.count, tuning::chunk_of(pitch_of(rows.columns)), [&](work_share& work) {
-    HWY_DYNAMIC_DISPATCH(measure_chunks)(work, rows, labels, centers, factor, distances);
+    HWY_DYNAMIC_DISPATCH(distance_chunks)(work, rows, labels, centers, factor, distances);
   });
 }
 
