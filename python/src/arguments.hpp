@@ -7,10 +7,22 @@
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/string.h>
 #include <tessera/device.hpp>
+#include <tessera/error.hpp>
 
 namespace tessera::python {
 
 namespace nb = nanobind;
+
+/// Python's name for an argument or an option of the library.
+std::string keyword_for(const std::string& name);
+
+/// Python's `option_spelling`: what a caller would write, such as "Files(header=False)".
+std::string as_keyword(const option_name& option);
+
+/// Replaces bytes that are not UTF-8, since a message may quote any file.
+inline nb::str to_str(const std::string& text) {
+  return nb::steal<nb::str>(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+}
 
 template <class T>
 constexpr const char* kind_of() {

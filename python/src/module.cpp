@@ -1,6 +1,7 @@
 // tessera._core. It only converts; the package around it has the public names and the defaults.
 #include "module.hpp"
 
+#include <nanobind/stl/optional.h>
 #include <tessera/array/launch.hpp>
 #include <tessera/check.hpp>
 
@@ -10,22 +11,44 @@
 namespace tessera::python {
 namespace {
 
+const char* name_of(errc code) {
+  switch (code) {
+    case errc::bad_option: return "bad_option";
+    case errc::not_finite: return "not_finite";
+    case errc::out_of_range: return "out_of_range";
+    case errc::zero_row: return "zero_row";
+    case errc::missing_value: return "missing_value";
+    case errc::no_rows: return "no_rows";
+    case errc::other: break;
+  }
+  return "other";
+}
+
+/// Sets Python's exception, with the fields of `failure` as its attributes.
+void set_exception(nb::handle type, const error& failure) {
+  const auto& [code, argument, row, column, file] = failure.fields();
+  // scikit-learn's users, and its checks, look for these words.
+  const char* hint = code == errc::not_finite ? "; NaN and infinity are refused" : "";
+  const nb::object raised = type(to_str(failure.text(as_keyword) + hint));
+  raised.attr("code") = name_of(code);
+  raised.attr("argument") = argument.empty() ? nb::none() : nb::object(to_str(keyword_for(argument)));
+  raised.attr("row") = row;
+  raised.attr("column") = column;
+  raised.attr("file") = file.empty() ? nb::none() : nb::steal(PyUnicode_DecodeFSDefault(file.c_str()));
+  PyErr_SetObject(type.ptr(), raised.ptr());
+}
+
 void translate(const std::exception_ptr& thrown, void* /*unused*/) {
-  // Unlike nanobind's own translation, this takes a message that quotes bytes which are not UTF-8.
-  const auto raise = [](PyObject* type, const error& failure) { PyErr_Format(type, "%s", failure.what()); };
   try {
     std::rethrow_exception(thrown);
   } catch (const input_error& failure) {
-    // scikit-learn's users, and its checks, look for these words.
-    const bool not_finite = std::string_view(failure.what()).ends_with("is not a finite number");
-    PyErr_Format(PyExc_ValueError, "%s%s", failure.what(),
-                 not_finite ? "; NaN and infinity are refused" : "");
+    set_exception(PyExc_ValueError, failure);
   } catch (const file_error& failure) {
-    raise(PyExc_OSError, failure);
+    set_exception(PyExc_OSError, failure);
   } catch (const memory_error& failure) {
-    raise(PyExc_MemoryError, failure);
+    set_exception(PyExc_MemoryError, failure);
   } catch (const error& failure) {
-    raise(PyExc_RuntimeError, failure);
+    set_exception(PyExc_RuntimeError, failure);
   }
 }
 
@@ -56,6 +79,23 @@ nb::object call_on_gpu(int ordinal, const nb::callable& function) {
 }
 
 }  // namespace
+
+std::string keyword_for(const std::string& name) { return name == "initial_centers" ? "init" : name; }
+
+std::string as_keyword(const option_name& option) {
+  const auto& [name, value] = option;
+  // Python has no option for these, so the advice is to prepare the file.
+  if (name == "drop_missing" || name == "drop_zero_rows") return "`tessera convert --drop-missing`";
+  if (name == "type") return "`tessera convert --dtype" + (value.empty() ? "" : " " + value) + "`";
+
+  std::string literal = value == "true" ? "True" : value == "false" ? "False" : value;
+  if (!value.empty() && (name == "delimiter" || name == "decimal"))
+    literal = value == "tab" ? "'\\t'" : "'" + value + "'";
+  for (const char* of_files : {"columns", "header", "delimiter", "decimal", "skip_lines"})
+    if (name == of_files) return "Files(" + name + "=" + literal + ")";
+  return value.empty() ? keyword_for(name) : keyword_for(name) + "=" + literal;
+}
+
 }  // namespace tessera::python
 
 NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)

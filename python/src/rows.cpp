@@ -140,6 +140,10 @@ std::optional<row_batch> rows::in_memory() const {
   return all;
 }
 
+std::optional<error_place> rows::locate(const error_fields& refused) const {
+  return refused.argument == "points" ? source_->locate(refused) : std::nullopt;  // The weights are an array.
+}
+
 row_batch rows::load() {
   if (const std::optional<row_batch> all = in_memory()) return *all;
   const source_shape all = shape();

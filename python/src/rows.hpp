@@ -23,6 +23,7 @@ class rows final : public row_source {
   source_shape shape() const override;
   void read(index_t first, index_t count, void* points, double* weights) override;
   std::optional<row_batch> in_memory() const override;
+  std::optional<error_place> locate(const error_fields& refused) const override;
 
   /// All rows, which are read into memory unless they lie there.
   row_batch load();

@@ -7,6 +7,7 @@
 #include <CLI/Formatter.hpp>
 #include <tessera/device.hpp>
 
+#include "host/apps/cli/terminal.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::cli {
@@ -16,15 +17,15 @@ void arguments::flag(const std::string& names, const std::string& help, std::fun
 }
 
 void arguments::option(const option_spec& spec, std::function<void(const std::string&)> take) {
-  const auto take_or_blame = [names = spec.names, take = std::move(take)](const std::string& given) {
+  const auto take_or_refuse = [names = spec.names, take = std::move(take)](const std::string& given) {
     try {
       if (given.empty()) throw usage_error("the value is empty");
       take(given);
     } catch (const error& problem) {
-      throw usage_error(formatted("{}: {}", names, problem.what()));
+      throw usage_error(formatted("{}: {}", names, problem.text(as_flag)));
     }
   };
-  app_.add_option_function<std::string>(spec.names, take_or_blame, spec.help)
+  app_.add_option_function<std::string>(spec.names, take_or_refuse, spec.help)
       ->type_name(spec.value)
       ->required(spec.required);
 }

@@ -6,6 +6,7 @@
 #include "host/apps/cli/commands.hpp"
 #include "host/apps/cli/interrupt.hpp"
 #include "host/apps/cli/launch.hpp"
+#include "host/apps/cli/terminal.hpp"
 #include "host/runtime/format.hpp"
 
 int main(int argc, char** argv) {
@@ -17,10 +18,12 @@ int main(int argc, char** argv) {
     if (std::fflush(stdout) == 0) return 0;
     report_failure(tessera::formatted("standard output: {}", std::strerror(errno)));
   } catch (const usage_error& problem) {
-    report_failure(problem.what());
+    report_failure(problem.text(as_flag));
     return 2;
   } catch (const interrupted& stop) {
     die_of_interrupt(stop.what());
+  } catch (const tessera::error& problem) {
+    report_failure(problem.text(as_flag));
   } catch (const std::bad_alloc&) {
     report_failure("out of memory");
   } catch (const std::exception& problem) {

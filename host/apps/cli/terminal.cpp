@@ -6,7 +6,6 @@
 #include <cstdio>
 
 #include "host/apps/cli/launch.hpp"
-#include "host/io/table/columns.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::cli {
@@ -16,9 +15,21 @@ constexpr const char* erase_line = "\r\x1b[K";
 
 }  // namespace
 
-void report(std::string message) {
+std::string as_flag(const option_name& option) {
+  const auto& [name, value] = option;
+  if (name == "points" || name == "centers") return name;  // These arguments have no flag.
+  if (name == "drop_zero_rows") return "--drop-missing";
+  std::string flag = name == "type" ? "dtype" : name;
+  std::ranges::replace(flag, '_', '-');
+  if (value == "false") return "--no-" + flag;
+  return value.empty() || value == "true" ? "--" + flag : formatted("--{} {}", flag, value);
+}
+
+void report(const message& line) {
   if (!is_first_rank()) return;
-  std::fprintf(stderr, "tessera: %s\n", io::on_one_line(std::move(message)).c_str());
+  std::string text = line.text(as_flag);
+  std::ranges::replace_if(text, [](unsigned char c) { return c < ' '; }, '?');
+  std::fprintf(stderr, "tessera: %s\n", text.c_str());
 }
 
 progress_bar::~progress_bar() {

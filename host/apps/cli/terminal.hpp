@@ -7,8 +7,11 @@
 
 namespace tessera::cli {
 
-/// Prints one line.
-void report(std::string message);
+/// The program's `option_spelling`: the flag for an option that the library names.
+std::string as_flag(const option_name& option);
+
+/// Prints one line, with flags for the options that it names.
+void report(const message& line);
 
 /// One line that is redrawn in place and erased at the end. Nothing is shown unless stderr is a terminal.
 class progress_bar {
