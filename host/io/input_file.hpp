@@ -17,7 +17,7 @@ class input_file {
   std::string_view bytes() const { return {bytes_.get(), static_cast<std::size_t>(stream_->size())}; }
 
   /// Throws `file_error` with the file's name before `cause`.
-  [[noreturn]] void refuse(std::string_view cause) const { stream_->refuse(cause); }
+  [[noreturn]] void refuse(std::string_view cause) const { stream_->refuse(std::string(cause)); }
   /// Refuses a file that was written to while it was mapped.
   void check_unchanged() const { stream_->check_unchanged(); }
 

@@ -8,11 +8,8 @@
 #include <cstring>
 #include <utility>
 
-#include <tessera/error.hpp>
-
 #include "host/io/deflate.hpp"
 #include "host/io/file_name.hpp"
-#include "host/io/table/columns.hpp"
 #include "host/io/write_lock.hpp"
 #include "host/runtime/format.hpp"
 #include "host/runtime/workers.hpp"
@@ -86,8 +83,10 @@ input_stream::input_stream(const std::filesystem::path& path)
 
 input_stream::~input_stream() = default;
 
-void input_stream::refuse(std::string_view cause) const {
-  throw file_error(formatted("{}: {}", name_, on_one_line(std::string(cause))));
+void input_stream::refuse(const message& cause) const {
+  message line;
+  for (const auto& [text, option] : cause.parts()) line += on_one_line(text) + message(option);
+  throw file_error(in_file(name_), line);
 }
 
 index_t input_stream::read_stored(char* to, index_t size) {
@@ -162,9 +161,8 @@ bool input_stream::spool_more(const std::shared_ptr<spill_space>& space, const i
 void input_stream::read_at(index_t offset, void* to, index_t size, int threads) const {
   char* const bytes = static_cast<char*>(to);
   if (threads > 1 && size > 2 * step)
-    run_workers(threads, size, 2 * step, [&](work_share& work) {
-      while (const auto part = work.claim())
-        read_unchecked(offset + part.begin, bytes + part.begin, part.end - part.begin);
+    parallel_for(threads, size, 2 * step, [&](index_t begin, index_t end) {
+      read_unchecked(offset + begin, bytes + begin, end - begin);
     });
   else
     read_unchecked(offset, to, size);

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "host/io/file_stamp.hpp"
+#include "host/io/messages.hpp"
 #include "host/runtime/spill_store.hpp"
 
 namespace tessera::io {
@@ -25,7 +26,7 @@ class input_stream {
   /// Without an HDF5 dataset.
   const std::filesystem::path& absolute_path() const { return absolute_; }
   /// Throws `file_error` with the file's name before `cause`.
-  [[noreturn]] void refuse(std::string_view cause) const;
+  [[noreturn]] void refuse(const message& cause) const;
 
   /// The first `size` bytes, or all if there are fewer. Valid until the next call; not for use after `read`.
   std::string_view head(index_t size);

@@ -52,7 +52,8 @@ void flush_to_disk(const fs::path& path) {
   // Some file systems cannot do this for a folder.
   const int cause = fsync(descriptor) == 0 || errno == EINVAL ? 0 : errno;
   close(descriptor);
-  if (cause != 0) throw file_error(formatted("{}: cannot write: {}", path.string(), std::strerror(cause)));
+  if (cause != 0)
+    throw file_error(place_of({.file = path}), formatted("cannot write: {}", std::strerror(cause)));
 }
 
 void remove_abandoned(const fs::path& folder) {
@@ -211,7 +212,7 @@ void output_file::commit_to(const fs::path& place) {
 }
 
 void output_file::refuse(std::string_view cause) const {
-  throw file_error(formatted("{}: {}", path_.string(), cause));
+  throw file_error(place_of({.file = path_}), std::string(cause));
 }
 
 void output_file::fail() const { refuse(formatted("cannot write: {}", std::strerror(errno))); }

@@ -60,6 +60,16 @@ struct read_options {
   int threads = 0;
 };
 
+/// Remarks for the user. The strings name options as C++ does, and `messages` lets an interface respell them.
+class note_list : public std::vector<std::string> {
+ public:
+  void add(const message& note) { push_back(messages_.emplace_back(note).text()); }
+  const std::vector<message>& messages() const { return messages_; }
+
+ private:
+  std::vector<message> messages_;
+};
+
 /// A file's numbers, and how the file was understood.
 struct table {
   matrix values;
@@ -69,7 +79,7 @@ struct table {
   std::optional<text_dialect> dialect;  ///< for text
   column_choice columns;
   std::vector<index_t> dropped_rows;  ///< ascending, from 0
-  std::vector<std::string> notes;     ///< what was left out or assumed, to be shown to the user
+  note_list notes;                    ///< what was left out or assumed, to be shown to the user
 };
 
 /// Reads a file or a pipe. The name tells the format; failing that, the first bytes do.
@@ -77,6 +87,10 @@ struct table {
 /// Throws `file_error` for a file that is unreadable or ambiguous, and `input_error` if it does not suit
 /// `options`. Both name the file and the place.
 table read_table(const std::filesystem::path& path, const read_options& options = {});
+
+/// Where a row or an element of `contents.values` lies in the file. It keeps the code and the argument of
+/// `refused`, and names just the file if that has no row.
+error_place locate(const table& contents, const error_fields& refused);
 
 /// Which of several processes this is, when each reads its own consecutive part of the rows.
 struct process_share {
@@ -118,6 +132,8 @@ class file_source final : public row_source {
   source_shape shape() const override;
   void read(index_t first, index_t count, void* points, double* weights) override;
   std::optional<row_batch> in_memory() const override;
+  /// Gives the file with its own row and column. Without a row, it names all files, or that of the weights.
+  std::optional<error_place> locate(const error_fields& refused) const override;
 
   /// How each file was understood. These tables hold neither values nor dropped rows.
   std::vector<const table*> files() const;

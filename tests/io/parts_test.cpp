@@ -50,6 +50,21 @@ TEST_F(Parts, AWildcardsOrderIsKeptWithANote) {
   EXPECT_THAT(source.files().front()->notes, ElementsAre(HasSubstr("emb_10.npy before emb_2.npy")));
 }
 
+TEST_F(Parts, ARefusalIsLocatedInItsFile) {
+  const auto first = save("a.csv", "who,x,y\np,1,2\n");
+  const auto second = save("b.csv", "who,x,y\nq,,4\nr,5,6\n");
+  const auto weights = save("w.txt", "1\n2\n3\n");
+  const file_source source({first, second}, {.reading = {.drop_missing = true}, .weights = weights});
+  const auto locate = [&](const error_fields& refused) { return source.locate(refused).value(); };
+  const auto [fields, words] = locate({errc::not_finite, "points", 1, 1});
+  EXPECT_EQ(words.text(), second.string() + ": row 1, column 2 ('y')");
+  EXPECT_THAT(fields, ::testing::FieldsAre(errc::not_finite, "points", 1, 2, second.string()));
+  EXPECT_EQ(locate({.argument = "points"}).text.text(), first.string() + " and 1 more");
+  EXPECT_EQ(locate({.argument = "weights", .row = 1}).text.text(), weights.string() + ": row 2");
+  EXPECT_EQ(locate({.argument = "weights"}).text.text(), weights.string());
+  EXPECT_FALSE(source.locate({.argument = "initial_centers"}));
+}
+
 TEST_F(Parts, MayOutnumberTheOpenFiles) {
   constexpr int count = 150;
   std::vector<double> expected(2 * count);

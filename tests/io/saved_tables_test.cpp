@@ -102,9 +102,9 @@ TEST_F(SavedTables, AreNeverMisreadInSilence) {
     try {
       const table found = read_table(save("table.csv", text));
       if (rows_of(found.values) == person.values()) continue;
-      ASSERT_THAT(found.notes, Contains(HasSubstr("unless --decimal , is given")));
+      ASSERT_THAT(found.notes, Contains(HasSubstr("unless decimal = , is given")));
     } catch (const file_error& problem) {
-      ASSERT_THAT(problem.what(), AnyOf(HasSubstr("--skip-lines"), HasSubstr("--decimal ,")));
+      ASSERT_THAT(problem.what(), AnyOf(HasSubstr("skip_lines"), HasSubstr("decimal = ,")));
     }
     ++doubts;
   }

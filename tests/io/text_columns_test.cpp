@@ -54,7 +54,8 @@ TEST_F(TextColumns, TrueAndFalseAreOneAndZero) {
   EXPECT_EQ(values("x,member\n0.5,True\n1,FALSE\n2,true\n"), (rows{{0.5, 1}, {1, 0}, {2, 1}}));
   EXPECT_EQ(values("False;True\nTrue;False\n"), (rows{{0, 1}, {1, 0}}));
   EXPECT_EQ(values("x,word\n1,true\n2,of\n3,to\n4,in\n"), (rows{{1}, {2}, {3}, {4}}));
-  EXPECT_THAT(refusal_of("sex,False,True\nf,81,233\nm,468,109\n"), HasSubstr("give --header or --no-header"));
+  EXPECT_THAT(refusal_of("sex,False,True\nf,81,233\nm,468,109\n"),
+              HasSubstr("give header = true or header = false"));
 }
 
 TEST_F(TextColumns, ACounterIsAnIdInAnyColumn) {
@@ -149,7 +150,7 @@ TEST_F(TextColumns, AFileIsReadWithWhatItsLikeKnew) {
     EXPECT_EQ(values(text, like(text, options)), values(text, options)) << text;
   EXPECT_THAT(refusal_of("x\ty\n1.200\t3\n", like("x\ty\n1,5\t3\n", {})), HasSubstr("may be a fraction"));
   EXPECT_THAT(read("9 2\n1 2\n", like("9 2\n1 2\n", {.skip_lines = 1})).notes,
-              ElementsAre(HasSubstr("--skip-lines 1")));
+              ElementsAre(HasSubstr("skip_lines = 1")));
   EXPECT_THAT(read("1 2\n", like("3 4\n", {})).notes, IsEmpty());
 }
 

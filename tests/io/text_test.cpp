@@ -59,8 +59,8 @@ TEST_F(Text, EachWayOfSavingGivesTheSameRows) {
 TEST_F(Text, RefusesWhatItCannotBeSureOf) {
   const std::vector<std::pair<std::string_view, std::string_view>> cases = {
       {"x,y\n1,2\n3,abc\n5,6\n", "line 3, column 1 ('y'): 'abc' is not a number"},
-      {"1,abc\n3,4\n5,6\n", "line 1, column 1: 'abc' is not a number; correct it, or give --header"},
-      {"x,y\r\n1,2\r\n\r\n3,\r\n", "line 4, column 1 ('y'): the cell is empty; --drop-missing"},
+      {"1,abc\n3,4\n5,6\n", "line 1, column 1: 'abc' is not a number; correct it, or give header = true"},
+      {"x,y\r\n1,2\r\n\r\n3,\r\n", "line 4, column 1 ('y'): the cell is empty; drop_missing"},
       {"x,y\n1,2\n#N/A,4\n", "line 3, column 0 ('x'): the cell is missing"},
       {"1,2\n3,4\n5\n", "line 3: the row has 1 cell, but the table has 2 columns"},
       {"1,2\n3,4\n5,6,7\n", "line 3: the row has 3 cells"},
@@ -96,7 +96,7 @@ TEST_F(Text, SaysWhatItLeavesOutOrAssumes) {
   EXPECT_THAT(read("Title\nid,who,x\n7,a,1\n").notes,
               ElementsAre(HasSubstr("above line 2"), HasSubstr("text: column 1 ('who')"),
                           HasSubstr("ids: column 0 ('id')")));
-  EXPECT_THAT(read("0,1,2\n0.5,7,3\n").notes, ElementsAre(HasSubstr("--header")));
+  EXPECT_THAT(read("0,1,2\n0.5,7,3\n").notes, ElementsAre(HasSubstr("header = true")));
   EXPECT_THAT(read("x;y\n1.234;5\n").notes, ElementsAre(HasSubstr("'1.234'")));
   EXPECT_THAT(read("x,y\n1,2\n").notes, IsEmpty());
   EXPECT_THAT(read("# x y\n1 2\n").columns.names, ElementsAre("x", "y"));
@@ -187,6 +187,25 @@ TEST_F(Text, WritesNamesThatReadBack) {
 TEST_F(Text, RefusesIntegersThatFloat64HasRounded) {
   EXPECT_THAT(refusal([&] { read("1\n9007199254740993\n", {.type = dtype::int64}); }),
               HasSubstr("row 1, column 0"));
+}
+
+TEST_F(Text, RefusalsAndNotesCarryFields) {
+  const auto spell = [](const option_name& option) { return "<" + option.name + ">"; };
+  const auto caught = [&](std::string_view text) {
+    try {
+      read(text);
+    } catch (const error& problem) {
+      return problem;
+    }
+    return error("nothing was refused");
+  };
+  const error empty = caught("who,x\na,1\n# b\nc,2\nd,\n");
+  EXPECT_THAT(empty.fields(),
+              ::testing::FieldsAre(errc::missing_value, "", 2, 1, path("table.csv").string()));
+  EXPECT_THAT(empty.text(spell),
+              HasSubstr("line 5, column 1 ('x'): the cell is empty; <drop_missing> leaves"));
+  EXPECT_EQ(caught("x,y\n").fields().code, errc::no_rows);
+  EXPECT_THAT(read("0,1,2\n0.5,7,3\n").notes.messages().at(0).text(spell), HasSubstr("give <header> if"));
 }
 
 }  // namespace

@@ -48,7 +48,8 @@ input_error blame_file(const input_error& problem, const file_source& points, in
   if (argument == "weights")
     return parts.at(row ? points.describe_weight(*row - first_row) : points.weights_file()->path.string());
   if (argument == centers_name)
-    return parts.at(row ? io::describe_place(centers, *row, column) : centers.path.string());
+    return parts.at(row ? locate(centers, {.row = row, .column = column}).text.text()
+                        : centers.path.string());
   return problem;
 }
 

@@ -41,11 +41,11 @@ void copy_rows(file_source& from, io::table_writer& to, int threads) {
     if (converted.rows() > 0) {
       if (const auto bad = io::copy_converted(rows, converted.data(), converted.type(), threads))
         throw input_error(
-            formatted("{}: {}", from.describe_place(first + bad->row, bad->column), bad->cause));
+            formatted("{}: {}", from.describe_place(first + bad->row, bad->column), bad->cause.text()));
       if (const auto bad =
               io::find_lost_digits(rows, converted.type(), from.files().front()->dialect.has_value()))
         throw input_error(formatted("{}: {}; choose another format, or round it with --dtype {}",
-                                    from.describe_place(first + bad->row, bad->column), bad->cause,
+                                    from.describe_place(first + bad->row, bad->column), bad->cause.text(),
                                     to_string(converted.type())));
       rows = converted.view().slice(0, count);
     }

@@ -24,7 +24,6 @@
 #include "host/apps/cli/row_results.hpp"
 #include "host/apps/cli/terminal.hpp"
 #include "host/io/file_name.hpp"
-#include "host/io/formats/text/text.hpp"
 #include "host/io/table/table_writer.hpp"
 #include "host/runtime/format.hpp"
 
@@ -47,7 +46,7 @@ file_source read_points(const kmeans_settings& given) {
   } catch (const file_error& problem) {
     const std::string_view message = problem.what();
     if (message.starts_with(given.weights_path + ": ")) throw file_error(about_side_file(problem.what()));
-    if (!given.fitting.k || dynamic_cast<const io::no_rows_error*>(&problem) == nullptr) throw;
+    if (!given.fitting.k || problem.fields().code != errc::no_rows) throw;
     throw input_error(formatted("{}, but k is {}", message, *given.fitting.k));
   }
 }

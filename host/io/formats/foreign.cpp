@@ -14,10 +14,9 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr index_t telling_bytes = 4096;
-constexpr std::string_view what_is_read =
+constexpr const char* what_is_read =
     "it reads delimited text, NPY, HDF5, fvecs, bvecs, ivecs, fbin, u8bin, i8bin, IDX and SequenceFiles, "
-    "plain "
-    "or gzipped";
+    "plain or gzipped";
 
 struct magic {
   std::string_view format;
@@ -85,8 +84,8 @@ constexpr auto text_magics = std::to_array<magic>({
 });
 
 [[noreturn]] void refuse_as(const input_stream& file, std::string_view format,
-                            std::string_view advice = what_is_read) {
-  file.refuse(formatted("this is {}, which tessera does not read as a table; {}", format, advice));
+                            const message& advice = what_is_read) {
+  file.refuse(formatted("this is {}, which tessera does not read as a table; ", format) + advice);
 }
 
 index_t control_bytes(std::string_view bytes) {
@@ -173,9 +172,10 @@ void refuse_foreign_text(const input_stream& file, std::string_view head, std::s
     if (known.marks(head) || known.marks(table)) refuse_as(file, known.format);
   if (is_json(table)) refuse_as(file, "JSON or JSON lines");
   if (is_libsvm(table.substr(0, 4 * telling_bytes))) refuse_as(file, "libsvm (svmlight)");
-  if (is_word2vec(table)) refuse_as(file, "word2vec's text format", "--skip-lines 1 reads its vectors");
+  if (is_word2vec(table))
+    refuse_as(file, "word2vec's text format", option_name{"skip_lines", "1"} + " reads its vectors");
   if (lower_case(std::string(after_comments(table, '%').substr(0, 9))) == "@relation")
-    refuse_as(file, "ARFF", "--skip-lines reads its dense rows, from the line after @data");
+    refuse_as(file, "ARFF", option_name{"skip_lines"} + " reads its dense rows, from the line after @data");
 }
 
 }  // namespace tessera::io

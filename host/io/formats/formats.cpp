@@ -13,6 +13,7 @@
 #include "host/io/formats/sequence/table.hpp"
 #include "host/io/formats/text/text.hpp"
 #include "host/io/formats/vecs.hpp"
+#include "host/io/messages.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::io {
@@ -85,8 +86,9 @@ const format& format_to_write(const std::filesystem::path& path) {
   if (is_stream(path)) return formats.front();
   std::array<std::string_view, formats.size()> endings;
   std::ranges::transform(formats, endings.begin(), [](const format& known) { return known.endings.front(); });
-  throw file_error(formatted("{}: the name tells no format; end it in one of {}, with or without .gz",
-                             path.string(), join_text(endings, " ")));
+  throw file_error(in_file(path),
+                   formatted("the name tells no format; end it in one of {}, with or without .gz",
+                             join_text(endings, " ")));
 }
 
 }  // namespace tessera::io

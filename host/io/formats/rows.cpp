@@ -40,9 +40,7 @@ class function_writer final : public row_writer {
 }  // namespace
 
 opened_rows as_table(std::unique_ptr<row_reader> reader, const read_options& options, table& result) {
-  const auto refuse = [&](std::string_view cause) {
-    throw file_error(formatted("{}: {}", result.path.string(), cause));
-  };
+  const auto refuse = [&](const message& cause) { throw file_error(in_file(result.path), cause); };
   const array_shape& shape = reader->shape();
   const index_t width = shape.columns();
   if (shape.extents.empty()) refuse("a 0-d array has no rows");
@@ -61,8 +59,8 @@ opened_rows as_table(std::unique_ptr<row_reader> reader, const read_options& opt
 
 opened_rows as_flat_table(std::unique_ptr<row_reader> reader, const read_options& options, table& result) {
   if (const auto& extents = reader->shape().extents; extents.size() > 2 && !options.flatten)
-    throw file_error(formatted("{}: a {}-d array of {}: a table has 1 or 2 axes", result.path.string(),
-                               extents.size(), describe_shape(extents)));
+    throw file_error(in_file(result.path), formatted("a {}-d array of {}: a table has 1 or 2 axes",
+                                                     extents.size(), describe_shape(extents)));
   return as_table(std::move(reader), options, result);
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 #include <tessera/error.hpp>
 
@@ -11,15 +12,16 @@
 namespace tessera::io {
 namespace {
 
-[[noreturn]] void refuse(const table& file, std::string_view cause) {
-  throw input_error(formatted("{}: {}", file.path.string(), cause));
+[[noreturn]] void refuse(const table& file, message cause) {
+  throw input_error(in_file(file.path), std::move(cause));
 }
 
 /// Letter case counts only where it tells two columns apart.
 std::optional<index_t> find_name(const table& file, const std::string& name) {
   const auto& names = file.columns.names;
   if (std::ranges::count(names, name) > 1)
-    refuse(file, formatted("several columns are named {}; give --columns by number", quote(name)));
+    refuse(file, formatted("several columns are named {}; give ", quote(name)) + option_name{"columns"} +
+                     " by number");
   auto found = std::ranges::find(names, name);
   if (found == names.end()) found = std::ranges::find(names, lower_case(name), lower_case);
   return found == names.end() ? std::nullopt : std::optional(found - names.begin());
@@ -106,16 +108,14 @@ std::string describe_column(const column_choice& columns, index_t column) {
   return formatted("column {} ({})", column, quote(columns.names[column]));
 }
 
-std::string on_one_line(std::string text) {
-  std::ranges::replace_if(text, [](unsigned char c) { return c < ' '; }, '?');
-  return text;
-}
-
-std::string quote(std::string_view text) {
-  std::size_t length = std::min<std::size_t>(text.size(), 48);
-  while (length > 0 && length < text.size() && (text[length] & 0xc0) == 0x80) --length;  // whole characters
-  return formatted("'{}{}'", on_one_line(std::string(text.substr(0, length))),
-                   length < text.size() ? "..." : "");
+error_place place_in(const table& file, error_fields fields) {
+  fields.file = file.path;
+  const std::optional<index_t> column = std::exchange(fields.column, {});
+  error_place place = place_of(std::move(fields));
+  if (!column) return place;
+  place.fields.column = file.columns.used.at(*column);
+  place.text += (place.fields.row ? ", " : ": ") + describe_column(file.columns, *place.fields.column);
+  return place;
 }
 
 }  // namespace tessera::io

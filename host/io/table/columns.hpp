@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <tessera/io.hpp>
+#include "host/io/messages.hpp"
 
 namespace tessera::io {
 
@@ -14,10 +15,8 @@ std::vector<index_t> requested_columns(const table& file, const read_options& op
 /// "column 3", or "column 3 ('weight')".
 std::string describe_column(const column_choice& columns, index_t column);
 
-/// With a question mark for each control character.
-std::string on_one_line(std::string text);
-
-/// A file's text within a message: in quotes, on one line, and cut short if it is long.
-std::string quote(std::string_view text);
+/// Adds the words for a place in `file`, as in "x.csv: row 7, column 2 ('age')". The row of `fields` is the
+/// file's, and its column is one of those that are used.
+error_place place_in(const table& file, error_fields fields);
 
 }  // namespace tessera::io

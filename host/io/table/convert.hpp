@@ -1,7 +1,7 @@
 #pragma once
 #include <optional>
-#include <string>
 
+#include <tessera/error.hpp>
 #include <tessera/matrix.hpp>
 
 namespace tessera::io {
@@ -10,7 +10,7 @@ namespace tessera::io {
 struct misfit {
   index_t row;
   index_t column;
-  std::string cause;
+  message cause;
 };
 
 /// Copies `from` to dense elements of `type`. Floats are rounded to the nearest; an overflow, or a fraction

@@ -99,8 +99,9 @@ struct file_source::state {
     first_weight = io::total_before(counts, options.share.rank);
     if (const index_t needed = io::total_before(counts, options.share.size);
         weights->columns() != 1 || weights->rows() != needed)
-      throw input_error(formatted("{}: the weights are {} x {}, but the input needs {} x 1",
-                                  options.weights.string(), weights->rows(), weights->columns(), needed));
+      throw input_error(place_of({.argument = "weights", .file = options.weights}),
+                        formatted("the weights are {} x {}, but the input needs {} x 1", weights->rows(),
+                                  weights->columns(), needed));
   }
 };
 
@@ -184,15 +185,31 @@ std::vector<index_t> file_source::dropped_rows(index_t first, index_t count) con
   return all;
 }
 
+std::optional<error_place> file_source::locate(const error_fields& refused) const {
+  error_fields fields = refused;
+  if (fields.row && (*fields.row < 0 || *fields.row >= shape().rows)) return {};
+  if (fields.argument == "weights" && state_->weights) {
+    if (fields.row) fields.row = state_->first_weight + file_row(*fields.row);
+    return state_->weights->locate(fields);
+  }
+  if (fields.argument != "points") return {};
+  const index_t part = fields.row ? part_of(state_->first_rows, *fields.row) : 0;
+  if (fields.row) *fields.row -= state_->first_rows[part];
+  error_place place = state_->parts[part].locate(fields);
+  if (!fields.row && !fields.column && state_->parts.size() > 1)
+    place.text += formatted(" and {} more", state_->parts.size() - 1);
+  return place;
+}
+
 std::string file_source::describe_place(index_t row, std::optional<index_t> column) const {
   check_range(row, 1, shape().rows);
-  const index_t part = part_of(state_->first_rows, row);
-  return state_->parts[part].describe_place(row - state_->first_rows[part], column);
+  return locate({.argument = "points", .row = row, .column = column}).value_or({}).text.text();
 }
 
 std::string file_source::describe_weight(index_t row) const {
   if (!state_->weights) throw input_error("the source has no weights");
-  return state_->weights->describe_place(state_->first_weight + file_row(row), {});
+  check_range(row, 1, shape().rows);
+  return locate({.argument = "weights", .row = row}).value_or({}).text.text();
 }
 
 }  // namespace tessera

@@ -5,6 +5,7 @@
 #include <tessera/error.hpp>
 
 #include "host/io/file_name.hpp"
+#include "host/io/messages.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::io {
@@ -35,14 +36,14 @@ std::vector<fs::path> parts_in(const fs::path& folder, part_order order) {
   std::error_code problem;
   for (const char* metadata : {"zarr.json", ".zarray", ".zgroup"})
     if (fs::exists(folder / metadata, problem))
-      throw file_error(formatted("{}: this is a Zarr store, which tessera does not read", folder.string()));
+      throw file_error(in_file(folder), "this is a Zarr store, which tessera does not read");
   std::vector<fs::path> parts;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, problem))
     if (is_part_name(entry.path().filename())) parts.push_back(entry);
-  if (problem) throw file_error(formatted("{}: {}", folder.string(), problem.message()));
+  if (problem) throw file_error(in_file(folder), problem.message());
   // A task that had no rows leaves an empty part.
   std::erase_if(parts, [&](const fs::path& part) { return fs::file_size(part, problem) == 0; });
-  if (parts.empty()) throw file_error(formatted("{}: the folder holds no file of rows", folder.string()));
+  if (parts.empty()) throw file_error(in_file(folder), "the folder holds no file of rows");
   std::ranges::sort(parts);
   if (order == part_order::natural)
     std::ranges::stable_sort(parts, {}, [](const fs::path& part) { return natural_key(part.native()); });
@@ -53,9 +54,9 @@ index_t size_to_share(const fs::path& file) {
   std::error_code problem;
   const std::uintmax_t size = fs::file_size(file_of(file), problem);
   if (problem)
-    throw file_error(formatted(
-        "{}: {}", file.string(),
-        fs::exists(file_of(file)) ? "several processes can share only a regular file" : problem.message()));
+    throw file_error(in_file(file), fs::exists(file_of(file))
+                                        ? "several processes can share only a regular file"
+                                        : problem.message());
   return std::max<index_t>(static_cast<index_t>(size), 1);
 }
 

@@ -26,11 +26,6 @@ opened_rows open_rows(const open_request& request, table& result) {
   return source.open(file, request, result);
 }
 
-std::string describe_file_row(const table& contents, index_t row, std::optional<index_t> column) {
-  return formatted("{}: row {}{}", contents.path.string(), row,
-                   column ? ", " + describe_column(contents.columns, contents.columns.used[*column]) : "");
-}
-
 /// How many rows are left out for one cause.
 struct drop_tally {
   index_t count = 0;
@@ -96,13 +91,13 @@ void table_reader::find_missing(const read_options& options) {
                                  options, missing, zero));
   dropped_.trim();
   if (missing.count > 0)
-    description_.notes.push_back(
-        formatted("a cell is missing in {} of {} rows, first in row {}; --drop-missing leaves those out",
-                  missing.count, file_rows_, *stored_.first_row + missing.first));
+    description_.notes.add(formatted("a cell is missing in {} of {} rows, first in row {}; ", missing.count,
+                                     file_rows_, *stored_.first_row + missing.first) +
+                           option_name{"drop_missing"} + " leaves those out");
   if (zero.count > 0)
-    description_.notes.push_back(formatted(
-        "{} of {} rows are zero and have no direction, first row {}; --drop-missing leaves those out",
-        zero.count, file_rows_, *stored_.first_row + zero.first));
+    description_.notes.add(formatted("{} of {} rows are zero and have no direction, first row {}; ",
+                                     zero.count, file_rows_, *stored_.first_row + zero.first) +
+                           option_name{"drop_zero_rows"} + " leaves those out");
 }
 
 matrix_view table_reader::read_picked(index_t first_file_row, index_t count, void* room) const {
@@ -158,12 +153,11 @@ void table_reader::read(index_t first, index_t count, void* to, dtype wanted) {
 void table_reader::convert(matrix_view from, index_t first, void* to, dtype wanted) {
   std::optional<misfit> bad = find_lost_digits(from, wanted, description_.dialect.has_value());
   if (bad && wanted == asked_type_) {
-    if (!std::exchange(has_rounded_, true))
-      description_.notes.push_back(formatted("{}, so integers are rounded", bad->cause));
+    if (!std::exchange(has_rounded_, true)) description_.notes.add(bad->cause + ", so integers are rounded");
     bad.reset();
   } else if (bad) {
-    bad->cause +=
-        formatted("; leave its column out with --columns, or round it with --dtype {}", to_string(wanted));
+    bad->cause += "; leave its column out with " + option_name{"columns"} + ", or round it with " +
+                  option_name{"type", std::string(to_string(wanted))};
   }
   if (description_.dialect && from.type() == dtype::float64 &&
       (wanted == dtype::int64 || wanted == dtype::uint64))
@@ -172,7 +166,9 @@ void table_reader::convert(matrix_view from, index_t first, void* to, dtype want
     std::memcpy(to, from.data(), from.rows() * from.columns() * size_of(wanted));
   else if (!bad)
     bad = copy_converted(from, to, wanted, threads_);
-  if (bad) throw input_error(formatted("{}: {}", describe_place(first + bad->row, bad->column), bad->cause));
+  if (bad)
+    throw input_error(locate({.code = errc::out_of_range, .row = first + bad->row, .column = bad->column}),
+                      bad->cause);
 }
 
 std::shared_ptr<void> table_reader::in_place(bool may_map) const {
@@ -181,23 +177,27 @@ std::shared_ptr<void> table_reader::in_place(bool may_map) const {
   return {all, static_cast<char*>(all.get()) + skipped_rows_ * stored_.reader->shape().row_bytes()};
 }
 
-std::string table_reader::describe_place(index_t row, std::optional<index_t> column) const {
-  return describe_file_row(description_, *stored_.first_row + dropped_.file_row(row), column);
+error_place table_reader::locate(error_fields fields) const {
+  if (fields.row) fields.row = *stored_.first_row + dropped_.file_row(*fields.row);
+  return place_in(description_, std::move(fields));
 }
 
 void refuse_text_options(const table& binary, const read_options& options) {
   if (options.delimiter || options.decimal || options.header || options.skip_lines > 0)
     throw input_error(
-        formatted("{}: a delimiter, a decimal mark, a header and lines to skip are for text, but this is {}",
-                  binary.path.string(), binary.format));
-}
-
-std::string describe_place(const table& contents, index_t row, std::optional<index_t> column) {
-  for (const index_t dropped : contents.dropped_rows) row += dropped <= row ? 1 : 0;
-  return describe_file_row(contents, row, column);
+        in_file(binary.path, errc::bad_option),
+        formatted("a delimiter, a decimal mark, a header and lines to skip are for text, but this is {}",
+                  binary.format));
 }
 
 }  // namespace io
+
+error_place locate(const table& contents, const error_fields& refused) {
+  error_fields fields = refused;
+  for (const index_t dropped : contents.dropped_rows)
+    if (fields.row && dropped <= *fields.row) ++*fields.row;
+  return io::place_in(contents, fields);
+}
 
 table read_table(const std::filesystem::path& path, const read_options& options) {
   const default_float_mode mode;

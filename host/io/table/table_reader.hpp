@@ -26,12 +26,12 @@ class table_reader {
   void read(index_t first, index_t count, void* to, dtype wanted);
   /// As for `row_reader`.
   std::shared_ptr<void> in_place(bool may_map) const;
-  void add_note(std::string note) { description_.notes.push_back(std::move(note)); }
+  void add_note(const message& note) { description_.notes.add(note); }
   /// As for `row_reader`.
   void close() { stored_.reader->close(); }
 
-  /// Where an element or a row came from, as "x.csv: row 7, column 2 ('age')".
-  std::string describe_place(index_t row, std::optional<index_t> column) const;
+  /// Turns a row and a column of this table into those of the file.
+  error_place locate(error_fields fields) const;
 
  private:
   bool is_as_stored() const;
@@ -52,8 +52,5 @@ class table_reader {
 
 /// For input without any text, which would otherwise ignore such options in silence.
 void refuse_text_options(const table& binary, const read_options& options);
-
-/// Where an element or a row of a whole table came from.
-std::string describe_place(const table& contents, index_t row, std::optional<index_t> column);
 
 }  // namespace tessera::io

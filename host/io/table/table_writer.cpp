@@ -4,6 +4,7 @@
 #include <tessera/error.hpp>
 
 #include "host/io/formats/formats.hpp"
+#include "host/io/messages.hpp"
 #include "host/io/table/convert.hpp"
 #include "host/runtime/float_mode.hpp"
 #include "host/runtime/format.hpp"
@@ -27,8 +28,11 @@ void table_writer::write(matrix_view rows) {
     std::optional<misfit> bad = copy_converted(rows.slice(first, count), dense.data(), type_, threads_);
     if (!bad) bad = find_lost_digits(rows.slice(first, count), type_);
     if (bad)
-      throw input_error(formatted("{}: row {}, column {}: {}", file_.path().string(), written_ + bad->row,
-                                  bad->column, bad->cause));
+      throw input_error(place_of({.code = errc::out_of_range,
+                                  .row = written_ + bad->row,
+                                  .column = bad->column,
+                                  .file = file_.path()}),
+                        bad->cause);
     write_dense(dense.view().slice(0, count));
   }
 }
@@ -49,8 +53,8 @@ void write_table(output_file& file, matrix_view values, const write_options& opt
 
 void write_table(const std::filesystem::path& path, matrix_view values, const write_options& options) {
   if (const device where = device_of(values.data()); where.is_cuda())
-    throw input_error(
-        formatted("{}: the values are on {}; copy them to the host", path.string(), to_string(where)));
+    throw input_error(io::in_file(path),
+                      formatted("the values are on {}; copy them to the host", to_string(where)));
   io::output_file file(path);
   io::write_table(file, values, options);
   file.commit();

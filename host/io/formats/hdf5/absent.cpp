@@ -3,7 +3,7 @@
 namespace tessera::io {
 namespace {
 
-constexpr std::string_view why = "this build has no HDF5; install libhdf5-dev and build again";
+constexpr const char* why = "this build has no HDF5; install libhdf5-dev and build again";
 
 }  // namespace
 

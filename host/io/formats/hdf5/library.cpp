@@ -3,7 +3,7 @@
 #include <tessera/error.hpp>
 
 #include "host/io/file_name.hpp"
-#include "host/io/table/columns.hpp"
+#include "host/io/messages.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::io::hdf5 {
@@ -58,7 +58,7 @@ quiet::~quiet() {
   if (printer_ != nullptr) H5Eset_auto2(H5E_DEFAULT, printer_, argument_);
 }
 
-hid_t checked(const std::string& name, hid_t result) {
+hid_t checked(const std::string& name, hid_t result, std::string_view part) {
   if (result >= 0) return result;
   std::string cause = last_cause();
   // A failed system call is described by a dozen values, of which this one matters.
@@ -69,7 +69,7 @@ hid_t checked(const std::string& name, hid_t result) {
   if (cause.contains("version"))
     cause += formatted("; the file may be newer than HDF5 {}.{}, which this build has", H5_VERS_MAJOR,
                        H5_VERS_MINOR);
-  throw file_error(formatted("{}: HDF5 failed: {}", name, cause));
+  throw file_error(in_file(name), formatted("{}{}HDF5 failed: {}", part, part.empty() ? "" : ": ", cause));
 }
 
 std::string dataset_of(const std::string& path) {

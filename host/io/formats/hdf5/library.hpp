@@ -48,7 +48,8 @@ class handle {
 };
 
 /// Returns what a call returned, or throws `file_error` with the name and the library's own words.
-hid_t checked(const std::string& name, hid_t result);
+/// `part` says what was being opened, if that is not the file itself.
+hid_t checked(const std::string& name, hid_t result, std::string_view part = {});
 
 /// The part of "file.h5:/name" after the colon; empty if there is none.
 std::string dataset_of(const std::string& path);

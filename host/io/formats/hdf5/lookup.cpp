@@ -6,7 +6,6 @@
 #include "host/io/formats/hdf5/attributes.hpp"
 #include "host/io/formats/hdf5/hdf5.hpp"
 #include "host/io/formats/nd_array.hpp"
-#include "host/io/table/columns.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::io::hdf5 {

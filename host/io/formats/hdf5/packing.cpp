@@ -162,8 +162,8 @@ void packing::unpack_as(std::byte* elements, index_t count) const {
     if (is_missing(exact))
       value = std::numeric_limits<Value>::quiet_NaN();
     else if (std::is_integral_v<Stored> && !scale_ && !offset_ && value != exact)
-      throw file_error(
-          formatted("{}: missing values make the dataset float64, which cannot hold {:.0f}", name_, exact));
+      throw file_error(in_file(name_, errc::out_of_range),
+                       formatted("missing values make the dataset float64, which cannot hold {:.0f}", exact));
     if (scale_) value *= static_cast<Value>(*scale_);
     if (offset_) value += static_cast<Value>(*offset_);
     std::memcpy(elements + i * sizeof value, &value, sizeof value);

@@ -74,8 +74,8 @@ class unpacking_reader final : public row_reader {
       for (const index_t column : required_)
         if (std::isnan(values[row * width + column]))
           throw file_error(
-              formatted("{}: row {}, column {}: the value is missing; --drop-missing leaves out such rows",
-                        name_, first + row, column));
+              place_of({.code = errc::missing_value, .row = first + row, .column = column, .file = name_}),
+              "the value is missing; " + option_name{"drop_missing"} + " leaves out such rows");
   }
 
   std::unique_ptr<row_reader> stored_;

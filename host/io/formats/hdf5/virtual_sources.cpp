@@ -7,7 +7,6 @@
 
 #include <tessera/error.hpp>
 
-#include "host/io/table/columns.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::io::hdf5 {
@@ -40,17 +39,17 @@ std::vector<fs::path> places_for(fs::path name, const fs::path& holder) {
   return places;
 }
 
-handle open_source(const std::string& place, const fs::path& holder, const std::string& file_name,
-                   const std::string& name) {
+handle open_source(const input_stream& stream, const std::string& part, const fs::path& holder,
+                   const std::string& file_name, const std::string& name) {
   std::error_code absent;
   for (const fs::path& path : places_for(file_name, holder)) {
     if (!fs::exists(path, absent)) continue;
     input_stream(path).lock();
     // As the library will open it, so with no second try without a lock.
-    const handle file(checked(place, H5Fopen(path.c_str(), H5F_ACC_RDONLY, file_access())));
-    return handle(checked(place, H5Dopen2(file, name.c_str(), H5P_DEFAULT)));
+    const handle file(checked(stream.name(), H5Fopen(path.c_str(), H5F_ACC_RDONLY, file_access()), part));
+    return handle(checked(stream.name(), H5Dopen2(file, name.c_str(), H5P_DEFAULT), part));
   }
-  throw file_error(formatted("{} is missing", place));
+  stream.refuse(part + " is missing");
 }
 
 /// Whether `source` has all that mapping `i` takes from it. The library would read on past its end.
@@ -104,11 +103,10 @@ void add_sources(const input_stream& stream, hid_t dataset, const std::shared_pt
     const auto file_name = literal_name(fetch_text(H5Pget_virtual_filename, hid_t{creation}, i));
     const auto name = literal_name(fetch_text(H5Pget_virtual_dsetname, hid_t{creation}, i));
     if (!file_name || !name) continue;
-    const std::string place = formatted("{}: the virtual dataset's source {}", stream.name(),
-                                        on_one_line(formatted("{}:{}", *file_name, *name)));
-    const handle source = open_source(place, file_holding(dataset), *file_name, *name);
+    const std::string part = on_one_line(formatted("the virtual dataset's source {}:{}", *file_name, *name));
+    const handle source = open_source(stream, part, file_holding(dataset), *file_name, *name);
     if (!covers_mapping(source, creation, i))
-      throw file_error(formatted("{} is smaller than the part that is taken from it", place));
+      stream.refuse(part + " is smaller than the part that is taken from it");
     const auto served =
         region ? region
                : std::make_shared<handle>(checked(stream.name(), H5Pget_virtual_vspace(creation, i)));

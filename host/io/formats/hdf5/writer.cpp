@@ -3,7 +3,6 @@
 #include "host/io/file_name.hpp"
 #include "host/io/formats/hdf5/hdf5.hpp"
 #include "host/io/formats/hdf5/overlay.hpp"
-#include "host/io/table/columns.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::io {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "host/io/table/columns.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::io {
@@ -38,7 +37,7 @@ evidence evidence_for(char mark, const text_layout& layout, std::span<const inde
 
 std::optional<char> infer_decimal(const text_head& file, const text_layout& layout,
                                   std::span<const index_t> used, const read_options& options,
-                                  std::vector<std::string>& notes) {
+                                  note_list& notes) {
   const evidence comma = evidence_for(',', layout, used);
   const evidence point = evidence_for('.', layout, used, comma.certain);
   if (point.certain + comma.certain > 0) return comma.certain > point.certain ? ',' : '.';
@@ -52,13 +51,13 @@ std::optional<char> infer_decimal(const text_head& file, const text_layout& layo
   // Columns that are not used decide nothing, but they may speak against the point.
   if (comma.doubtful != nullptr || had_commas ||
       evidence_for(',', layout, layout.columns_of(column_kind::numbers), 0).certain > 0)
-    file.stream.refuse(doubt + "; give --decimal , or --decimal .");
-  if (layout.dialect.delimiter == ';') notes.push_back(doubt + "; it is read as a fraction");
+    file.stream.refuse(doubt + "; give " + option_name{"decimal", ","} + " or " +
+                       option_name{"decimal", "."});
+  if (layout.dialect.delimiter == ';') notes.add(doubt + "; it is read as a fraction");
   return {};
 }
 
-void doubt_commas(const text_head& file, std::span<const record> rows, bool under_title,
-                  std::vector<std::string>& notes) {
+void doubt_commas(const text_head& file, std::span<const record> rows, bool under_title, note_list& notes) {
   const auto text_of = [](const record& row) {
     return row.text().substr(0, row.text().find_first_of("\r\n"));
   };
@@ -72,11 +71,13 @@ void doubt_commas(const text_head& file, std::span<const record> rows, bool unde
   const record& first = rows.front();
   if (!std::ranges::all_of(rows, is_fraction)) {
     if (under_title && std::ranges::all_of(rows, [&](const record& row) { return is_number(text_of(row)); }))
-      file.stream.refuse(doubt(first) + "; give --delimiter tab for one, or --delimiter , for two");
+      file.stream.refuse(doubt(first) + "; give " + option_name{"delimiter", "tab"} + " for one, or " +
+                         option_name{"delimiter", ","} + " for two");
     return;
   }
   const auto refuse = [&](const record& row) {
-    file.stream.refuse(doubt(row) + "; give --decimal , or --delimiter ,");
+    file.stream.refuse(doubt(row) + "; give " + option_name{"decimal", ","} + " or " +
+                       option_name{"delimiter", ","});
   };
   if (under_title) refuse(first);
 
@@ -87,7 +88,7 @@ void doubt_commas(const text_head& file, std::span<const record> rows, bool unde
   const auto is_as_long = [&](const record& row) { return digits(row).size() == digits(first).size(); };
   if (std::ranges::any_of(rows, ends_in_zero) && !std::ranges::all_of(rows, is_as_long)) return;
   if (const auto padded = std::ranges::find_if(rows, is_padded); padded != rows.end()) refuse(*padded);
-  notes.push_back(doubt(first) + "; it is read as two, unless --decimal , is given");
+  notes.add(doubt(first) + "; it is read as two, unless " + option_name{"decimal", ","} + " is given");
 }
 
 }  // namespace tessera::io

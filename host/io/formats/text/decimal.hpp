@@ -10,10 +10,9 @@ namespace tessera::io {
 /// Refuses a file whose numbers could mean two things.
 std::optional<char> infer_decimal(const text_head& file, const text_layout& layout,
                                   std::span<const index_t> used, const read_options& options,
-                                  std::vector<std::string>& notes);
+                                  note_list& notes);
 
 /// `rows` have two cells around a comma and no header. They may be one column with decimal commas.
-void doubt_commas(const text_head& file, std::span<const record> rows, bool under_title,
-                  std::vector<std::string>& notes);
+void doubt_commas(const text_head& file, std::span<const record> rows, bool under_title, note_list& notes);
 
 }  // namespace tessera::io

@@ -31,7 +31,7 @@ bool can_be_unit(std::string_view text) {
 class top_finder {
  public:
   top_finder(const text_head& file, std::string_view text, std::span<const record> records,
-             const row_pattern& pattern, const read_options& options, std::vector<std::string>& notes)
+             const row_pattern& pattern, const read_options& options, note_list& notes)
       : file_(file),
         text_(text),
         records_(records),
@@ -47,13 +47,12 @@ class top_finder {
     const record* header = options_.header == false ? nullptr : find_known_header();
     if (header == nullptr && options_.header != false) header = find_header_of_words();
     const record& top = header != nullptr ? *header : first_after_titles();
-    if (&top != &records_.front())
-      notes_.push_back(formatted("the text above line {} is skipped", line(top)));
+    if (&top != &records_.front()) notes_.add(formatted("the text above line {} is skipped", line(top)));
     if (header != nullptr || is_header_of_numbers(top)) return under_header(top);
 
     if (const index_t skipped = skipped_before(); line(top) <= skipped)
-      notes_.push_back(formatted("line {} is read as a row, but the model's input had --skip-lines {}",
-                                 line(top), skipped));
+      notes_.add(formatted("line {} is read as a row, but the model's input had ", line(top)) +
+                 option_name{"skip_lines", std::to_string(skipped)});
     const char* const start = &top == &records_.front() ? first_missing_row_above(top) : top.start;
     table_top found = options_.header || start != top.start ? table_top{} : names_in_comment(top);
     found.rows_start = start;
@@ -125,13 +124,13 @@ class top_finder {
       verdict = first_line::likely_row;  // the file that this one is like had no header
     if (verdict == first_line::ambiguous)
       file_.stream.refuse(
-          formatted("line {}: its numbers may name the columns or be a row; give --header or --no-header",
-                    line(first)));
-    notes_.push_back(
-        verdict == first_line::header
-            ? formatted("line {} is read as a header; give --no-header if it is a row", line(first))
-            : formatted("line {} is read as a row; give --header if its numbers name the columns",
-                        line(first)));
+          formatted("line {}: its numbers may name the columns or be a row; give ", line(first)) +
+          option_name{"header", "true"} + " or " + option_name{"header", "false"});
+    notes_.add(verdict == first_line::header
+                   ? formatted("line {} is read as a header; give ", line(first)) +
+                         option_name{"header", "false"} + " if it is a row"
+                   : formatted("line {} is read as a row; give ", line(first)) +
+                         option_name{"header", "true"} + " if its numbers name the columns");
     return verdict == first_line::header;
   }
 
@@ -193,7 +192,7 @@ class top_finder {
   table_top under_header(const record& header) const {
     table_top found = with_names(header);
     if (const std::span below = from(header).subspan(1); below.size() > 1 && holds_units(below.front())) {
-      notes_.push_back(formatted("line {} is skipped, as it holds units", line(below.front())));
+      notes_.add(formatted("line {} is skipped, as it holds units", line(below.front())));
       found.rows_start = below.front().end;
     }
     return found;
@@ -228,13 +227,13 @@ class top_finder {
   char delimiter_;
   const read_options& options_;
   const column_choice* like_;
-  std::vector<std::string>& notes_;
+  note_list& notes_;
 };
 
 }  // namespace
 
 table_top find_top(const text_head& file, std::string_view text, std::span<const record> records,
-                   const row_pattern& pattern, const read_options& options, std::vector<std::string>& notes) {
+                   const row_pattern& pattern, const read_options& options, note_list& notes) {
   return top_finder(file, text, records, pattern, options, notes).find();
 }
 

@@ -17,6 +17,6 @@ struct table_top {
 /// `records` are the first of `text`, less its comments, and not none. Refuses a first line that could as
 /// well be a header as a row.
 table_top find_top(const text_head& file, std::string_view text, std::span<const record> records,
-                   const row_pattern& pattern, const read_options& options, std::vector<std::string>& notes);
+                   const row_pattern& pattern, const read_options& options, note_list& notes);
 
 }  // namespace tessera::io

@@ -9,21 +9,21 @@
 #include "host/io/formats/text/decimal.hpp"
 #include "host/io/formats/text/header.hpp"
 #include "host/io/formats/text/pieces.hpp"
-#include "host/io/formats/text/text.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::io {
 namespace {
 
 void check_stated(const input_stream& file, const read_options& options) {
-  const auto refuse_if = [&](bool wrong, std::string_view rule) {
-    if (wrong) throw input_error(formatted("{}: {}", file.name(), rule));
+  const auto refuse_if = [&](bool wrong, const char* option, const char* rule) {
+    if (wrong)
+      throw input_error(place_of({.code = errc::bad_option, .argument = option, .file = file.name()}), rule);
   };
-  refuse_if(delimiters.find(options.delimiter.value_or(',')) == delimiters.npos,
+  refuse_if(delimiters.find(options.delimiter.value_or(',')) == delimiters.npos, "delimiter",
             "the delimiter must be a tab, a space or one of , ; | : ^ ~");
-  refuse_if(options.decimal.value_or('.') != '.' && options.decimal != ',',
+  refuse_if(options.decimal.value_or('.') != '.' && options.decimal != ',', "decimal",
             "the decimal mark must be a point or a comma");
-  refuse_if(options.skip_lines < 0, "the lines to skip must not be negative");
+  refuse_if(options.skip_lines < 0, "skip_lines", "the lines to skip must not be negative");
 }
 
 /// The file after its byte-order mark, the lines to skip, and Excel's "sep=;", which sets the delimiter.
@@ -119,7 +119,7 @@ void judge_empty_columns(input_stream& file, text_layout& layout, const open_req
 }
 
 text_layout layout_of_sample(const text_head& file, std::string_view text, const read_options& options,
-                             std::vector<std::string>& notes) {
+                             note_list& notes) {
   text_sample sample = sample_text(text, options);
   if (sample.width > most_cells)
     file.stream.refuse(formatted("a text has at most {} columns, and this has more", most_cells));
@@ -134,7 +134,7 @@ text_layout layout_of_sample(const text_head& file, std::string_view text, const
   if (sample.width == 0 || records.empty()) {
     if (std::ssize(file.bytes) >= longest_record)
       file.stream.refuse(formatted("there is no row of numbers in the first {} bytes", file.bytes.size()));
-    throw no_rows_error(file.stream.name() + ": there are 0 rows of numbers");
+    throw file_error(in_file(file.stream.name(), errc::no_rows), "there are 0 rows of numbers");
   }
 
   const table_top top = find_top(file, text, records, layout, options, notes);
@@ -160,7 +160,7 @@ text_layout layout_of_sample(const text_head& file, std::string_view text, const
 
 }  // namespace
 
-text_layout infer_layout(input_stream& file, const open_request& request, std::vector<std::string>& notes) {
+text_layout infer_layout(input_stream& file, const open_request& request, note_list& notes) {
   refuse_binary(file);
   read_options stated = request.options;
   check_stated(file, stated);

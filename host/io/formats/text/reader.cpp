@@ -24,7 +24,7 @@ void note_left_out(table& result, const std::vector<index_t>& columns, std::stri
   std::vector<std::string> names(columns.size());
   std::ranges::transform(columns, names.begin(),
                          [&](index_t column) { return describe_column(result.columns, column); });
-  if (!names.empty()) result.notes.push_back(formatted("left out as {}: {}", reason, join_text(names, ", ")));
+  if (!names.empty()) result.notes.add(formatted("left out as {}: {}", reason, join_text(names, ", ")));
 }
 
 void leave_out_named_ids(table& result) {
@@ -48,8 +48,9 @@ void refuse_split_list(const text_head& file, const text_layout& layout) {
     if (opening != nullptr && closes != c.text.npos && is_number(c.text.substr(0, closes)))
       file.stream.refuse(
           formatted("line {}: a list in brackets spans several cells, from {} to {}; remove the "
-                    "brackets, or choose --columns",
-                    file.line(c.text.data()), quote(opening->text), quote(c.text)));
+                    "brackets, or choose ",
+                    file.line(c.text.data()), quote(opening->text), quote(c.text)) +
+          option_name{"columns"});
     if (opens != c.text.npos && is_number(c.text.substr(opens + 1))) opening = &c;
   }
 }
@@ -112,9 +113,9 @@ class parsed_share {
     return opened;
   }
 
-  void add_notes(const text_layout& layout, std::vector<std::string>& notes) const {
-    constexpr std::array<std::string_view, remark_kinds> texts = {
-        "an empty row is skipped and gets no label; with --drop-missing it gets -1",
+  void add_notes(const text_layout& layout, note_list& notes) const {
+    const std::array<message, remark_kinds> texts = {
+        "an empty row is skipped and gets no label; with " + option_name{"drop_missing"} + " it gets -1",
         "a comment is skipped",
         "a stray quote is read as text, since the lines that it would join are rows",
         "a number that could be a fraction is read as thousands, by the decimal mark of the others",
@@ -122,12 +123,12 @@ class parsed_share {
         "an integer is rounded to float64"};
     for (std::size_t kind = own_.empty_rows ? 1 : 0; kind < remark_kinds; ++kind)
       if (const line_tally all = of_all_processes(own_.remarks[kind]); all.count > 0)
-        notes.push_back(formatted("line {}{}: {}", all.first_line,
-                                  all.count > 1 ? formatted(" and {} more", all.count - 1) : "",
-                                  texts[kind]));
+        notes.add(formatted("line {}{}: ", all.first_line,
+                            all.count > 1 ? formatted(" and {} more", all.count - 1) : "") +
+                  texts[kind]);
     const bool has_totals = is_last_ && all_rows_ > 2 && is_labelled_as_total(own_.last_row, layout);
     if (const line_tally all = of_all_processes({has_totals ? 1 : 0, own_.last_line}); all.count > 0)
-      notes.push_back(formatted("line {} is read as a row; remove it if it holds totals", all.first_line));
+      notes.add(formatted("line {} is read as a row; remove it if it holds totals", all.first_line));
   }
 
   std::vector<index_t> counters() const {
@@ -205,7 +206,8 @@ opened_rows open_text(const std::shared_ptr<input_stream>& file, const open_requ
     columns.used = std::move(requested);
   }
   if (find_ids) leave_out_named_ids(result);
-  if (columns.used.empty()) file->refuse("no column holds numbers other than row ids; choose --columns");
+  if (columns.used.empty())
+    file->refuse("no column holds numbers other than row ids; choose " + option_name{"columns"});
 
   const std::optional<char> mark =
       options.decimal ? options.decimal : infer_decimal(head, layout, columns.used, options, result.notes);

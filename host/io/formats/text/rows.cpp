@@ -186,66 +186,57 @@ std::vector<chunk> cut_into_chunks(std::string_view text, index_t size, index_t 
     chunks.push_back(
         {start, next_line(start + std::min(chunk_bytes, limit - 1 - start), text.data() + text.size())});
 
-  run_workers(threads, std::ssize(chunks), 1, [&](work_share& work) {
-    while (const auto next = work.claim()) {
-      chunk& part = chunks[next.begin];
-      part.lines = count_lines({part.start, part.end});
-      // A row takes a byte for each cell, so that blank lines cannot reserve more than the file could fill.
-      part.slots = std::min(part.lines, (part.end - part.start) / cells_in_row + 1);
-    }
+  parallel_for(threads, std::ssize(chunks), 1, [&](index_t index, index_t /*end*/) {
+    chunk& part = chunks[index];
+    part.lines = count_lines({part.start, part.end});
+    // A row takes a byte for each cell, so that blank lines cannot reserve more than the file could fill.
+    part.slots = std::min(part.lines, (part.end - part.start) / cells_in_row + 1);
   });
   for (std::size_t i = 1; i < chunks.size(); ++i)
     chunks[i].first_slot = chunks[i - 1].first_slot + chunks[i - 1].slots;
   return chunks;
 }
 
-std::string advice(std::string_view text, char decimal, index_t row) {
+/// Why a cell is no number, and what would help.
+message explain_cell(std::string_view text, char decimal, index_t row) {
+  const option_name columns = {"columns"};
+  const option_name skip_lines = {"skip_lines"};
   if (const std::optional<cell_value> read = read_number(text, decimal))
     return read->rounded_integer
-               ? formatted(
-                     "float64 cannot hold all digits of {}; leave its column out with --columns, or round "
-                     "it with --dtype float64",
-                     quote(text))
-               : formatted(
-                     "{} may be a fraction or hold a separator of thousands; give --decimal , or --decimal .",
-                     quote(text));
+               ? "float64 cannot hold all digits of " + quote(text) + "; leave its column out with " +
+                     columns + ", or round it with " + option_name{"type", "float64"}
+               : quote(text) + " may be a fraction or hold a separator of thousands; give " +
+                     option_name{"decimal", ","} + " or " + option_name{"decimal", "."};
   const cell_kind kind = classify(text);
   if (kind == cell_kind::missing)
-    return formatted("the cell is {}; --drop-missing leaves such rows out{}",
-                     text.empty() ? "empty" : "missing (" + quote(text) + ")",
-                     row == 0 ? ", and --skip-lines a line that is no row" : "");
+    return formatted("the cell is {}; ", text.empty() ? "empty" : "missing (" + quote(text) + ")") +
+           option_name{"drop_missing"} + " leaves such rows out" +
+           (row == 0 ? ", and " + skip_lines + " a line that is no row" : "");
   if (kind == cell_kind::number)
-    return formatted(
-        "{} is not a number with the decimal mark '{}'; use one mark, and name it with --decimal",
-        quote(text), decimal);
+    return formatted("{} is not a number with the decimal mark '{}'; use one mark, and name it with ",
+                     quote(text), decimal) +
+           option_name{"decimal"};
   if (kind == cell_kind::formatted)
-    return formatted("{} is not a plain number; write it like -1234{}5, or choose other --columns",
-                     quote(text), decimal);
-  if (text.starts_with('#'))
-    return formatted("{} is not a number; correct it, or begin a comment with '# '", quote(text));
-  return formatted(
-      "{} is not a number; correct it, or {}", quote(text),
-      row == 0 ? "give --header or --skip-lines if the line is no row" : "choose other --columns");
+    return formatted("{} is not a plain number; write it like -1234{}5, or choose other ", quote(text),
+                     decimal) +
+           columns;
+  const std::string start = quote(text) + " is not a number; correct it, or ";
+  if (text.starts_with('#')) return start + "begin a comment with '# '";
+  if (row > 0) return start + "choose other " + columns;
+  return start + "give " + option_name{"header", "true"} + " or " + skip_lines + " if the line is no row";
 }
 
-/// What follows the line's number in the message about a row.
-std::string explain(const fault& problem, std::string_view from_row, const text_layout& layout,
-                    const column_choice& columns, index_t row) {
-  const text_dialect& dialect = layout.dialect;
-  const index_t cells = std::ssize(next_row(from_row, layout).cells);
-  const bool may_be_fractions =
-      cells == 1 && columns.count == 2 && dialect.delimiter == ',' && columns.names.empty();
-  if (problem.column == unused || cells < columns.count)
-    return formatted(": the row has {} cell{}, but the table has {} column{}{}",
-                     cells > most_cells ? formatted("over {}", most_cells) : std::to_string(cells),
-                     cells == 1 ? "" : "s", columns.count, columns.count == 1 ? "" : "s",
-                     may_be_fractions ? "; if its commas mark decimals, give --decimal ,"
-                     : row > 0        ? ""
-                     : cells + 1 == columns.count && columns.names.empty()
-                         ? "; if it is no row, give --header or --skip-lines"
-                         : "; if it is no row, give --skip-lines");
-  return formatted(", {}: {}", describe_column(columns, problem.column),
-                   advice(problem.text, dialect.decimal, row));
+message explain_width(index_t cells, const column_choice& columns, char delimiter, index_t row) {
+  const std::string cause =
+      formatted("the row has {} cell{}, but the table has {} column{}",
+                cells > most_cells ? formatted("over {}", most_cells) : std::to_string(cells),
+                cells == 1 ? "" : "s", columns.count, columns.count == 1 ? "" : "s");
+  const bool lacks_one = cells + 1 == columns.count && columns.names.empty();
+  if (lacks_one && cells == 1 && delimiter == ',')
+    return cause + "; if its commas mark decimals, give " + option_name{"decimal", ","};
+  if (row > 0) return cause;
+  return cause + "; if it is no row, give " + (lacks_one ? option_name{"header", "true"} + " or " : "") +
+         option_name{"skip_lines"};
 }
 
 class range_parser {
@@ -283,12 +274,10 @@ class range_parser {
     auto* const values = reinterpret_cast<double*>(room);
     std::vector<chunk_result> results(chunks.size());
     // Long runs of chunks keep two threads from waiting on the same fresh huge page.
-    run_workers(threads_, std::ssize(chunks), std::ssize(chunks) / (index_t{8} * threads_),
-                [&](work_share& work) {
-                  while (const auto run = work.claim())
-                    for (index_t i = run.begin; i < run.end; ++i)
-                      results[i] = parser_.parse(piece, chunks[i], values);
-                });
+    parallel_for(threads_, std::ssize(chunks), std::ssize(chunks) / (index_t{8} * threads_),
+                 [&](index_t begin, index_t end) {
+                   for (index_t i = begin; i < end; ++i) results[i] = parser_.parse(piece, chunks[i], values);
+                 });
 
     index_t rows = 0;
     for (std::size_t i = 0; i < chunks.size(); ++i) {
@@ -327,12 +316,24 @@ class range_parser {
     if (!places.empty()) parsed_.empty_rows->append(places);
   }
 
+  [[noreturn]] void refuse(const fault& problem, std::string_view from_row) const {
+    error_place place = in_file(file_.name());
+    place.text += formatted(": line {}", lines_before(file_, parsed_.start) + lines_ + 1);
+    // A later process does not know how many rows come before its own.
+    if (parsed_.start == layout_.rows_start)
+      place.fields.row = parsed_.rows + (parsed_.empty_rows ? parsed_.empty_rows->count() : 0);
+    const index_t cells = std::ssize(next_row(from_row, layout_).cells);
+    if (problem.column == unused || cells < columns_.count)
+      throw file_error(place, explain_width(cells, columns_, layout_.dialect.delimiter, parsed_.rows));
+    place.fields.column = problem.column;
+    place.text += ", " + describe_column(columns_, problem.column);
+    if (classify(problem.text) == cell_kind::missing) place.fields.code = errc::missing_value;
+    throw file_error(place, explain_cell(problem.text, layout_.dialect.decimal, parsed_.rows));
+  }
+
   void note(const chunk_result& result, const text_pieces& piece) {
     parsed_.rows += result.rows;
-    if (result.problem)
-      file_.refuse(formatted("line {}{}", lines_before(file_, parsed_.start) + lines_ + 1,
-                             explain(*result.problem, piece.text().substr(result.stop - piece.text().data()),
-                                     layout_, columns_, parsed_.rows)));
+    if (result.problem) refuse(*result.problem, piece.text().substr(result.stop - piece.text().data()));
     if (result.rows == 0) return;
     parsed_.last_row = result.last_row;
     parsed_.last_line = lines_ + 1 - count_lines({&result.last_row.front(), result.stop});

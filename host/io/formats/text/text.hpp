@@ -10,11 +10,6 @@
 
 namespace tessera::io {
 
-/// A text without one row of numbers, which therefore has no width either.
-struct no_rows_error : file_error {
-  using file_error::file_error;
-};
-
 opened_rows open_text(const std::shared_ptr<input_stream>& file, const open_request& request, table& result);
 
 /// Writes the shortest digits that read back to the same values.

@@ -8,6 +8,7 @@
 
 #include "host/io/formats/text/cell.hpp"
 #include "host/io/formats/text/text.hpp"
+#include "host/io/messages.hpp"
 #include "host/runtime/format.hpp"
 #include "host/runtime/resolve.hpp"
 #include "host/runtime/workers.hpp"
@@ -83,8 +84,8 @@ void write_cells(output_file& file, matrix_view values, char delimiter, int thre
 std::unique_ptr<row_writer> create_text(output_file& file, const array_shape& shape, char delimiter,
                                         const write_options& options) {
   if (const index_t names = std::ssize(options.column_names); names != 0 && names != shape.columns())
-    throw input_error(
-        formatted("{}: there are {} names for {} columns", file.path().string(), names, shape.columns()));
+    throw input_error(in_file(file.path()),
+                      formatted("there are {} names for {} columns", names, shape.columns()));
   file.write(format_header(options.column_names, delimiter));
   return write_each([&file, delimiter, threads = resolve_threads(options.threads)](matrix_view rows) {
     write_cells(file, rows, delimiter, threads);
