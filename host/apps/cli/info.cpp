@@ -4,6 +4,7 @@
 #include "host/apps/cli/commands.hpp"
 #include "host/apps/cli/options.hpp"
 #include "host/apps/cli/points.hpp"
+#include "host/apps/cli/terminal.hpp"
 #include "host/io/formats/nd_array.hpp"
 #include "host/io/table/columns.hpp"
 #include "host/runtime/format.hpp"
@@ -77,8 +78,9 @@ void describe_files(const file_source& source) {
       print_fact("part", formatted("{}, {} row{}", file->path.filename().string(), file->shape.front(),
                                    file->shape.front() == 1 ? "" : "s"));
   for (const table* file : files)
-    for (const std::string& note : file->notes)
-      print_fact("note", files.size() > 1 ? formatted("{}: {}", file->path.filename().string(), note) : note);
+    for (const message& note : file->notes.messages())
+      print_fact("note",
+                 (files.size() > 1 ? file->path.filename().string() + ": " : "") + note.text(as_flag));
 }
 
 }  // namespace

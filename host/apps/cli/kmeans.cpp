@@ -45,7 +45,8 @@ file_source read_points(const kmeans_settings& given) {
     return open_points(given.inputs, {.reading = given.reading, .weights = given.weights_path}, given.how);
   } catch (const file_error& problem) {
     const std::string_view message = problem.what();
-    if (message.starts_with(given.weights_path + ": ")) throw file_error(about_side_file(problem.what()));
+    if (message.starts_with(given.weights_path + ": "))
+      throw file_error(about_side_file(problem.text(as_flag)));
     if (!given.fitting.k || problem.fields().code != errc::no_rows) throw;
     throw input_error(formatted("{}, but k is {}", message, *given.fitting.k));
   }

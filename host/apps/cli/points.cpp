@@ -41,17 +41,18 @@ table read_centers_file(const std::string& path, const read_options& options) {
   try {
     return read_table(path, options);
   } catch (const file_error& problem) {
-    throw file_error(about_side_file(problem.what()));
+    throw file_error(about_side_file(problem.text(as_flag)));
   }
 }
 
 void report_notes(const table& contents) {
-  for (const std::string& note : contents.notes) report(formatted("{}: {}", contents.path.string(), note));
+  for (const message& note : contents.notes.messages())
+    report(formatted("{}: {}", contents.path.string(), note.text(as_flag)));
 }
 
 void report_side_notes(const table& contents) {
-  for (const std::string& note : contents.notes)
-    report(about_side_file(formatted("{}: {}", contents.path.string(), note)));
+  for (const message& note : contents.notes.messages())
+    report(about_side_file(formatted("{}: {}", contents.path.string(), note.text(as_flag))));
 }
 
 void report_notes(const file_source& points) {
