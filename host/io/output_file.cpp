@@ -2,14 +2,12 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <charconv>
 #include <cstring>
-
 #include <utility>
 
 #include <tessera/error.hpp>
@@ -26,8 +24,6 @@ namespace fs = std::filesystem;
 
 namespace {
 
-constexpr std::string_view temporary_prefix = ".tessera-";
-constexpr std::string_view temporary_suffix = ".partial";
 constexpr std::size_t large_write = 1 << 19;
 
 int open_stream(const fs::path& path) {
@@ -42,25 +38,10 @@ int open_stream(const fs::path& path) {
 
 }  // namespace
 
-std::string temporary_name(std::string_view tag) {
-  return formatted("{}{}{}", temporary_prefix, tag, temporary_suffix);
-}
-
-void flush_to_disk(const fs::path& path) {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return;
-  // Some file systems cannot do this for a folder.
-  const int cause = fsync(descriptor) == 0 || errno == EINVAL ? 0 : errno;
-  close(descriptor);
-  if (cause != 0)
-    throw file_error(place_of({.file = path}), formatted("cannot write: {}", std::strerror(cause)));
-}
-
 void remove_abandoned(const fs::path& folder) {
   std::error_code unreadable;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, unreadable)) {
-    const std::string name = entry.path().filename();
-    if (!name.starts_with(temporary_prefix) || !name.ends_with(temporary_suffix)) continue;
+    if (!is_temporary_name(entry.path().filename().native())) continue;
     const int descriptor = open(entry.path().c_str(), O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0) continue;
     // A lock's name may have passed to another file since it was opened.
@@ -99,58 +80,28 @@ struct output_file::held_file {
 output_file::output_file(fs::path path) : path_(std::move(path)) {
   if (is_gzip_name(path_))
     gzip_ = std::make_unique<deflater>(wrapper::gzip, [this](std::string_view packed) { store(packed); });
-  const int descriptor = is_stream(path_) ? open_stream(path_) : open_temporary();
+  if (!is_stream(path_)) file_.emplace(file_of(path_), path_);
+  const int descriptor = file_ ? fcntl(file_->descriptor(), F_DUPFD_CLOEXEC, 0) : open_stream(path_);
   if (descriptor < 0) fail();
   stream_ = fdopen(descriptor, "w");
   if (stream_ != nullptr) return;
 
   const int cause = errno;
   close(descriptor);
-  if (lock_ >= 0) close(lock_);
-  unlink(temporary_.c_str());
   errno = cause;
   fail();
 }
 
 output_file::~output_file() {
   if (stream_ != nullptr) std::fclose(stream_);
-  if (!committed_ && !temporary_.empty()) unlink(temporary_.c_str());
-  if (lock_ >= 0) close(lock_);
-}
-
-int output_file::open_temporary() {
-  std::error_code problem;
-  target_ = fs::weakly_canonical(fs::absolute(file_of(path_), problem), problem);
-  if (problem) refuse(problem.message());
-  struct stat earlier{};
-  const bool replaces = stat(target_.c_str(), &earlier) == 0;
-  if (!target_.has_filename() || S_ISDIR(earlier.st_mode)) refuse("this is a folder, but a file is needed");
-  if (replaces && access(target_.c_str(), W_OK) != 0) fail();
-
-  // Reserved blocks are written sooner. But ext4 then no longer saves them before a rename replaces a file.
-  reserves_ = !replaces;
-  lock_ = create_locked(replaces ? earlier.st_mode & ACCESSPERMS : DEFFILEMODE);
-  return fcntl(lock_, F_DUPFD_CLOEXEC, 0);
-}
-
-int output_file::create_locked(unsigned mode) {
-  while (true) {
-    std::uint32_t random = 0;
-    if (getrandom(&random, sizeof random, 0) < 0) fail();
-    temporary_ = target_.parent_path() / temporary_name(formatted("{:08x}", random));
-    const int descriptor = open(temporary_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    if (descriptor < 0) fail();
-    // Shared, or just after the rename the file would seem to be open for writing.
-    flock(descriptor, LOCK_SH);  // where there are no locks, nothing is removed either
-    if (access(temporary_.c_str(), F_OK) == 0) return descriptor;
-    close(descriptor);  // it was taken for abandoned before it was locked
-  }
 }
 
 void output_file::write(std::string_view bytes) { gzip_ ? gzip_->write(bytes) : store(bytes); }
 
 void output_file::reserve(std::int64_t offset, std::size_t size) {
-  if (reserves_) fallocate(fileno(stream_), FALLOC_FL_KEEP_SIZE, offset, static_cast<off_t>(size));
+  // Reserved blocks are written sooner. But ext4 then no longer saves them before a rename replaces a file.
+  if (file_ && !file_->replaces())
+    fallocate(fileno(stream_), FALLOC_FL_KEEP_SIZE, offset, static_cast<off_t>(size));
 }
 
 void output_file::store(std::string_view bytes) {
@@ -160,36 +111,32 @@ void output_file::store(std::string_view bytes) {
 
 std::int64_t output_file::size() {
   struct stat status{};
-  if (std::fflush(stream_) != 0 || fstat(lock_, &status) != 0) fail();
+  if (std::fflush(stream_) != 0 || fstat(descriptor(), &status) != 0) fail();
   return status.st_size;
 }
 
 void output_file::resize(std::int64_t size) {
-  if (ftruncate(lock_, size) != 0) fail();
+  if (ftruncate(descriptor(), size) != 0) fail();
 }
 
 void output_file::allocate(std::int64_t offset, std::int64_t size) {
-  errno = posix_fallocate(lock_, offset, size);
+  errno = posix_fallocate(descriptor(), offset, size);
   if (errno != 0) fail();
 }
 
 void output_file::write_at(std::int64_t offset, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t count = TEMP_FAILURE_RETRY(pwrite(lock_, bytes.data(), bytes.size(), offset));
-    if (count < 0) fail();
-    bytes.remove_prefix(count);
-    offset += count;
-  }
+  if (!file_) refuse("this is a pipe or a device, but a plain file is needed");
+  file_->write_at(offset, bytes);
 }
 
 std::size_t output_file::read_at(std::int64_t offset, std::span<char> to) const {
-  const ssize_t count = TEMP_FAILURE_RETRY(pread(lock_, to.data(), to.size(), offset));
+  const ssize_t count = TEMP_FAILURE_RETRY(pread(descriptor(), to.data(), to.size(), offset));
   if (count < 0) fail();
   return count;
 }
 
 const fs::path& output_file::hold_earlier() {
-  if (!earlier_) earlier_ = std::make_unique<held_file>(target_);
+  if (!earlier_) earlier_ = std::make_unique<held_file>(destination());
   if (earlier_->stream && !lock_for_reading(fileno(earlier_->stream.get())))
     refuse("another program has this file open for writing");
   return earlier_->turn.path();
@@ -203,12 +150,10 @@ void output_file::finish() {
 
 void output_file::commit_to(const fs::path& place) {
   finish();
-  if (earlier_ && earlier_->stamp != file_stamp(target_))
+  if (earlier_ && earlier_->stamp != file_stamp(destination()))
     refuse("another program has changed this file meanwhile, so it is left as it is");
-  if (!temporary_.empty() && std::rename(temporary_.c_str(), place.c_str()) != 0) fail();
-  committed_ = true;
+  if (file_) file_->commit_to(place);
   earlier_.reset();
-  if (lock_ >= 0) close(std::exchange(lock_, -1));
 }
 
 void output_file::refuse(std::string_view cause) const {

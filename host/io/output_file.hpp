@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "host/runtime/atomic_file.hpp"
+
 namespace tessera::io {
 
 class deflater;
@@ -25,8 +27,8 @@ class output_file {
   const std::filesystem::path& path() const { return path_; }
   /// `path` with its links followed, and without an HDF5 dataset. Like `temporary_path`, it is empty for a
   /// pipe or device.
-  const std::filesystem::path& destination() const { return target_; }
-  const std::filesystem::path& temporary_path() const { return temporary_; }
+  const std::filesystem::path& destination() const { return file_ ? file_->destination() : no_path_; }
+  const std::filesystem::path& temporary_path() const { return file_ ? file_->temporary_path() : no_path_; }
 
   void write(std::string_view bytes);
   void write(const void* bytes, std::size_t size) { write({static_cast<const char*>(bytes), size}); }
@@ -50,7 +52,7 @@ class output_file {
   /// Ends the writing, so that only the rename can still fail. For files that must appear together.
   void finish();
   /// Finishes the file and gives it its name.
-  void commit() { commit_to(target_); }
+  void commit() { commit_to(destination()); }
   /// The same with another name on that file system, from where the caller moves it on.
   void commit_to(const std::filesystem::path& place);
 
@@ -60,27 +62,19 @@ class output_file {
  private:
   struct held_file;
 
-  int open_temporary();
-  int create_locked(unsigned mode);
+  int descriptor() const { return file_ ? file_->descriptor() : -1; }
   void store(std::string_view bytes);
   [[noreturn]] void fail() const;
 
   std::filesystem::path path_;
-  std::filesystem::path target_;
-  std::filesystem::path temporary_;
+  std::filesystem::path no_path_;
+  std::optional<atomic_file> file_;  // empty for a pipe or device
   std::FILE* stream_ = nullptr;
   std::unique_ptr<deflater> gzip_;
   std::unique_ptr<held_file> earlier_;
-  bool reserves_ = false;
-  int lock_ = -1;  // tells `remove_abandoned` that the temporary file is in use
-  bool committed_ = false;
 };
 
-/// A hidden name for a file that `remove_abandoned` removes unless it is locked.
-std::string temporary_name(std::string_view tag);
-
-/// Returns once the file or folder is on the disk. Throws `file_error`.
-void flush_to_disk(const std::filesystem::path& path);
+using tessera::flush_to_disk;
 
 /// Removes the temporary files in `folder` that a killed process left behind.
 void remove_abandoned(const std::filesystem::path& folder);

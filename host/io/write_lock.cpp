@@ -10,7 +10,7 @@
 #include <tessera/error.hpp>
 
 #include "host/io/file_stamp.hpp"
-#include "host/io/output_file.hpp"
+#include "host/runtime/atomic_file.hpp"
 #include "host/runtime/checksum.hpp"
 #include "host/runtime/format.hpp"
 

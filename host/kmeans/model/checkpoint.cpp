@@ -1,9 +1,11 @@
 #include "host/kmeans/model/checkpoint.hpp"
 
+#include <cerrno>
+#include <cstring>
+
 #include <tessera/error.hpp>
 
-#include "host/io/input_file.hpp"
-#include "host/io/output_file.hpp"
+#include "host/runtime/atomic_file.hpp"
 #include "host/runtime/checksum.hpp"
 #include "host/runtime/format.hpp"
 
@@ -22,6 +24,20 @@ std::uint64_t fingerprint_of(const kmeans_options& options, int k, const std::ve
                 options.seed, options.max_iterations, hexadecimal(options.tolerance), options.restarts,
                 to_string(options.metric), checksum(given.data(), given.size() * sizeof(double)));
   return checksum(text.data(), text.size());
+}
+
+/// A file without the signature is refused before the rest is read, since it may be huge.
+std::vector<char> read_checkpoint(const std::string& path) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
+  std::vector<char> content;
+  for (char piece[1 << 12]; file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0;) {
+    content.insert(content.end(), piece, piece + std::fread(piece, 1, sizeof piece, file.get()));
+    if (std::ferror(file.get()) == 0 && !std::string_view(content).starts_with(checkpoint_signature))
+      throw file_error(tessera::place_of({.file = path}), "this is not a tessera checkpoint");
+  }
+  if (!file || std::ferror(file.get()) != 0)
+    throw file_error(tessera::place_of({.file = path}), std::strerror(errno));
+  return content;
 }
 
 }  // namespace
@@ -51,13 +67,8 @@ fit_state checkpointer::restore() {
 
   // Rank 0 reads for all, since the ranks may not share a file system.
   std::vector<char> content;
-  if (data_.work().ranks.rank() == 0 && std::filesystem::exists(options_.path)) {
-    const auto stream = std::make_shared<io::input_stream>(options_.path);
-    if (stream->head(checkpoint_signature.size()) != checkpoint_signature)
-      stream->refuse("this is not a tessera checkpoint");
-    const io::input_file file(stream);
-    content.assign(file.bytes().begin(), file.bytes().end());
-  }
+  if (data_.work().ranks.rank() == 0 && std::filesystem::exists(options_.path))
+    content = read_checkpoint(options_.path);
   content = data_.work().ranks.gather(content);
   if (content.empty()) return {};
 
@@ -82,13 +93,7 @@ bool checkpointer::due() const {
 
 void checkpointer::save(const fit_state& state) {
   if (options_.path.empty() || data_.work().ranks.rank() != 0) return;
-  const std::string bytes = encode_checkpoint({data_fingerprint(), options_fingerprint_}, state);
-  io::output_file file(options_.path);
-  file.write(bytes);
-  file.finish();
-  // Or a crash of the machine could leave the new name on a file whose bytes never reached the disk.
-  io::flush_to_disk(file.temporary_path());
-  file.commit();
+  write_durably(options_.path, encode_checkpoint({data_fingerprint(), options_fingerprint_}, state));
   last_ = std::chrono::steady_clock::now();
 }
 
