@@ -1,5 +1,6 @@
 target_sources(tessera PRIVATE
-  agreement.cpp failure.cpp membership.cpp placement.cpp process.cpp rank_group.cpp thread_channel.cpp)
+  agreement.cpp failure.cpp gather_stream.cpp group_member.cpp placement.cpp process.cpp rank_group.cpp
+  thread_channel.cpp)
 target_link_libraries(tessera PRIVATE ${CMAKE_DL_LIBS})
 
 # Only NCCL's header is needed: the library is opened at run time.

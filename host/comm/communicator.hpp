@@ -1,4 +1,5 @@
-// The seam between the k-means loop and the other ranks of a job. Every rank makes the same calls.
+// The collectives through which an algorithm reaches the other ranks of a job. Every rank makes the same
+// calls.
 #pragma once
 #include <cstring>
 #include <span>

@@ -1,10 +1,9 @@
-// This file calls nothing else of tessera's, so that the program can load it alone, when a launcher starts
-// it.
+// This file needs nothing else of tessera's but its exceptions, so that the program's MPI module stays small.
 #include "host/comm/mpi_channel.hpp"
 
 #include <algorithm>
 
-#include <tessera/ranks.hpp>
+#include <tessera/rank_group.hpp>
 
 namespace tessera {
 namespace {
@@ -94,10 +93,10 @@ class mpi_channel final : public channel {
             "exchanging");
   }
 
-  roll_answer highest(roll_answer own) override {
-    require(
-        MPI_Allreduce(MPI_IN_PLACE, own.data(), std::tuple_size_v<roll_answer>, MPI_INT64_T, MPI_MAX, ranks_),
-        "calling the roll");
+  handshake_values highest(handshake_values own) override {
+    require(MPI_Allreduce(MPI_IN_PLACE, own.data(), std::tuple_size_v<handshake_values>, MPI_INT64_T, MPI_MAX,
+                          ranks_),
+            "exchanging status");
     return own;
   }
 

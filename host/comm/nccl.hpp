@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include <tessera/ranks.hpp>
+#include <tessera/rank_group.hpp>
 
 #include "host/comm/transport.hpp"
 

@@ -1,5 +1,5 @@
 // The hosts of a job that has only NCCL talk through their GPUs. There is no alarm, so a failure reaches the
-// other ranks at their next roll call; and there is no launcher to end the job when a process dies.
+// other ranks at their next handshake; and there is no launcher to end the job when a process dies.
 #include <algorithm>
 #include <chrono>
 #include <optional>
@@ -66,7 +66,7 @@ class nccl_channel final : public channel {
     if (owes_shares_) give_up("the other ranks are gathering shares, and cannot be told");
   }
 
-  roll_answer highest(roll_answer own) override {
+  handshake_values highest(handshake_values own) override {
     owes_shares_ = false;
     queue on(how_);
     watch(on);
@@ -139,7 +139,7 @@ class nccl_channel final : public channel {
   int size_;
   buffer staging_;
   bool shares_process_ = false;
-  bool owes_shares_ = false;  ///< which the others may gather without a roll call
+  bool owes_shares_ = false;  ///< which the others may gather without a handshake
   std::vector<std::pair<int, process_id>> neighbours_;
   std::optional<int> ended_;
   clock::time_point waiting_since_;

@@ -54,7 +54,7 @@ void nccl_transport::all_reduce(const queue& on, std::int64_t* values, index_t c
 
 void nccl_transport::highest(const queue& on, std::int64_t* values, index_t count) {
   check(nccl().ncclAllReduce(values, values, count, ncclInt64, ncclMax, live(), on.stream()),
-        "calling the roll");
+        "exchanging status");
 }
 
 void nccl_transport::reduce_scatter(const queue& on, const std::int64_t* all, std::int64_t* own,

@@ -1,11 +1,10 @@
-#include "host/comm/placement.hpp"
-
+// Chooses the device, threads and memory of each process in a job.
 #include <sched.h>
 
 #include <algorithm>
 
 #include "host/comm/agreement.hpp"
-#include "host/comm/membership.hpp"
+#include "host/comm/group_member.hpp"
 #include "host/comm/nccl.hpp"
 #include "host/comm/process.hpp"
 #include "host/runtime/checksum.hpp"
@@ -60,7 +59,9 @@ device choose_device(communicator& ranks, device wanted, const sharers& node) {
 
 }  // namespace
 
-void place(membership& member, const execution& how) {
+void rank_group::place(const execution& how) const {
+  group_member& member = *member_;
+  const tessera::traffic before = member.counted;
   member.how = how;
   member.together([&] {
     execution& own = member.how;
@@ -74,13 +75,7 @@ void place(membership& member, const execution& how) {
       own.memory = std::max<index_t>(memory_budget(own.device, 0) / node.count, 1);
     if (own.device.is_cuda() && member.size() > 1) require_nccl();
   });
-}
-
-rank_group place_processes(std::unique_ptr<channel> hosts, const execution& how) {
-  const auto member = std::make_shared<membership>(std::move(hosts), how);
-  place(*member, how);
-  member->counted = {};
-  return rank_group(member);
+  member.counted = before;
 }
 
 }  // namespace tessera

@@ -2,8 +2,9 @@
 #include <future>
 #include <thread>
 
+#include "host/comm/agreement.hpp"
 #include "host/comm/failure.hpp"
-#include "host/comm/membership.hpp"
+#include "host/comm/group_member.hpp"
 #include "host/comm/nccl.hpp"
 #include "host/comm/thread_channel.hpp"
 #include "host/runtime/format.hpp"
@@ -51,8 +52,21 @@ int rank_group::rank() const { return member_->rank(); }
 int rank_group::size() const { return member_->size(); }
 const execution& rank_group::how() const { return member_->how; }
 void rank_group::together(const std::function<void()>& work) const { member_->together(work); }
+void rank_group::set_memory(std::size_t bytes) const { member_->how.memory = bytes; }
 traffic rank_group::traffic() const { return member_->counted; }
 void rank_group::time_traffic(bool on) const { member_->timed = on; }
+
+std::vector<std::byte> rank_group::all_gather_bytes(std::span<const std::byte> own) const {
+  return member_->gather(std::vector(own.begin(), own.end()));
+}
+
+void rank_group::require_same(std::string_view name, const std::string& value) const {
+  together([&] { require_same_on_all_ranks(*member_, {{name, formatted("'{}'", value)}}); });
+}
+
+rank_group group_on(std::unique_ptr<channel> hosts) {
+  return rank_group(std::make_shared<group_member>(std::move(hosts), execution{.device = device::cpu()}));
+}
 
 void run_on_each(const std::vector<device>& devices, const std::function<void(const rank_group&)>& work,
                  const execution& how) {
@@ -64,15 +78,15 @@ void run_on_each(const std::vector<device>& devices, const std::function<void(co
   if (!places.front().is_cuda())
     each.memory = std::max<index_t>(memory_budget(device::cpu(), how.memory) / ranks, 1);
 
-  std::vector<std::shared_ptr<membership>> members;
+  std::vector<std::shared_ptr<group_member>> members;
   for (std::unique_ptr<channel>& hosts : make_thread_channels(ranks)) {
     each.device = places[members.size()];
-    members.push_back(std::make_shared<membership>(std::move(hosts), each));
+    members.push_back(std::make_shared<group_member>(std::move(hosts), each));
   }
   std::vector<std::exception_ptr> problems(ranks);
   run_threads(ranks, [&](int rank) {
-    const rank_group group(
-        std::move(members[rank]));  // each thread ends its own, since NCCL's may wait for all
+    // Each thread destroys its own member, since NCCL's destructor may wait for all ranks.
+    const rank_group group(std::move(members[rank]));
     try {
       group.together([&] {
         if (rank > 0) gpu::settle_on(places[rank]);  // rank 0 is the caller's thread
@@ -97,7 +111,7 @@ rank_group join_nccl(ncclComm* communicator, const execution& how, double patien
   own.device = device_of_nccl(communicator);
   own.threads = resolve_threads(0);
   const auto member =
-      std::make_shared<membership>(make_nccl_channel(communicator, own, patience_seconds), own);
+      std::make_shared<group_member>(make_nccl_channel(communicator, own, patience_seconds), own);
   member->together([&] {
     if (how.device != device{} && how.device != own.device)
       throw input_error(formatted("the device is {}, but the NCCL communicator is on {}",

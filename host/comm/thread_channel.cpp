@@ -60,8 +60,8 @@ class thread_channel final : public channel {
     });
   }
 
-  roll_answer highest(roll_answer own) override {
-    roll_answer result = own;
+  handshake_values highest(handshake_values own) override {
+    handshake_values result = own;
     meet(&own, [&](auto answer_of) {
       for (int peer = 0; peer < size(); ++peer)
         std::ranges::transform(result, *answer_of(peer), result.begin(), std::ranges::max);

@@ -1,13 +1,15 @@
-// What moves bytes between ranks. It knows nothing of failures: `membership` makes sure that all ranks come.
+// A transport moves bytes between ranks. It knows nothing of failures, which `group_member` handles.
 #pragma once
 #include <array>
 #include <span>
+
+#include <tessera/rank_group.hpp>
 
 #include "host/runtime/queue.hpp"
 
 namespace tessera {
 
-/// Those between two ranks are matched in order, and have the same size at both ends.
+/// Parcels between two ranks are matched in order, and have the same size at both ends.
 struct parcel {
   int peer;
   void* data;
@@ -37,7 +39,7 @@ inline std::vector<std::size_t> even_bounds(int ranks, std::size_t bytes_each) {
   return bounds;
 }
 
-using roll_answer = std::array<std::int64_t, 3>;
+using handshake_values = std::array<std::int64_t, 3>;
 
 /// The transport that a job starts with. It also connects the hosts.
 class channel : public transport {
@@ -50,7 +52,7 @@ class channel : public transport {
   virtual bool shares_process() const { return false; }
 
   /// Each entry's highest value on any rank.
-  virtual roll_answer highest(roll_answer own) = 0;
+  virtual handshake_values highest(handshake_values own) = 0;
   /// Rank r has filled the host bytes from `bounds[r]` to `bounds[r + 1]`. Fills the others.
   virtual void gather(std::byte* all, std::span<const std::size_t> bounds) = 0;
 
@@ -59,5 +61,8 @@ class channel : public transport {
   virtual bool alarm_sounds() { return false; }
   virtual void silence_alarm_of(int /*peer*/) {}
 };
+
+/// Makes a group whose ranks all run on the CPU, until `rank_group::place` is called.
+rank_group group_on(std::unique_ptr<channel> hosts);
 
 }  // namespace tessera

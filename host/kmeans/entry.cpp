@@ -1,6 +1,8 @@
 // The public calls: each chooses its devices and a source, and hands over to fit.hpp.
+#include <tessera/ranks.hpp>
+
 #include "host/comm/agreement.hpp"
-#include "host/comm/membership.hpp"
+#include "host/comm/group_member.hpp"
 #include "host/kmeans/agreement.hpp"
 #include "host/kmeans/checks.hpp"
 #include "host/kmeans/fit.hpp"

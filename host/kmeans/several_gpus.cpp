@@ -3,7 +3,9 @@
 #include <atomic>
 #include <mutex>
 
-#include "host/comm/membership.hpp"
+#include <tessera/ranks.hpp>
+
+#include "host/comm/group_member.hpp"
 #include "host/kmeans/checks.hpp"
 #include "host/runtime/float_mode.hpp"
 #include "host/runtime/index_range.hpp"

@@ -1,9 +1,9 @@
 #include "host/points/job.hpp"
 
-#include <tessera/ranks.hpp>
+#include <tessera/rank_group.hpp>
 #include <tessera/source.hpp>
 
-#include "host/comm/membership.hpp"
+#include "host/comm/group_member.hpp"
 #include "host/runtime/resolve.hpp"
 
 namespace tessera {

@@ -1,5 +1,7 @@
 // wgmma is the default on Hopper. If it is faulty there, it is caught and the plain kernel gives the result.
-#include "host/comm/membership.hpp"
+#include <tessera/ranks.hpp>
+
+#include "host/comm/group_member.hpp"
 #include "host/runtime/index_range.hpp"
 #include "tests/gpu/planted_screen.hpp"
 #include "tests/gpu/tuned.hpp"

@@ -67,6 +67,45 @@ TEST_P(Job, BadInputOnOneRankEndsAll) {
   });
 }
 
+TEST_P(Job, AnErrorKeepsItsFieldsAndOptionNamesOnEveryRank) {
+  const error_place place = place_of({errc::missing_value, "points", 7, 0, "x.csv"});
+  const message advice = "a cell is empty; try " + message(option_name{"header", "false"});
+  on_every_rank([&](const rank_group& ranks) {
+    try {
+      ranks.together([&] {
+        if (is_last(ranks)) throw input_error(place, advice);
+      });
+      ADD_FAILURE() << "nothing was thrown";
+    } catch (const input_error& problem) {
+      const auto& [code, argument, row, column, file] = problem.fields();
+      EXPECT_EQ(std::tuple(code, argument, row, column, file),
+                std::tuple(errc::missing_value, "points", 7, 0, "x.csv"));
+      EXPECT_EQ(problem.place().text.text(), "x.csv: row 7, column 0");
+      EXPECT_EQ(problem.text([](const option_name& option) { return "--" + option.name + option.value; }),
+                "x.csv: row 7, column 0: a cell is empty; try --headerfalse" + on_last(ranks));
+    }
+    const auto throw_long = [&] {
+      if (is_last(ranks)) throw file_error(place, std::string(9000, 'x') + advice);
+    };
+    expect_refusal<file_error>([&] { ranks.together(throw_long); }, "column 0: xxx");
+  });
+}
+
+TEST_P(Job, AGatherStreamReachesRankZeroInRankOrder) {
+  on_every_rank([&](const rank_group& ranks) {
+    if (on_gpu()) return;
+    std::vector<std::byte> joined;
+    ranks.together([&] {
+      const std::vector own(ranks.rank() == 1 ? 0 : 3, static_cast<std::byte>(ranks.rank()));
+      gather_stream stream(ranks, [&](std::span<const std::byte> bytes) { joined.append_range(bytes); });
+      stream.write(own);
+      stream.finish();
+      const std::vector<std::byte> all = ranks.all_gather(own);
+      EXPECT_EQ(joined, ranks.rank() == 0 ? all : std::vector<std::byte>());
+    });
+  });
+}
+
 TEST_P(Job, AFailureBetweenReductionsEndsAll) {
   on_every_rank([&](const rank_group& ranks) {
     const auto run = [&](const std::function<bool()>& act) {
@@ -144,7 +183,7 @@ TEST_P(Job, ASlowRankIsWaitedFor) {
 TEST_P(Job, AnAlarmEndsALongPassAndAStuckCollective) {
   if (GetParam().name.starts_with("callers_nccl")) GTEST_SKIP() << "NCCL alone has no alarm";
   on_every_rank([&](const rank_group& ranks) {
-    membership& member = ranks.member();
+    group_member& member = ranks.member();
     queue on(ranks.how());
     member.watch(on);
     const auto fail_during = [&](const std::function<void()>& others_work) {

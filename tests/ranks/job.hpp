@@ -3,7 +3,9 @@
 #include <functional>
 #include <string>
 
-#include "host/comm/membership.hpp"
+#include <tessera/ranks.hpp>
+
+#include "host/comm/group_member.hpp"
 #include "host/runtime/index_range.hpp"
 #include "tests/kmeans/rows.hpp"
 

@@ -126,9 +126,9 @@ TEST_P(Job, StreamedSharesGiveTheSameBits) {
     callback_source source(stored.shape(), std::bind_front(&memory_source::read, &stored));
     callback_source whole({dtype::float32, 900, 12}, nullptr);  // refused before it is read
     const std::size_t before = ranks.how().memory;
-    if (is_last(ranks)) ranks.member().how.memory = least_memory(whole, each.options, ranks.how());
+    if (is_last(ranks)) ranks.set_memory(least_memory(whole, each.options, ranks.how()));
     expect_share_of(each.expected, rows, kmeans(ranks, source, each.options));
-    ranks.member().how.memory = before;
+    ranks.set_memory(before);
   });
 }
 

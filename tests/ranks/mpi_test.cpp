@@ -4,7 +4,6 @@
 #include <tessera/mpi.hpp>
 
 #include "host/comm/mpi_channel.hpp"
-#include "host/comm/placement.hpp"
 #include "tests/ranks/job.hpp"
 
 #ifdef TESSERA_HAS_NCCL
@@ -26,7 +25,11 @@ std::vector<launcher> launchers() {
       {"cpu", 0, [=](const rank_work& work) { work(join_mpi(MPI_COMM_WORLD, cpu)); }},
       // As counts beyond an int are cut.
       {"in_pieces", 0,
-       [=](const rank_work& work) { work(place_processes(make_mpi_channel(MPI_COMM_WORLD, 1000), cpu)); }},
+       [=](const rank_work& work) {
+         const rank_group ranks = group_on(make_mpi_channel(MPI_COMM_WORLD, 1000));
+         ranks.place(cpu);
+         work(ranks);
+       }},
 #ifdef TESSERA_HAS_NCCL
       {"cuda", world(MPI_Comm_size),
        [](const rank_work& work) { work(join_mpi(MPI_COMM_WORLD, {.device = device::all_gpus()})); }},

@@ -16,7 +16,8 @@ target_sources(tessera_cli PRIVATE joined_column.cpp launch.cpp)
 target_link_libraries(tessera_cli PRIVATE ${CMAKE_DL_LIBS})
 if(TARGET tessera::mpi)
   # The program looks for this module in its own folder.
-  add_library(tessera_launcher MODULE launcher_module.cpp ../../comm/mpi_channel.cpp)
+  add_library(tessera_launcher MODULE launcher_module.cpp
+    ../../comm/mpi_channel.cpp ../../runtime/error.cpp ../../runtime/format.cpp)
   target_include_directories(tessera_launcher PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(tessera_launcher PRIVATE MPI::MPI_CXX)
   set_target_properties(tessera_launcher PROPERTIES

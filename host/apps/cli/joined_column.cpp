@@ -1,9 +1,6 @@
 #include "host/apps/cli/joined_column.hpp"
 
-#include <algorithm>
-
 #include "host/apps/cli/launch.hpp"
-#include "host/comm/membership.hpp"
 
 namespace tessera::cli {
 
@@ -13,7 +10,11 @@ joined_column::joined_column(outputs& results, std::filesystem::path target, dty
       target_(std::move(target)),
       shape_{type, tally(own_rows).total, 1},
       threads_(how.threads) {
-  if (!is_first_rank()) kept_.emplace(how.scratch);
+  if (const std::optional<rank_group>& ranks = launched_ranks())
+    stream_.emplace(*ranks, [this](std::span<const std::byte> bytes) {
+      writer().write(
+          {bytes.data(), shape_.type, static_cast<index_t>(bytes.size() / size_of(shape_.type)), 1});
+    });
 }
 
 io::table_writer& joined_column::writer() {
@@ -23,33 +24,13 @@ io::table_writer& joined_column::writer() {
 }
 
 void joined_column::write(matrix_view values) {
-  if (!kept_) return writer().write(values);
-  const auto bytes = static_cast<index_t>(values.rows() * size_of(shape_.type));
-  kept_->write(std::exchange(kept_bytes_, kept_bytes_ + bytes), values.data(), bytes);
+  if (!stream_) return writer().write(values);
+  stream_->write({static_cast<const std::byte*>(values.data()), values.rows() * size_of(shape_.type)});
 }
 
 void joined_column::finish() {
-  if (const std::optional<rank_group>& ranks = launched_ranks()) {
-    constexpr index_t piece_bytes = 8 << 20;
-    const queue host({.device = device::cpu()});
-    const buffer piece(piece_bytes);
-    const std::vector<index_t> kept = ranks->member().gather(std::vector{kept_bytes_});
-    for (int sender = 1; sender < ranks->size(); ++sender)
-      for (index_t done = 0; done < kept[sender]; done += piece_bytes) {
-        const auto bytes = static_cast<std::size_t>(std::min(piece_bytes, kept[sender] - done));
-        std::vector<parcel> out;
-        std::vector<parcel> in;
-        if (kept_ && ranks->rank() == sender) {
-          kept_->read(done, piece.data(), bytes);
-          out.push_back({0, piece.data(), bytes});
-        }
-        if (!kept_) in.push_back({sender, piece.data(), bytes});
-        ranks->member().exchange(host, out, in);
-        if (!kept_)
-          writer().write({piece.data(), shape_.type, static_cast<index_t>(bytes / size_of(shape_.type)), 1});
-      }
-  }
-  if (!kept_) writer().finish();
+  if (stream_) stream_->finish();
+  if (is_first_rank()) writer().finish();
 }
 
 }  // namespace tessera::cli

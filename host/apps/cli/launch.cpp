@@ -7,9 +7,7 @@
 #include <numeric>
 
 #include "host/apps/cli/launcher_module.hpp"
-#include "host/comm/agreement.hpp"
-#include "host/comm/membership.hpp"
-#include "host/comm/placement.hpp"
+#include "host/comm/group_member.hpp"
 #include "host/runtime/format.hpp"
 #include "host/runtime/gpu.hpp"
 #include "host/runtime/resolve.hpp"
@@ -20,7 +18,7 @@ namespace {
 std::optional<rank_group> ranks_of_program;
 bool first_rank = true;
 
-/// As Open MPI, MPICH or srun says.
+/// Open MPI, MPICH and srun each give the number in a variable of their own.
 int launched_processes() {
   if (std::getenv("TESSERA_ALONE") != nullptr) return 1;
   for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"})
@@ -59,20 +57,18 @@ void launch::run(std::span<char*> arguments, const std::function<void()>& comman
   if (processes <= 1 || asks_for_help(arguments)) return command();
 
   const launcher_module& mpi = load_mpi(processes);
-  const auto member = std::make_shared<membership>(mpi.start(), execution{.device = device::cpu()});
+  const rank_group ranks = group_on(mpi.start());
   stop_mpi_ = mpi.stop;
-  if (member->size() != processes)
+  if (ranks.size() != processes)
     throw error(
         formatted("{} processes were started, but MPI connects {}; use the mpirun that tessera was built "
                   "with, or srun --mpi=pmix, or set TESSERA_ALONE=1",
-                  processes, member->size()));
-  first_rank = member->rank() == 0;
-  member->together([&] {
-    std::string line;
-    for (const char* word : arguments.subspan(1)) line += formatted("{}{}", line.empty() ? "" : " ", word);
-    require_same_on_all_ranks(*member,
-                              {{"the arguments (for separate runs, set TESSERA_ALONE=1)", "'" + line + "'"}});
-    if (is_shared(arguments[1])) ranks_of_program.emplace(member);
+                  processes, ranks.size()));
+  first_rank = ranks.rank() == 0;
+  ranks.together([&] {
+    ranks.require_same("the arguments (for separate runs, set TESSERA_ALONE=1)",
+                       join_text(arguments.subspan(1), " "));
+    if (is_shared(arguments[1])) ranks_of_program = ranks;
     if (ranks_of_program || first_rank) command();
   });
 }
@@ -82,7 +78,7 @@ const std::optional<rank_group>& launched_ranks() { return ranks_of_program; }
 bool is_first_rank() { return first_rank; }
 
 execution take_place(const execution& wanted) {
-  if (ranks_of_program) place(ranks_of_program->member(), wanted);
+  if (ranks_of_program) ranks_of_program->place(wanted);
   execution how = ranks_of_program ? ranks_of_program->how() : wanted;
   gpu::settle_on(resolve(how, nullptr).device);
   how.host_data = true;
@@ -91,14 +87,13 @@ execution take_place(const execution& wanted) {
 
 process_share share_of_input() {
   if (!ranks_of_program) return {};
-  membership& member = ranks_of_program->member();
-  return {member.rank(), member.size(),
-          [&member](const std::vector<double>& own) { return member.gather(own); }};
+  return {ranks_of_program->rank(), ranks_of_program->size(),
+          [](const std::vector<double>& own) { return ranks_of_program->all_gather(own); }};
 }
 
 row_tally tally(index_t own_rows) {
   if (!ranks_of_program) return {0, own_rows};
-  const std::vector<index_t> all = ranks_of_program->member().gather(std::vector{own_rows});
+  const std::vector<index_t> all = ranks_of_program->all_gather(std::vector{own_rows});
   return {std::reduce(all.begin(), all.begin() + ranks_of_program->rank()),
           std::reduce(all.begin(), all.end())};
 }
@@ -109,14 +104,14 @@ bool is_from_another_rank() {
 
 kmeans_model kmeans_of_job(row_source& points, const kmeans_options& options, const execution& how) {
   if (!ranks_of_program) return kmeans(points, options, how);
-  ranks_of_program->member().how.memory = how.memory;
+  ranks_of_program->set_memory(how.memory);
   return kmeans(*ranks_of_program, points, options);
 }
 
 void predict_of_job(row_source& points, matrix_view centers, const prediction_sink& take,
                     const stream_predict_options& options, const execution& how) {
   if (!ranks_of_program) return predict(points, centers, take, options, how);
-  ranks_of_program->member().how.memory = how.memory;
+  ranks_of_program->set_memory(how.memory);
   predict(*ranks_of_program, points, centers, take, options);
 }
 

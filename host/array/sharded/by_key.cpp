@@ -7,7 +7,7 @@
 
 #include "host/array/checks.hpp"
 #include "host/array/sharded/moves.hpp"
-#include "host/comm/membership.hpp"
+#include "host/comm/group_member.hpp"
 
 namespace tessera::detail {
 namespace {

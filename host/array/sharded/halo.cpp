@@ -3,7 +3,7 @@
 #include "host/array/filters/halo.hpp"
 #include "host/array/sharded/moves.hpp"
 #include "host/comm/agreement.hpp"
-#include "host/comm/membership.hpp"
+#include "host/comm/group_member.hpp"
 
 namespace tessera::detail {
 

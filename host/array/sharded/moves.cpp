@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "host/array/views/layout.hpp"
-#include "host/comm/membership.hpp"
+#include "host/comm/group_member.hpp"
 #include "kernels/common/arithmetic.hpp"
 
 namespace tessera::detail {

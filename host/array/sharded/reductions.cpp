@@ -5,7 +5,7 @@
 #include "host/array/sharded/moves.hpp"
 #include "host/array/views/layout.hpp"
 #include "host/comm/agreement.hpp"
-#include "host/comm/membership.hpp"
+#include "host/comm/group_member.hpp"
 #include "kernels/common/array/steps.hpp"
 
 namespace tessera::detail {

@@ -6,7 +6,7 @@
 #include "host/array/checks.hpp"
 #include "host/array/sharded/moves.hpp"
 #include "host/comm/agreement.hpp"
-#include "host/comm/membership.hpp"
+#include "host/comm/group_member.hpp"
 #include "kernels/common/random.hpp"
 
 namespace tessera::detail {

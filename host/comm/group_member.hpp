@@ -1,7 +1,7 @@
 // One rank's part in a job of several, and what keeps a failure from leaving the others waiting.
 //
-// A collective starts with a roll call of the hosts, which does not wait for a GPU. A rank that fails sounds
-// the alarm and answers the next roll call with its failure. So no rank enters a collective that another will
+// A collective starts with a handshake of the hosts, which does not wait for a GPU. A rank that fails sounds
+// the alarm and answers the next handshake with its failure. So no rank enters a collective that another will
 // skip, no time limit has to tell a slow rank from a failed one, and the channel is left with nothing
 // pending.
 #pragma once
@@ -9,17 +9,17 @@
 #include <functional>
 #include <memory>
 
-#include <tessera/ranks.hpp>
+#include <tessera/rank_group.hpp>
 
 #include "host/comm/communicator.hpp"
 #include "host/comm/transport.hpp"
 
 namespace tessera {
 
-class membership final : public communicator {
+class group_member final : public communicator {
  public:
   /// `resolved` names one device.
-  membership(std::unique_ptr<channel> hosts, execution resolved)
+  group_member(std::unique_ptr<channel> hosts, execution resolved)
       : how(std::move(resolved)), channel_(std::move(hosts)) {}
 
   int rank() const override { return channel_->rank(); }
@@ -45,7 +45,17 @@ class membership final : public communicator {
   bool timed = false;
 
  private:
-  enum class step { finish, sum, reduce_scatter, all_gather, exchange, gather, connect, ask_why, launched };
+  enum class step {
+    finish,
+    all_reduce,
+    reduce_scatter,
+    all_gather,
+    exchange,
+    gather,
+    connect,
+    ask_why,
+    launched
+  };
 
   std::vector<std::byte> gather_bytes(std::span<const std::byte> own) override;
   void gather_on_hosts(void* all, std::span<const std::size_t> bounds);
@@ -53,19 +63,19 @@ class membership final : public communicator {
                   const std::function<void(transport&)>& run);
   transport& transport_for(device memory);
   void await_launches(const queue& on);
-  void heed_alarm();
-  void call_roll(step kind, index_t count);
-  void settle(const std::exception_ptr& problem, int depth);
+  void poll_alarm();
+  void handshake(step kind, index_t count);
+  void agree_on_error(const std::exception_ptr& problem, int depth);
 
   std::unique_ptr<channel> channel_;
   std::unique_ptr<transport> nccl_;  ///< made when first needed, and aborted at a failure
   bool mid_update_ = false;          ///< since `reduce_scatter`, nothing but `all_gather` has run
   int depth_ = 0;                    ///< of `together`
-  bool roll_failed_ = false;         ///< and the causes are not yet gathered
+  bool handshake_failed_ = false;    ///< and the causes are not yet gathered
 
   /// What all ranks throw. It stands until this one has left `together` as far as the outermost rank has.
-  std::exception_ptr verdict_;
-  int verdict_depth_ = 0;
+  std::exception_ptr agreed_error_;
+  int agreed_depth_ = 0;
   std::exception_ptr echo_;
 };
 
