@@ -19,6 +19,7 @@ from pathlib import Path
 
 import chart
 import datasets
+import figures
 import numpy as np
 from datasets import Rows
 from peers import ITERATIONS, Call, in_a_loop, peers_for
@@ -50,7 +51,7 @@ class Result:
     case: str
     seconds: float
     peers: dict[str, float]
-    note: str = ""
+    note: str = ""  # how the errors compare
 
     def fastest_peer(self) -> str:
         return min(self.peers, key=self.peers.__getitem__)
@@ -62,7 +63,9 @@ class Result:
         peers = sorted(self.peers.items(), key=lambda peer: peer[1])
         listed = ", ".join(f"{name} {seconds:.3g}" for name, seconds in peers) or "none"
         ratio = f"{self.ratio():.2f}" if peers else "-"
-        return f"| {self.case} | {self.seconds:.3g} | {ratio} | {listed}{self.note} |"
+        return (
+            f"| {self.case} | {self.seconds:.3g} | {ratio} | {listed}{self.note and '; error '}{self.note} |"
+        )
 
 
 def listed_cases(table: str) -> Iterator[Case]:
@@ -155,8 +158,32 @@ def compare(options: argparse.Namespace, case: Case) -> Result:
     if not re.search(options.peers, "scikit-learn"):
         return Result(str(case), ours, {})
     seconds, peer_inertia = time_peer_seeding(points, case.k)
-    note = f"; tessera's final error is {inertia / peer_inertia:.4f} of its"
+    side = "below" if inertia < peer_inertia else "above"
+    note = f"{abs(inertia / peer_inertia - 1):.1%} {side} scikit-learn's"
     return Result(str(case), ours, {"scikit-learn": seconds}, note)
+
+
+def record(options: argparse.Namespace, results: list[Result]) -> None:
+    if options.random:
+        ratios = [result.ratio() for result in results]
+        summary = {
+            "lowest ratio": min(ratios),
+            "geometric mean ratio": statistics.geometric_mean(ratios),
+            "highest ratio": max(ratios),
+        }
+        return figures.record(options.record, "random_shapes", str(len(ratios)), summary)
+    for result in results:
+        table = "batched" if options.batched else "seeding" if result.case.startswith("seeding") else "lloyd"
+        fields = {
+            "tessera, s": result.seconds,
+            "fastest peer": result.fastest_peer(),
+            "peer, s": min(result.peers.values()),
+            "ratio": result.ratio(),
+            "peers": result.peers,
+        }
+        if result.note:
+            fields["error"] = result.note
+        figures.record(options.record, table, result.case, fields)
 
 
 def report(options: argparse.Namespace, arriving: Iterator[Result]) -> None:
@@ -172,6 +199,7 @@ def report(options: argparse.Namespace, arriving: Iterator[Result]) -> None:
     compared = [result for result in results if result.peers]
     if ratios := [result.ratio() for result in compared]:
         print(f"\nlowest ratio {min(ratios):.2f}, geometric mean {statistics.geometric_mean(ratios):.2f}")
+        record(options, compared)
     if options.chart:
         if not compared:
             sys.exit(f"{options.chart}: no peer was timed, so there are no ratios to draw")
@@ -209,13 +237,16 @@ def main() -> None:
     parser.add_argument("--tenfold", action="store_true", help="check how time grows with the rows; no peers")
     parser.add_argument("--save", type=Path, metavar="JSON", help="keep the run's times")
     parser.add_argument("--chart", type=Path, metavar="SVG", help="draw the ratios")
-    instead = parser.add_argument_group("in place of the target shapes").add_mutually_exclusive_group()
+    figures.add_record_option(parser)
+    instead = parser.add_argument_group("in place of the listed shapes").add_mutually_exclusive_group()
     instead.add_argument("--random", type=int, metavar="COUNT", help="random shapes")
     instead.add_argument("--batched", action="store_true", help="many small problems, with peers in a loop")
     instead.add_argument("--load", type=Path, metavar="JSON", help="a saved run; nothing is timed")
     options = parser.parse_args()
     if options.tenfold and (options.load or options.save or options.chart):
         parser.error("--tenfold has no ratios to load, save or draw")
+    if options.record and (options.tenfold or options.load or options.device != "cpu"):
+        parser.error("--record takes a new comparison on the CPU")
     warnings.simplefilter("ignore")
 
     if options.load:

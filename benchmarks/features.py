@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import datasets
+import figures
 import numpy as np
 from feature_sets import Feature, arrays, clustering, files
 
@@ -89,7 +90,7 @@ def print_head(*names: str) -> None:
     print_row(*["---"] * len(names))
 
 
-def beside_peers(programs: Path, pattern: str) -> None:
+def beside_peers(programs: Path, pattern: str, setup: str | None) -> None:
     def measure(feature: Feature) -> tuple[list[float], float]:
         """The two sides take turns, since a shared machine's speed drifts."""
         rounds: list[list[float]] = []
@@ -106,9 +107,20 @@ def beside_peers(programs: Path, pattern: str) -> None:
         (library, python, *_), small_ratio = small[feature.name]
         times, ratio = measure(feature)
         print_row(feature.name, feature.peer_name, python or library, small_ratio, *times, ratio)
+        fields = {
+            "peer": feature.peer_name,
+            "small, ms": python or library,
+            "small ratio": small_ratio,
+            "large, ms": times[1] or times[0],
+            "large ratio": ratio,
+            "C++, ms": times[0],
+            "command, ms": times[2],
+            "peer, ms": times[3],
+        }
+        figures.record(setup, "features", feature.name, {key: each for key, each in fields.items() if each})
 
 
-def start_up(programs: Path) -> None:
+def start_up(programs: Path, setup: str | None) -> None:
     print_head("start", "ms")
     for name, command in {
         "tessera --version": (programs / "tessera", "--version"),
@@ -116,7 +128,9 @@ def start_up(programs: Path) -> None:
         "import tessera": (sys.executable, "-c", "import tessera"),
         "import sklearn.cluster": (sys.executable, "-c", "import sklearn.cluster"),
     }.items():
-        print_row(f"`{name}`", median_ms(partial(run, *command)))
+        milliseconds = median_ms(partial(run, *command))
+        print_row(f"`{name}`", milliseconds)
+        figures.record(setup, "start_up", f"`{name}`", {"ms": milliseconds})
 
 
 def tenfold(programs: Path, pattern: str) -> None:
@@ -142,14 +156,20 @@ def main() -> None:
     parser.add_argument("--programs", type=Path, default=Path(__file__).parent.parent / "build/release/bin")
     parser.add_argument("--filter", default="", help="a regular expression for the features' names")
     parser.add_argument("--tenfold", action="store_true", help="tessera alone, at ten times the large size")
+    figures.add_record_option(parser)
     options = parser.parse_args()
+    if options.record and options.tenfold:
+        parser.error("--tenfold has no ratios to record")
     programs = options.programs.resolve()
     warnings.simplefilter("ignore")
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        (tenfold if options.tenfold else beside_peers)(programs, options.filter)
+        if options.tenfold:
+            tenfold(programs, options.filter)
+        else:
+            beside_peers(programs, options.filter, options.record)
     if not options.filter and not options.tenfold:
         print()
-        start_up(programs)
+        start_up(programs, options.record)
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import figures
 import numpy as np
 
 MARKER = bytes(range(16, 32))
@@ -40,7 +41,7 @@ def write_vectors(path: Path, size: float, columns: int) -> None:
             first += ROWS_PER_SYNC
 
 
-def time_job(program: str, path: Path, iterations: int, flags: list[str]) -> None:
+def time_job(program: str, path: Path, iterations: int, flags: list[str], setup: str | None) -> None:
     gigabytes = path.stat().st_size / 1e9
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         job = f"mahout kmeans -dm Cosine -k 20 -rs 42 -cd 0 -x {iterations}".split()
@@ -57,6 +58,12 @@ def time_job(program: str, path: Path, iterations: int, flags: list[str]) -> Non
     if len(ends) > 1:
         seconds = statistics.median(np.diff(ends))
         print(f"a later iteration: {seconds:.2f} s, {gigabytes / seconds:.2f} GB/s")
+        fields = {
+            "until iteration 1 ends, s": ends[0],
+            "a later iteration, s": seconds,
+            "peak MiB": round(peak),
+        }
+        figures.record(setup, "mahout", " ".join([f"{gigabytes:.2g} GB", *flags]), fields)
 
 
 def main() -> None:
@@ -66,10 +73,11 @@ def main() -> None:
     parser.add_argument("--columns", type=int, default=100)
     parser.add_argument("--iterations", type=int, default=5)
     parser.add_argument("--program", default="build/release/bin/tessera")
+    figures.add_record_option(parser)
     given, flags = parser.parse_known_args()
     if not given.file.exists():
         write_vectors(given.file, given.gigabytes * 1e9, given.columns)
-    time_job(given.program, given.file, given.iterations, flags)
+    time_job(given.program, given.file, given.iterations, flags, given.record)
 
 
 if __name__ == "__main__":

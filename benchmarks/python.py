@@ -4,6 +4,7 @@
 import fair_blas  # noqa: F401
 
 # isort: split
+import argparse
 import statistics
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import figures
 import numpy as np
 from sklearn import cluster
 
@@ -34,7 +36,7 @@ def added_share(points: Any, k: int) -> float:
     return float((time.perf_counter() - start) / estimator.model_.seconds - 1)
 
 
-def large_fits() -> None:
+def large_fits(setup: str | None) -> None:
     for rows, columns, k, order in (
         (4_000_000, 2, 10, "C"),
         (500_000, 128, 256, "C"),
@@ -43,21 +45,29 @@ def large_fits() -> None:
         points = RANDOM.standard_normal((rows, columns), dtype=np.float32)
         laid_out = np.asfortranarray(points) if order == "F" else points
         share = statistics.median(added_share(laid_out, k) for _ in range(5))
-        print(f"fit, {rows} x {columns}, k={k}, order {order}: Python adds {share:.2%}")
+        case = f"{rows} x {columns}, k={k}, order {order}"
+        print(f"fit, {case}: Python adds {share:.2%}")
+        figures.record(setup, "python_overhead", case, {"added": f"{share:.1%}"})
 
 
-def small_calls() -> None:
+def small_calls(setup: str | None) -> None:
     noise = RANDOM.normal(size=(1000, 8))
     blobs = noise + 5 * RANDOM.normal(size=(8, 8))[RANDOM.integers(0, 8, 1000)]
     estimators = {
         "tessera": tessera.KMeans(8, random_state=0, device="cpu"),
         "scikit-learn": cluster.KMeans(8, random_state=0),
     }
+    times: dict[str, dict[str, float]] = {}
     for name, estimator in estimators.items():
         for kind, points in ("blobs", blobs), ("noise", noise):
             milliseconds = median_ms(partial(estimator.fit, points), 200)
             print(f"fit, 1000 x 8 {kind}, {name}: {milliseconds:.3f} ms, inertia {estimator.inertia_:.0f}")
-        print(f"predict, one row, {name}: {median_ms(partial(estimator.predict, noise[:1]), 2000):.4f} ms")
+            times.setdefault(f"fit, 1000 x 8 {kind}", {})[f"{name}, ms"] = milliseconds
+        milliseconds = median_ms(partial(estimator.predict, noise[:1]), 2000)
+        print(f"predict, one row, {name}: {milliseconds:.4f} ms")
+        times.setdefault("predict, one row", {})[f"{name}, ms"] = milliseconds
+    for call, fields in times.items():
+        figures.record(setup, "python_calls", call, fields)
 
 
 def imports() -> None:
@@ -66,7 +76,14 @@ def imports() -> None:
         print(f"{code}: {median_ms(start, 3):.0f} ms")
 
 
-if __name__ == "__main__":
-    small_calls()
-    large_fits()
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    figures.add_record_option(parser)
+    setup = parser.parse_args().record
+    small_calls(setup)
+    large_fits(setup)
     imports()
+
+
+if __name__ == "__main__":
+    main()

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import datasets
+import figures
 import numpy as np
 from datasets import Rows
 from sklearn.cluster import KMeans, MiniBatchKMeans
@@ -134,6 +135,8 @@ def hit_rates(options: argparse.Namespace) -> None:
                 f"{typical(runs).seconds * 1e3:.1f}",
             ]
         row(name, k, *cells)
+        own, peer = (f"{share} ({milliseconds})" for share, milliseconds in (cells[:2], cells[2:]))
+        figures.record(options.record, "hits", name, {"k": k, "tessera": own, "scikit-learn": peer})
 
 
 def real_data(options: argparse.Namespace, ks: list[int]) -> Iterator[tuple[str, Rows, int]]:
@@ -143,13 +146,16 @@ def real_data(options: argparse.Namespace, ks: list[int]) -> Iterator[tuple[str,
 
 
 def best_of_ten(options: argparse.Namespace) -> None:
-    heading("data", "k", "median of ten seeds", "worst", "scikit-learn's median start")
+    titles = "tessera's median", "tessera's worst", "scikit-learn's median"
+    heading("data", "k", *titles)
     for name, points, k in real_data(options, [10, 256]):
         starts = runs_of(scikit_learn(KMeans, points, k), points, 10)
         best = min(run.error for run in starts)
         runs = runs_of(ours(points, k), points, 10)
         errors = typical(runs).error, max(run.error for run in runs), typical(starts).error
-        row(name, k, *(f"{error / best:.5f}" for error in errors))
+        cells = {title: f"{error / best:.5f}" for title, error in zip(titles, errors, strict=True)}
+        row(name, k, *cells.values())
+        figures.record(options.record, "best_of_ten", f"{name}, k={k}", cells)
 
 
 SETTINGS: dict[str, dict[str, Any]] = {
@@ -179,7 +185,9 @@ def race(options: argparse.Namespace) -> None:
             "tessera's quickest to reach it",
             "sooner by",
         )
+        cells: dict[str, str | float] = {}
         for label, run in own.items():
+            cells[label] = f"{run.seconds:.3g} ({run.error / unit:.4f})"
             row(f"tessera, {label}", f"{run.seconds:.3g}", f"{run.error / unit:.4f}", "", "")
         for peer, fit in peers.items():
             run = typical(measure(fit))
@@ -188,10 +196,14 @@ def race(options: argparse.Namespace) -> None:
                 default=(np.inf, "none"),
             )
             row(peer, f"{run.seconds:.3g}", f"{run.error / unit:.4f}", label, f"{run.seconds / seconds:.1f}")
+            cells[peer] = f"{run.seconds:.3g} ({run.error / unit:.4f})"
+            cells[f"{peer}, sooner by"] = run.seconds / seconds
+        figures.record(options.record, "race", f"{name}, k={k}", cells)
 
 
 def held_out(options: argparse.Namespace) -> None:
-    heading("data", "k", "mini-batch", "mini-batch from random seeds", "25 iterations from greedy seeds")
+    titles = "mini-batch", "mini-batch from random seeds", "25 iterations from greedy seeds"
+    heading("data", "k", *titles)
     for name, points, k in real_data(options, [1024, 4096]):
         train, test = np.split(points, [len(points) * 9 // 10])
         random = {"init": "random", "refine": False}
@@ -204,7 +216,9 @@ def held_out(options: argparse.Namespace) -> None:
                 {"max_iter": 25, "tol": 0, "refine": False},
             )
         )
-        row(name, k, *(f"{error / lloyd:.4f}" for error in others))
+        cells = {title: f"{error / lloyd:.4f}" for title, error in zip(titles, others, strict=True)}
+        row(name, k, *cells.values())
+        figures.record(options.record, "held_out", f"{name}, k={k}", cells)
 
 
 def main() -> None:
@@ -216,6 +230,7 @@ def main() -> None:
     )
     parser.add_argument("--seeds", type=int, default=100, help="for each set of hits")
     parser.add_argument("--seed", type=int, default=0, help="for the generated sets")
+    figures.add_record_option(parser)
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     tables[options.table](options)

@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import figures
 import numpy as np
 
 MEGABYTE = 1 << 20
@@ -90,7 +91,12 @@ def main() -> None:
     parser.add_argument("--passes", type=int, default=6)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--disk", action="store_true", help="read from the disk and not the page cache")
+    figures.add_record_option(parser)
     given = parser.parse_args()
+    if given.record and any(
+        vars(given)[key] != parser.get_default(key) for key in ("megabytes", "columns", "k")
+    ):
+        parser.error("--record takes the default --megabytes, --columns and -k")
 
     with tempfile.TemporaryDirectory(dir=given.folder) as name:
         folder = Path(name)
@@ -111,9 +117,10 @@ def main() -> None:
     rates = [size / statistics.median(times) / 1e9 for times in (raw, resident, [s for s, _ in streamed])]
     print("GB/s: raw read {:.2f}, in memory {:.2f}, streamed {:.2f}".format(*rates))
     print(f"streamed, of the lower of those two: {rates[2] / min(rates[:2]):.0%}")
-    print(
-        f"MiB: budget {size / 10 / MEGABYTE:.0f}, peak resident {max(p for _, p in streamed) / MEGABYTE:.0f}"
-    )
+    peak = round(max(p for _, p in streamed) / MEGABYTE)
+    print(f"MiB: budget {size / 10 / MEGABYTE:.0f}, peak resident {peak}")
+    fields = {"raw read": rates[0], "pass in memory": rates[1], "streamed pass": rates[2], "peak MiB": peak}
+    figures.record(given.record, "streaming", "disk" if given.disk else "page cache", fields)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ import json
 import re
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -26,6 +27,9 @@ from scipy import ndimage
 from skimage import data
 from skimage.filters import rank
 from skimage.morphology import disk
+
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+import figures
 
 SIDE = 4096
 CUBE_SIDE = 512
@@ -118,7 +122,10 @@ def main() -> None:
     parser.add_argument("program", type=Path, help="the array_benchmark program")
     parser.add_argument("--only", default=".", help="a regular expression for the operations to time")
     parser.add_argument("--device", default="cpu")
+    figures.add_record_option(parser)
     arguments = parser.parse_args()
+    if arguments.record and arguments.device != "cpu":
+        parser.error("--record takes a comparison on the CPU")
 
     photo = data.camera()
     image = np.pad(photo, (0, SIDE - len(photo)), mode="symmetric")
@@ -137,7 +144,17 @@ def main() -> None:
     for name, ours in our_rates(arguments.program, image, arguments.only, "cpu").items():
         rates = {peer.name: peer.rate() for peer in peers[name]}
         theirs = ", ".join(f"{peer} {rate:.1f}" for peer, rate in rates.items())
-        print(f"| {name} | {ours:.0f} | {theirs} | {ours / max(rates.values()):.1f} |", flush=True)
+        fastest = max(rates, key=rates.__getitem__)
+        ratio = ours / rates[fastest]
+        print(f"| {name} | {ours:.0f} | {theirs} | {ratio:.1f} |", flush=True)
+        fields = {
+            "tessera": ours,
+            "fastest peer": fastest,
+            "peer": rates[fastest],
+            "ratio": ratio,
+            "peers": rates,
+        }
+        figures.record(arguments.record, "arrays", name, fields)
 
 
 if __name__ == "__main__":
