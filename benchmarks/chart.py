@@ -6,7 +6,7 @@ from html import escape
 
 NAME_WIDTH, PLOT_WIDTH, NOTE_WIDTH = 340, 400, 150
 TOP, ROW_HEIGHT, BAR_HEIGHT, BOTTOM = 44, 22, 14, 32
-TARGET = 2
+CLEAR_LEAD = 2
 
 
 def text(x: float, y: float, words: str, anchor: str = "start", colour: str = "#222") -> str:
@@ -14,13 +14,13 @@ def text(x: float, y: float, words: str, anchor: str = "start", colour: str = "#
 
 
 def colour_of(ratio: float) -> str:
-    return "#2b6cb0" if ratio >= TARGET else "#d69e2e" if ratio >= 1 else "#c53030"
+    return "#2b6cb0" if ratio >= CLEAR_LEAD else "#d69e2e" if ratio >= 1 else "#c53030"
 
 
 def draw(bars: Sequence[tuple[str, float, str]]) -> str:
     """An SVG of each case's name, its ratio and the name of its fastest peer."""
     ratios = [ratio for _, ratio, _ in bars]
-    low, high = math.floor(math.log2(min(1, *ratios))), math.ceil(math.log2(max(TARGET, *ratios)))
+    low, high = math.floor(math.log2(min(1, *ratios))), math.ceil(math.log2(max(CLEAR_LEAD, *ratios)))
     width, end = NAME_WIDTH + PLOT_WIDTH + NOTE_WIDTH, TOP + ROW_HEIGHT * len(bars)
 
     def x_of(ratio: float) -> float:
@@ -33,11 +33,11 @@ def draw(bars: Sequence[tuple[str, float, str]]) -> str:
         text(width / 2, 24, "The fastest peer's time over tessera's", "middle"),
     ]
     for tick in (2.0**power for power in range(low, high + 1)):
-        shade = "#555" if tick in (1, TARGET) else "#ddd"
+        shade = "#555" if tick == 1 else "#ddd"
         parts.append(
             f'<rect x="{x_of(tick):.1f}" y="{TOP - 4}" width="1" height="{end - TOP + 4}" fill="{shade}"/>'
         )
-        parts.append(text(x_of(tick), end + 18, f"{tick:g}" + " (target)" * (tick == TARGET), "middle"))
+        parts.append(text(x_of(tick), end + 18, f"{tick:g}", "middle"))
     for row, (name, ratio, peer) in enumerate(bars):
         y = TOP + row * ROW_HEIGHT
         left, right = sorted((x_of(1), x_of(ratio)))

@@ -19,6 +19,9 @@ if(TARGET tessera::mpi)
 endif()
 set_property(SOURCE givens.cpp PROPERTY COMPILE_DEFINITIONS TESSERA_HAS_HDF5=$<BOOL:${TESSERA_HAS_HDF5}>)
 
+add_test(NAME Manual.PerformancePageIsCurrent
+  COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/benchmarks/performance_page.py --check)
+
 if(TESSERA_HAS_CUDA)
   add_library(nvtx_printer MODULE nvtx_printer.cpp)
   target_include_directories(nvtx_printer SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
