@@ -1,4 +1,4 @@
-// Arrays spread over the ranks of a job. docs/clusters.md is the manual.
+// Arrays spread over the ranks of a job. docs/distributed.md is the manual.
 #pragma once
 #include <tessera/sharded/items.hpp>
 #include <tessera/sharded/map.hpp>

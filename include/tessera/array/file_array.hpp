@@ -1,4 +1,4 @@
-// Arrays that stay in their files, and so may be larger than memory. docs/file-arrays.md is the manual.
+// Arrays that stay in their files, and so may be larger than memory. docs/large-data.md is the manual.
 #pragma once
 #include <filesystem>
 #include <type_traits>
