@@ -8,5 +8,7 @@
 #include <tessera/io.hpp>
 #include <tessera/kmeans.hpp>
 #include <tessera/matrix.hpp>
+#include <tessera/model_io.hpp>
+#include <tessera/output.hpp>
 #include <tessera/ranks.hpp>
 #include <tessera/source.hpp>

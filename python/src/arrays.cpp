@@ -47,9 +47,10 @@ void refuse_rounding(const array<T>& points) {
   });
   if (rounded == values.end()) return;
   const auto [row, column] = std::div(rounded - values.begin(), points.shape()[1]);
-  throw input_error("row " + std::to_string(row) + ", column " + std::to_string(column) +
-                    ": float64 cannot hold " + std::to_string(*rounded) +
-                    "; subtract an offset, or convert to floats");
+  throw input_error(
+      {{.code = errc::out_of_range, .row = row, .column = column},
+       "row " + std::to_string(row) + ", column " + std::to_string(column)},
+      "float64 cannot hold " + std::to_string(*rounded) + "; subtract an offset, or convert to floats");
 }
 
 /// DLPack does not tell on which streams a consumer has read the elements, so freeing them waits for all.

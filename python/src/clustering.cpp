@@ -3,7 +3,9 @@
 #include <cstring>
 #include <deque>
 
+#include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 #include <tessera/batched.hpp>
 
@@ -88,6 +90,36 @@ kmeans_model from_fields(const nb::dict& fields) {
           .scaling = scaling_of(fields)};
 }
 
+void save_fields(const std::filesystem::path& folder, const nb::dict& fields) {
+  kmeans_model model = from_fields(fields);
+  model.labels = vector_of<label_t>(fields["labels"]);
+  model.converged = option<bool>(fields, "converged");
+  model.device = parse_device(option<std::string>(fields, "device"));
+  model.iterate_seconds = option<double>(fields, "seconds");
+  model.errors = vector_of<double>(fields["errors"]);
+  for (const nb::handle each : nb::object(fields["tried"]))
+    model.tried.push_back(
+        std::make_from_tuple<k_scores>(nb::cast<std::tuple<index_t, double, double, double>>(each)));
+  model_origin origin = from_columns(nb::object(fields["columns"]));
+  origin.dropped_rows = std::ranges::count(model.labels, -1);
+  for (const nb::handle each : nb::object(fields["parts"]))
+    origin.inputs.push_back({nb::cast<std::filesystem::path>(each[0]), nb::cast<index_t>(each[1])});
+  const without_gil unlocked;
+  save(folder, model, origin);
+}
+
+/// Returns the fields of a `Model`, its columns and its parts.
+nb::tuple load_fields(const std::filesystem::path& folder) {
+  stored_model model = [&] {
+    const without_gil unlocked;
+    return load(folder);
+  }();
+  const model_origin origin = std::move(model.origin);
+  nb::list parts;
+  for (const input_part& part : origin.inputs) parts.append(nb::make_tuple(part.path, part.rows));
+  return nb::make_tuple(to_fields(std::move<kmeans_model&>(model)), to_columns(origin), parts);
+}
+
 /// One call's arguments, and what must stay alive for them.
 class fit_call {
  public:
@@ -123,12 +155,11 @@ class fit_call {
     if (watcher_.is_none() && now - attended_ < 100ms) return true;
     attended_ = now;
     try {
-      answer_signals();
       const char* stage = progress.at == kmeans_progress::stage::seeding ? "seeding" : "iterating";
-      if (!watcher_.is_none())
-        with_gil([&] {
+      answer_signals([&] {
+        if (!watcher_.is_none())
           watcher_(stage, progress.k, progress.restart, progress.done, progress.total, progress.moved);
-        });
+      });
       return true;
     } catch (const nb::python_error&) {
       raised_ = std::current_exception();
@@ -248,6 +279,8 @@ void define_clustering(nb::module_& module) {
   module.def("kmeans", fit);
   module.def("kmeans_batched", fit_each);
   module.def("partial_fit", fit_further);
+  module.def("save", save_fields);
+  module.def("load", load_fields);
   module.def("predict", label);
   module.def("all_distances", distance_table);
 }

@@ -14,41 +14,21 @@ namespace {
 
 constexpr index_t piece_bytes = 64 << 20;
 
-/// A `column_choice` that Python can pickle: the count, the names and the used columns. Names are bytes,
-/// since a file may have any encoding. A text's delimiter, decimal mark and skipped lines follow if they tell
-/// more.
-using kept_columns = nb::tuple;
+/// The delimiter, the decimal mark and the skipped lines.
+using dialect_fields = std::tuple<char, char, index_t>;
 
 nb::bytes to_bytes(const std::string& text) { return nb::bytes(text.data(), text.size()); }
 
-column_choice to_choice(const kept_columns& kept) {
-  column_choice choice{.count = nb::cast<index_t>(kept[0]), .used = nb::cast<std::vector<index_t>>(kept[2])};
-  for (const nb::bytes& name : nb::cast<std::vector<nb::bytes>>(kept[1]))
-    choice.names.emplace_back(name.c_str(), name.size());
-  if (kept.size() > 3) {
-    const auto [delimiter, decimal, skipped] = nb::cast<std::tuple<char, char, index_t>>(kept[3]);
-    choice.dialect = {.delimiter = delimiter, .decimal = decimal, .skipped_lines = skipped};
-  }
-  return choice;
+nb::object columns_of(const rows& self) {
+  return self.files() != nullptr ? to_columns({.columns = self.files()->files().front()->columns})
+                                 : nb::none();
 }
 
-std::optional<kept_columns> columns_of(const rows& self) {
-  if (self.files() == nullptr) return {};
-  const column_choice& choice = self.files()->files().front()->columns;
-  std::vector<nb::bytes> names(choice.names.size());
-  std::ranges::transform(choice.names, names.begin(), to_bytes);
-  const text_dialect text = choice.dialect.value_or(text_dialect{});
-  const std::tuple dialect(text.delimiter, text.decimal, text.skipped_lines);
-  if (!choice.dialect || (!names.empty() && dialect == std::tuple(',', '.', 0)))
-    return nb::make_tuple(choice.count, names, choice.used);
-  return nb::make_tuple(choice.count, names, choice.used, dialect);
-}
-
-std::vector<nb::bytes> notes_of(const rows& self) {
-  std::vector<nb::bytes> notes;
+std::vector<nb::str> notes_of(const rows& self) {
+  std::vector<nb::str> notes;
   if (self.files() == nullptr) return notes;
   for (const table* file : self.files()->files())
-    for (const std::string& note : file->notes) notes.push_back(to_bytes(note));
+    for (const message& note : file->notes.messages()) notes.push_back(to_str(note.text(as_keyword)));
   return notes;
 }
 
@@ -59,8 +39,8 @@ std::vector<std::tuple<std::filesystem::path, index_t>> parts_of(const rows& sel
   return parts;
 }
 
-rows* open_files(const std::vector<std::filesystem::path>& paths, const nb::dict& reading,
-                 const std::optional<kept_columns>& like, const nb::dict& options) {
+rows* open_files(const std::vector<std::filesystem::path>& paths, const nb::dict& reading, nb::handle like,
+                 const nb::dict& options) {
   const execution how = execution_of(options);
   file_source_options wanted{
       .reading = {.columns = option<std::vector<std::string>>(reading, "columns"), .threads = how.threads},
@@ -69,16 +49,47 @@ rows* open_files(const std::vector<std::filesystem::path>& paths, const nb::dict
   wanted.reading.delimiter = option<std::optional<char>>(reading, "delimiter");
   wanted.reading.decimal = option<std::optional<char>>(reading, "decimal");
   wanted.reading.skip_lines = option<index_t>(reading, "skip_lines");
-  if (like) wanted.reading.like = to_choice(*like);
+  const model_origin earlier = from_columns(like);
+  wanted.reading.like = earlier.columns;
+  wanted.reading.type = earlier.converted_to;
   const without_gil unlocked;
   return new rows(std::make_unique<file_source>(paths, wanted));
 }
 
 }  // namespace
 
-void answer_signals() {
-  with_gil([] {
+nb::object to_columns(const model_origin& origin) {
+  if (!origin.columns && !origin.converted_to) return nb::none();
+  const column_choice choice = origin.columns.value_or(column_choice{});
+  std::vector<nb::bytes> names(choice.names.size());
+  std::ranges::transform(choice.names, names.begin(), to_bytes);
+  std::optional<dialect_fields> dialect;
+  if (const auto& text = choice.dialect) dialect.emplace(text->delimiter, text->decimal, text->skipped_lines);
+  if (!names.empty() && dialect == dialect_fields(',', '.', 0)) dialect.reset();  // It would tell nothing.
+  return nb::make_tuple(
+      choice.count, names, choice.used, dialect,
+      origin.converted_to.transform([](dtype type) { return std::string(to_string(type)); }));
+}
+
+model_origin from_columns(nb::handle columns) {
+  if (columns.is_none()) return {};
+  const auto [count, names, used, dialect, type] =
+      nb::cast<std::tuple<index_t, std::vector<nb::bytes>, std::vector<index_t>,
+                          std::optional<dialect_fields>, std::optional<std::string>>>(columns);
+  column_choice choice{.count = count, .used = used};
+  for (const nb::bytes& name : names) choice.names.emplace_back(name.c_str(), name.size());
+  if (dialect) {
+    text_dialect& text = choice.dialect.emplace();
+    std::tie(text.delimiter, text.decimal, text.skipped_lines) = *dialect;
+  }
+  return {.columns = count > 0 ? std::optional(choice) : std::nullopt,
+          .converted_to = type.transform(parse_dtype)};
+}
+
+void answer_signals(const std::function<void()>& then) {
+  with_gil([&] {
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    if (then) then();
   });
 }
 

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include <tessera/io.hpp>
+#include <tessera/model_io.hpp>
 
 #include "arrays.hpp"
 
@@ -41,8 +42,12 @@ class rows final : public row_source {
   matrix loaded_;
 };
 
-/// Runs Python's signal handlers, and throws what they raise. Call it without the GIL.
-void answer_signals();
+/// Runs Python's signal handlers and `then`, and throws what they raise. Call it without the GIL.
+void answer_signals(const std::function<void()>& then = {});
+
+/// The fields of Python's `Columns`, or None. They hold the columns and the type of an origin.
+nb::object to_columns(const model_origin& origin);
+model_origin from_columns(nb::handle columns);
 
 void define_rows(nb::module_& module);
 

@@ -3,7 +3,17 @@
 from typing import TYPE_CHECKING
 
 from ._check import CheckReport, CheckResult, check
-from ._clustering import Model, Progress, Scores, all_distances, kmeans, kmeans_batched, partial_fit, predict
+from ._clustering import (
+    Model,
+    Progress,
+    Scores,
+    all_distances,
+    kmeans,
+    kmeans_batched,
+    load,
+    partial_fit,
+    predict,
+)
 from ._core import gpus
 from ._core import version as __version__
 from ._filters import convolve, gaussian_filter, maximum_filter, mean_filter, median_filter, minimum_filter
@@ -26,6 +36,7 @@ __all__ = [
     "gpus",
     "kmeans",
     "kmeans_batched",
+    "load",
     "maximum_filter",
     "mean_filter",
     "median_filter",

@@ -1,5 +1,6 @@
 """k-means as plain functions."""
 
+import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
@@ -8,14 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._inputs import EXECUTION, Execution, Part, as_rows, parts_of, with_defaults
+from ._inputs import EXECUTION, Execution, Part, as_parts, as_rows, with_defaults
 from ._names import Columns, columns_of, matched
 from ._values import as_tensor
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-_PICKLE_FORMAT = 1
+_PICKLE_FORMAT = 2
 
 
 class Progress(NamedTuple):
@@ -54,7 +55,7 @@ class Model:
     deviations: NDArray[np.float64] = field(repr=False)
     errors: NDArray[np.float64] = field(repr=False)  # with `record_errors`: the inertia at each iteration
     tried: list[Scores] = field(repr=False)  # for a range of k
-    columns: Any = field(default=None, repr=False)  # which columns of a file or a frame were used
+    columns: Columns | None = field(default=None, repr=False)  # those of a file or a frame
     parts: tuple[Part, ...] = field(default=(), repr=False)  # the files whose rows `labels` follows
 
     def __getstate__(self) -> dict[str, Any]:
@@ -66,6 +67,12 @@ class Model:
             raise ValueError(
                 f"the pickled model has format {version}, which needs a tessera after {_core.version}"
             )
+        if self.columns:  # Formats before 2 hold a plain tuple.
+            vars(self)["columns"] = Columns(*self.columns)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes a folder that `load`, C++ and `tessera predict` read. Its files change in one step."""
+        _core.save(path, {**vars(self), "centers": as_tensor(self.centers)})
 
     @property
     def input_centers(self) -> NDArray[np.floating[Any]]:
@@ -121,15 +128,21 @@ def _fitting(
 ) -> tuple[_core.Rows, Columns | None]:
     """The rows and their columns. Centers given as `init` go into `settings`, in the order of those."""
     rows = as_rows(data, settings, weights, like)
-    columns = like or rows.columns or columns_of(data)
+    columns = like or (Columns(*own) if (own := rows.columns) else columns_of(data))
     if not isinstance(settings["init"], str):
         settings.update(centers=as_tensor(matched(settings["init"], columns, "init")), init=_OPTIONS["init"])
     return rows, columns
 
 
-def _model(fields: dict[str, Any], rows: _core.Rows, columns: Columns | None) -> Model:
+def _model(fields: dict[str, Any], parts: Any, columns: Columns | None) -> Model:
     fields["tried"] = [Scores(*each) for each in fields["tried"]]
-    return Model(**fields, columns=columns, parts=parts_of(rows))
+    return Model(**fields, columns=columns, parts=as_parts(parts))
+
+
+def load(path: str | os.PathLike[str]) -> Model:
+    """The model in a folder that `Model.save`, C++ or `tessera kmeans` wrote."""
+    fields, columns, parts = _core.load(path)
+    return _model(fields, parts, Columns(*columns) if columns else None)
 
 
 def kmeans(data: Any, k: int | range = 0, *, weights: Any = None, **options: "Unpack[Options]") -> Model:
@@ -140,7 +153,7 @@ def kmeans(data: Any, k: int | range = 0, *, weights: Any = None, **options: "Un
     """
     settings = _settings(k, options)
     rows, columns = _fitting(data, weights, settings)
-    return _model(_core.kmeans(rows, settings), rows, columns)
+    return _model(_core.kmeans(rows, settings), rows.parts, columns)
 
 
 def kmeans_batched(
@@ -161,7 +174,7 @@ def kmeans_batched(
     settings = [_settings(k, {**options, "init": start}) for start in starts]
     inputs = [_fitting(*each) for each in zip(arrays, weights, settings, strict=True)]
     fits = _core.kmeans_batched([rows for rows, _ in inputs], settings)
-    return [_model(fields, *given) for fields, given in zip(fits, inputs, strict=True)]
+    return [_model(fit, rows.parts, columns) for fit, (rows, columns) in zip(fits, inputs, strict=True)]
 
 
 def partial_fit(
@@ -170,7 +183,7 @@ def partial_fit(
     """A new model that has also seen these rows. Only the first call, with `None`, needs k and options."""
     settings = _settings(k, options)
     rows, columns = _fitting(data, weights, settings, model.columns if model else None)
-    return _model(_core.partial_fit(rows, vars(model) if model else {}, settings), rows, columns)
+    return _model(_core.partial_fit(rows, vars(model) if model else {}, settings), rows.parts, columns)
 
 
 def _measuring(data: Any, model: Any, metric: str | None, how: Execution) -> tuple[Any, Any, Any]:

@@ -20,6 +20,8 @@ from ._values import is_foreign, refuse_rounding, unmasked
 if TYPE_CHECKING:
     from typing_extensions import Self
 
+_ALIASES = {"cluster_centers_": "centers", "labels_": "labels"}
+
 
 class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
     """A drop-in for `sklearn.cluster.KMeans`, which also takes GPU arrays, paths and `Files`.
@@ -78,9 +80,9 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         """Clusters the rows of X."""
         data = self._checked(X, reset=True)
         k = self.n_clusters if self.max_clusters is None else range(self.n_clusters, self.max_clusters + 1)
-        weights = _weights(sample_weight)
-        fits = (kmeans(data, k, weights=weights, **options) for options in self._starts(data, columns_of(X)))
-        self._adopt(min(fits, key=lambda model: model.inertia), columns_of(X))
+        weights, columns = _weights(sample_weight), columns_of(X)
+        fits = (kmeans(data, k, weights=weights, **options) for options in self._starts(data, columns))
+        self._adopt(min(fits, key=lambda model: model.inertia), columns)
         if (found := np.count_nonzero(self.model_.sizes)) < len(self.cluster_centers_):
             message = (
                 f"Number of distinct clusters ({found}) found smaller than n_clusters "
@@ -96,8 +98,9 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
             raise ValueError(f"max_clusters is {self.max_clusters}, but only fit can choose k")
         data = self._checked(X, reset=model is None)
         weights = _weights(sample_weight, may_be_zero=model is not None)
-        options = self._starts(data, columns_of(X))[0]
-        self._adopt(partial_fit(model, data, self.n_clusters, weights=weights, **options), columns_of(X))
+        columns = columns_of(X)
+        options = self._starts(data, columns)[0]
+        self._adopt(partial_fit(model, data, self.n_clusters, weights=weights, **options), columns)
         return self
 
     def fit_predict(self, X: Any, y: Any = None, sample_weight: Any = None) -> NDArray[np.int32]:
@@ -196,15 +199,27 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         # scikit-learn compares the names of frames, but knows nothing of a file's.
         if not reset and not hasattr(self, "feature_names_in_") and self.model_.columns and columns_of(X):
             given = matched(X, self.model_.columns)
-            X = check_array(given, ensure_all_finite=False) if self.model_.columns[1] else given
+            X = check_array(given, ensure_all_finite=False) if self.model_.columns.names else given
         data = validate_data(self, X, reset=reset, accept_sparse="csr", ensure_all_finite=is_sparse(X))
         if not is_sparse(data):
             refuse_rounding(given, data)
         return data
 
+    def __getstate__(self) -> dict[str, Any]:
+        # joblib stores an array once for each reference to it, so the model alone keeps these two.
+        state = dict(super().__getstate__())
+        for alias, name in _ALIASES.items():
+            if self.__sklearn_is_fitted__() and state.get(alias) is getattr(self.model_, name):
+                del state[alias]
+        return state
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
-        if self.__sklearn_is_fitted__() and self.model_.columns is None:  # 0.1.0 kept no frame's names there
+        if not self.__sklearn_is_fitted__():
+            return
+        for alias, name in _ALIASES.items():
+            self.__dict__.setdefault(alias, getattr(self.model_, name))
+        if self.model_.columns is None:  # 0.1.0 kept no frame's names there
             self.model_ = replace(self.model_, columns=columns_named(state.get("feature_names_in_")))
 
     def _adopt(self, model: Model, columns: Columns | None) -> None:

@@ -12,16 +12,6 @@ from ._names import Columns, is_numbered, matched
 from ._values import as_tensor, refuse_sparse_rounding
 
 _POINT_TYPES = {"?": "uint8", "B": "uint8", "b": "int8", "H": "float32", "h": "float32", "f": "float32"}
-_FLAGS = {
-    "no-header": "Files(header=False)",
-    "header": "Files(header=True)",
-    "drop-missing": "`tessera convert --drop-missing`",
-    "dtype float64": "`tessera convert --dtype float64`",
-    **{
-        flag: f"Files({flag.replace('-', '_')}=)"
-        for flag in ("columns", "delimiter", "decimal", "skip-lines")
-    },
-}
 
 
 class Execution(TypedDict, total=False):
@@ -52,8 +42,8 @@ class Part(NamedTuple):
     rows: int
 
 
-def parts_of(rows: _core.Rows) -> tuple[Part, ...]:
-    return tuple(Part(str(path), count) for path, count in rows.parts)
+def as_parts(parts: Sequence[tuple[os.PathLike[str], int]]) -> tuple[Part, ...]:
+    return tuple(Part(str(path), count) for path, count in parts)
 
 
 class Files:
@@ -81,7 +71,7 @@ class Files:
 
     def parts(self) -> tuple[Part, ...]:
         """Opens the files, and lists them in the order in which their rows are joined."""
-        return parts_of(_open(self, None, EXECUTION))
+        return as_parts(_open(self, None, EXECUTION).parts)
 
 
 def is_files(data: object) -> bool:
@@ -97,7 +87,8 @@ def as_rows(
 ) -> _core.Rows:
     """`like` is the choice of columns that an earlier file or frame gave."""
     if is_files(data):
-        like = None if like and is_numbered(like) and len(like[2]) == like[0] else like
+        if like and is_numbered(like) and len(like.used) == like.total:
+            like = Columns(0, [], [], dtype=like.dtype)
         rows = _open(data if isinstance(data, Files) else Files(data), like, options)
     elif is_sparse(data):
         rows = _densified(data.tocsr())
@@ -109,23 +100,12 @@ def as_rows(
     return rows
 
 
-def _with_own_names(message: str) -> str:
-    """The library's advice names the command line's options."""
-    path, colon, advice = message.partition(": ")
-    for flag, name in _FLAGS.items():
-        advice = advice.replace(f" --{flag}", f" {name}")
-    return path + colon + advice
-
-
-def _open(files: Files, like: Any, options: dict[str, Any]) -> _core.Rows:
+def _open(files: Files, like: Columns | None, options: dict[str, Any]) -> _core.Rows:
     if not files.paths:
         raise ValueError("Files needs at least one path")
-    try:
-        rows = _core.Rows.open(files.paths, vars(files), like, options)
-    except OSError as refusal:
-        raise OSError(_with_own_names(str(refusal))) from None
+    rows = _core.Rows.open(files.paths, vars(files), like, options)
     for note in rows.notes:
-        warnings.warn(_with_own_names(note.decode(errors="replace")), stacklevel=4)
+        warnings.warn(note, stacklevel=4)
     return rows
 
 

@@ -48,9 +48,10 @@ def unmasked(data: Any) -> Any:
     array = np.asanyarray(data)  # a netCDF variable gives a masked array
     if hasattr(array, "filled") and np.ma.is_masked(array):
         first = np.unravel_index(np.ma.getmaskarray(array).argmax(), array.shape)
-        raise ValueError(
+        text = (
             f"the array has masked values, the first at {_place(first, data)}; fill them or drop their rows"
         )
+        raise _refusal("missing_value", first, text)
     return array
 
 
@@ -83,7 +84,7 @@ def refuse_sparse_rounding(matrix: Any) -> None:
 def _refuse_if_rounded(cell: Any, index: tuple[Any, ...], data: Any) -> None:
     if isinstance(cell, Integral) and int(cell) != int(float(cell)):
         advice = "subtract an offset, or convert to floats"
-        raise ValueError(f"{_place(index, data)}: float64 cannot hold {cell}; {advice}")
+        raise _refusal("out_of_range", index, f"{_place(index, data)}: float64 cannot hold {cell}; {advice}")
 
 
 def _capsule(data: Any, **how: int) -> Any:
@@ -102,8 +103,18 @@ def _as_floats(array: NDArray[Any], data: Any) -> NDArray[np.float64]:
             try:
                 np.float64(cell).item()
             except (TypeError, ValueError, OverflowError):
-                raise ValueError(f"{_place(index, data)}: {cell!r:.48} is not a number") from None
+                raise _refusal(
+                    "other", index, f"{_place(index, data)}: {cell!r:.48} is not a number"
+                ) from None
         raise
+
+
+def _refusal(code: str, index: tuple[Any, ...], text: str) -> ValueError:
+    """An error with the attributes that the library's own have."""
+    row, column = (*map(int, index), None, None)[:2]
+    refusal = ValueError(text)
+    vars(refusal).update(code=code, argument=None, row=row, column=column, file=None)
+    return refusal
 
 
 def _place(index: tuple[Any, ...], data: Any) -> str:

@@ -42,7 +42,8 @@ TEST_F(Clustering, WritesCentersLabelsAndASummary) {
       "metric": "euclidean", "method": "lloyd", "tried": [], "standardized": null,
       "inputs": [{"path": "x.csv", "rows": 5}],
       "seed": 0, "iterations": 1, "converged": false, "inertia": 45.5, "device": "cpu",
-      "processes": 1, "sizes": [3, 2], "converted_to": null, "input_columns": {"count": 1, "names": [], "used": [0],
+      "processes": 1, "sizes": [3, 2], "weights": [3, 2], "errors": [],
+      "converted_to": null, "input_columns": {"count": 1, "names": [], "used": [0],
       "text": {"delimiter": " ", "decimal": ".", "skip_lines": 0}}})"));
 }
 

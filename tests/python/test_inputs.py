@@ -137,5 +137,5 @@ def test_a_read_only_array_comes_through_dlpack(points):
 def test_a_pickle_of_a_later_format_is_refused():
     model = tessera.kmeans(FRAME, 2)
     assert vars(pickle.loads(pickle.dumps(model))).keys() == vars(model).keys()
-    with pytest.raises(ValueError, match="format 2"):
-        object.__new__(tessera.Model).__setstate__({**model.__getstate__(), "format_version": 2})
+    with pytest.raises(ValueError, match="format 3"):
+        object.__new__(tessera.Model).__setstate__({**model.__getstate__(), "format_version": 3})

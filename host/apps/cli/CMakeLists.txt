@@ -1,16 +1,15 @@
 find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 
 add_executable(tessera_cli
-  main.cpp arguments.cpp blame.cpp checkpoint_file.cpp interrupt.cpp model_folder.cpp options.cpp outputs.cpp
-  fit_options.cpp folder_switch.cpp plot_sampler.cpp points.cpp terminal.cpp
+  main.cpp arguments.cpp blame.cpp checkpoint_file.cpp interrupt.cpp options.cpp
+  fit_options.cpp plot_sampler.cpp points.cpp terminal.cpp
   check.cpp convert.cpp info.cpp kmeans.cpp predict.cpp arrays.cpp filter.cpp transpose.cpp)
 set_target_properties(tessera_cli PROPERTIES OUTPUT_NAME tessera)
 target_link_libraries(tessera_cli PRIVATE
-  tessera tessera_internal tessera_plot CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
-# Nothing here runs once a value, and these libraries are slow to optimise.
-set_source_files_properties(arguments.cpp model_folder.cpp PROPERTIES COMPILE_OPTIONS -O1)
+  tessera tessera_internal tessera_plot CLI11::CLI11 Threads::Threads)
+# Nothing here runs once a value, and CLI11 is slow to optimise.
+set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 target_sources(tessera_cli PRIVATE joined_column.cpp launch.cpp)
 target_link_libraries(tessera_cli PRIVATE ${CMAKE_DL_LIBS})

@@ -1,7 +1,8 @@
 #include "host/apps/cli/checkpoint_file.hpp"
 
-#include "host/io/input_file.hpp"
-#include "host/io/output_file.hpp"
+#include <fstream>
+
+#include "host/apps/cli/outputs.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::cli {
@@ -18,8 +19,11 @@ checkpoint_file::checkpoint_file(const checkpoint_options& options) : path_(opti
   int number = 0;
   do copy_ = formatted("{}.earlier-{}", options.path, ++number);
   while (fs::exists(copy_));
-  io::output_file copy(copy_);
-  copy.write(io::input_file(path_).bytes());
+  std::string bytes(fs::file_size(path_), '\0');
+  if (!std::ifstream(path_, std::ios::binary).read(bytes.data(), std::ssize(bytes)))
+    throw file_error(place_of({.file = path_}), "cannot read");
+  outputs copy({}, {});
+  copy.write(copy_, bytes);
   copy.commit();
   foreign_time_ = fs::last_write_time(path_);
   notice_ = formatted("without --resume the run begins anew; if it replaces {}, the old one is kept as {}",

@@ -14,8 +14,7 @@ namespace tessera::cli {
 namespace {
 
 struct interrupt_state {
-  std::mutex mutex;
-  std::vector<std::filesystem::path> leftovers;
+  cleanup_list cleanup;
   bool failure_reported = false;
   std::atomic<bool> patient = false;
   std::atomic<int> received = 0;
@@ -87,8 +86,10 @@ orderly_stop::orderly_stop() { state().patient = true; }
 orderly_stop::~orderly_stop() { state().patient = false; }
 bool orderly_stop::requested() const { return state().received != 0; }
 
-uninterrupted::uninterrupted() : lock_(state().mutex) {}
+cleanup_list& cleanup_on_interrupt() { return state().cleanup; }
 
-std::vector<std::filesystem::path>& uninterrupted::leftovers() const { return state().leftovers; }
+uninterrupted::uninterrupted() : lock_(state().cleanup.mutex) {}
+
+std::vector<std::filesystem::path>& uninterrupted::leftovers() const { return state().cleanup.paths; }
 
 }  // namespace tessera::cli

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <tessera/error.hpp>
+#include <tessera/output.hpp>
 
 namespace tessera::cli {
 
@@ -34,6 +35,9 @@ class orderly_stop {
 struct interrupted : error {
   using error::error;
 };
+
+/// What an interrupt removes.
+cleanup_list& cleanup_on_interrupt();
 
 /// Makes an interrupt wait until the end of the scope.
 class uninterrupted {

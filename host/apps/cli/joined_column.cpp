@@ -12,25 +12,23 @@ joined_column::joined_column(outputs& results, std::filesystem::path target, dty
       threads_(how.threads) {
   if (const std::optional<rank_group>& ranks = launched_ranks())
     stream_.emplace(*ranks, [this](std::span<const std::byte> bytes) {
-      writer().write(
-          {bytes.data(), shape_.type, static_cast<index_t>(bytes.size() / size_of(shape_.type)), 1});
+      writer()({bytes.data(), shape_.type, static_cast<index_t>(bytes.size() / size_of(shape_.type)), 1});
     });
 }
 
-io::table_writer& joined_column::writer() {
-  if (!writer_)
-    writer_.emplace(results_.open(target_), shape_, write_options{.as_vector = true, .threads = threads_});
-  return *writer_;
+const std::function<void(matrix_view)>& joined_column::writer() {
+  if (!writer_) writer_ = results_.open_table(target_, shape_, {.as_vector = true, .threads = threads_});
+  return writer_;
 }
 
 void joined_column::write(matrix_view values) {
-  if (!stream_) return writer().write(values);
+  if (!stream_) return writer()(values);
   stream_->write({static_cast<const std::byte*>(values.data()), values.rows() * size_of(shape_.type)});
 }
 
 void joined_column::finish() {
   if (stream_) stream_->finish();
-  if (is_first_rank()) writer().finish();
+  if (is_first_rank()) writer();  // Even an output without rows needs its file.
 }
 
 }  // namespace tessera::cli

@@ -4,7 +4,6 @@
 #include <tessera/rank_group.hpp>
 
 #include "host/apps/cli/outputs.hpp"
-#include "host/io/table/table_writer.hpp"
 
 namespace tessera::cli {
 
@@ -20,13 +19,13 @@ class joined_column {
 
  private:
   /// The file is opened late, so that nothing unfinished lies beside the target during a long run.
-  io::table_writer& writer();
+  const std::function<void(matrix_view)>& writer();
 
   outputs& results_;
   std::filesystem::path target_;
   source_shape shape_;
   int threads_;
-  std::optional<io::table_writer> writer_;
+  std::function<void(matrix_view)> writer_;
   std::optional<gather_stream> stream_;
 };
 

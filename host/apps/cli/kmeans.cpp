@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include <algorithm>
 #include <chrono>
 #include <cmath>
@@ -9,6 +7,7 @@
 #include <utility>
 
 #include <tessera/kmeans.hpp>
+#include <tessera/model_io.hpp>
 
 #include "host/apps/cli/blame.hpp"
 #include "host/apps/cli/checkpoint_file.hpp"
@@ -16,15 +15,12 @@
 #include "host/apps/cli/fit_options.hpp"
 #include "host/apps/cli/interrupt.hpp"
 #include "host/apps/cli/launch.hpp"
-#include "host/apps/cli/model_folder.hpp"
 #include "host/apps/cli/options.hpp"
 #include "host/apps/cli/outputs.hpp"
 #include "host/apps/cli/plot_sampler.hpp"
 #include "host/apps/cli/points.hpp"
 #include "host/apps/cli/row_results.hpp"
 #include "host/apps/cli/terminal.hpp"
-#include "host/io/file_name.hpp"
-#include "host/io/table/table_writer.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::cli {
@@ -44,26 +40,25 @@ file_source read_points(const kmeans_settings& given) {
   try {
     return open_points(given.inputs, {.reading = given.reading, .weights = given.weights_path}, given.how);
   } catch (const file_error& problem) {
-    const std::string_view message = problem.what();
-    if (message.starts_with(given.weights_path + ": "))
-      throw file_error(about_side_file(problem.text(as_flag)));
+    if (!given.weights_path.empty() && problem.fields().file == given.weights_path)
+      throw file_error(problem.place(), about_side_file(problem.cause()));
     if (!given.fitting.k || problem.fields().code != errc::no_rows) throw;
-    throw input_error(formatted("{}, but k is {}", message, *given.fitting.k));
+    throw input_error(problem.place(), problem.cause() + formatted(", but k is {}", *given.fitting.k));
   }
 }
 
 /// The file has either the points' own layout, or just the columns that are clustered.
 table read_centers(const std::string& path, column_choice columns) {
-  if (std::ssize(columns.used) == columns.count) {  // both at once; then it is in the order of clustering
+  if (std::ssize(columns.used) == columns.count) {  // Both fit, and the order of clustering wins.
     const std::vector<std::string> names = columns.names;
     for (std::size_t i = 0; i < names.size(); ++i) columns.names[i] = names[columns.used[i]];
     std::ranges::iota(columns.used, 0);
   }
-  columns.dialect = text_dialect{};  // the options of the points do not apply
+  columns.dialect = text_dialect{};  // The options of the points do not apply.
   return read_centers_file(path, {.like = columns});
 }
 
-/// Also writes the labels.
+/// This also writes the labels.
 kmeans_model fit(const kmeans_settings& given, file_source& points, const table& centers,
                  const checkpoint_file& checkpoint, outputs& results, std::optional<plot_sampler>& sampler) {
   kmeans_options options = given.fitting.options;
@@ -72,7 +67,7 @@ kmeans_model fit(const kmeans_settings& given, file_source& points, const table&
   options.initial_centers = centers.values;
 
   const index_t first_row = tally(points.shape().rows).before;
-  row_results<label_t> labels(results, model_folder(given.folder).labels, points, -1, given.how);
+  row_results<label_t> labels(results, model_folder{given.folder}.labels, points, -1, given.how);
   options.on_labels = [&](index_t first, std::span<const label_t> piece) {
     labels.write(piece);
     if (sampler) sampler->take_labels(first, piece);
@@ -99,12 +94,14 @@ kmeans_model fit(const kmeans_settings& given, file_source& points, const table&
   }
 }
 
-void write_centers(const model_folder& folder, const kmeans_model& model, outputs& results) {
-  io::write_table(results.open(folder.centers), model.centers, {});
-  if (!model.scaling.means.empty())
-    io::write_table(results.open(folder.input_centers), in_input_units(model.centers, model.scaling), {});
-  else
-    results.remove_on_commit(folder.input_centers);
+model_origin origin_of_run(const kmeans_settings& given, const file_source& points) {
+  model_origin origin = origin_of(points);
+  origin.converted_to = given.reading.type;
+  origin.dropped_rows = tally(origin.dropped_rows).total;
+  origin.method = given.fitting.options.method;
+  origin.seed = given.fitting.options.seed;
+  origin.processes = share_of_input().size;
+  return origin;
 }
 
 void print_scores(std::FILE* out, const kmeans_model& model) {
@@ -135,11 +132,12 @@ void run_kmeans(kmeans_settings given) {
   check_fitting(given.fitting);
   given.reading.drop_zero_rows =
       given.reading.drop_missing && options.metric == metric::cosine && !options.standardize;
-  given.how = take_place(given.how);  // a missing GPU should not wait for the reading
-  const model_folder folder(given.folder);
+  given.how = take_place(given.how);  // A missing GPU is reported before the reading.
+  const model_folder folder{given.folder};
+  options.checkpoint.path = folder.path / "checkpoint";
 
-  std::vector targets = {folder.centers, folder.input_centers, folder.labels, folder.summary,
-                         folder.checkpoint};
+  std::vector targets = folder.files();
+  targets.emplace_back(options.checkpoint.path);
   if (!given.plot_path.empty()) targets.emplace_back(given.plot_path);
   std::vector all_outputs = targets;
   all_outputs.emplace_back(given.folder);
@@ -156,34 +154,32 @@ void run_kmeans(kmeans_settings given) {
   const double read_seconds = elapsed() - read_start;
 
   results.create_folder();
-  options.checkpoint.path = folder.checkpoint;
   const checkpoint_file checkpoint(is_first_rank() ? options.checkpoint : checkpoint_options{});
   std::optional<plot_sampler> sampler;
   if (!given.plot_path.empty()) sampler.emplace(points);
   const kmeans_model model = fit(given, points, centers, checkpoint, results, sampler);
   plot::row_sample sample = sampler ? sampler->finish() : plot::row_sample{};
 
-  const index_t dropped_rows = tally(points.file_rows() - points.shape().rows).total;
+  model_origin origin = origin_of_run(given, points);
   if (!is_first_rank()) return;
 
-  write_centers(folder, model, results);
-  if (sampler)
-    results.open(given.plot_path).write(plot::draw_figure(std::move(sample), model, options.method));
-  const run_facts facts = {dropped_rows, read_seconds, elapsed(), share_of_input().size, points.files()};
-  results.open(folder.summary)
-      .write(
-          format_summary(model, options, {model.metric, columns, given.reading.type, model.scaling}, facts));
+  if (sampler) results.write(given.plot_path, plot::draw_figure(std::move(sample), model, options.method));
+  origin.read_seconds = read_seconds;
+  origin.total_seconds = elapsed();
+  save(results, folder, model, origin);
   results.commit();
-  if (std::filesystem::exists(folder.checkpoint)) results.flush();  // or a crash could lose both
+  if (std::filesystem::exists(options.checkpoint.path))
+    results.flush();  // Otherwise a crash could lose both.
   checkpoint.remove();
 
-  // Only now, so that a failure stays one line.
+  // The notes come last, so that a failure stays one line.
   report_notes(points);
-  if (launched_ranks() && dropped_rows > 0)
-    report(formatted("all ranks together left out {} rows; any count above is rank 0's", dropped_rows));
+  if (launched_ranks() && origin.dropped_rows > 0)
+    report(
+        formatted("all ranks together left out {} rows; any count above is rank 0's", origin.dropped_rows));
   report_side_notes(centers);
-  report_outcome(io::inherited_descriptor(given.plot_path) == STDOUT_FILENO ? stderr : stdout, model, points,
-                 facts.total_seconds);
+  report_outcome(outputs::is_standard_output(given.plot_path) ? stderr : stdout, model, points,
+                 origin.total_seconds);
 }
 
 }  // namespace
@@ -199,7 +195,9 @@ action kmeans_command(arguments& args) {
   args.option(
       {"--plot", "FILE.svg", "Also draw the clusters, the convergence and the scores of each k"},
       [given](const std::string& path) {
-        if (!io::plain_name(path).ends_with(".svg") && !io::is_stream(path))
+        const std::string name = lower_case(path);
+        if (!name.ends_with(".svg") && !name.ends_with(".svg.gz") && !name.ends_with(".svg.gzip") &&
+            !outputs::is_stream(path))
           throw usage_error(formatted("'{}' does not end in .svg, the only format that is drawn", path));
         given->plot_path = path;
       });

@@ -1,9 +1,10 @@
 #include "host/apps/cli/options.hpp"
 
+#include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <filesystem>
 
-#include "host/io/file_name.hpp"
 #include "host/io/formats/text/scanner.hpp"
 #include "host/runtime/format.hpp"
 #include "host/runtime/resolve.hpp"
@@ -14,7 +15,7 @@ namespace {
 char parse_delimiter(std::string_view name) {
   if (name == "tab" || name == "\\t") return '\t';
   if (name == "space") return ' ';
-  if (name.size() == 1 && io::delimiters.contains(name)) return name.front();
+  if (name.size() == 1 && std::string_view(",;|:^~ \t").contains(name)) return name.front();
   throw usage_error(formatted("'{}' is not tab, space or one of , ; | : ^ ~", name));
 }
 
@@ -26,7 +27,7 @@ char parse_decimal(std::string_view mark) {
 std::size_t parse_size(const std::string& text) {
   double count = 0;
   const char* end = std::from_chars(text.data(), text.data() + text.size(), count).ptr;
-  const std::string unit = io::lower_case(end);
+  const std::string unit = lower_case(end);
   const std::size_t power = unit.empty() ? 0 : std::string_view("bkmgt").find(unit.front());
   if (power != std::string_view::npos && (unit.size() < 2 || unit.substr(1) == "b" || unit.substr(1) == "ib"))
     if (const double bytes = std::ldexp(count, 10 * static_cast<int>(power)); bytes >= 1 && bytes < 0x1p62)
@@ -35,6 +36,11 @@ std::size_t parse_size(const std::string& text) {
 }
 
 }  // namespace
+
+std::string lower_case(std::string text) {
+  std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::tolower(c); });
+  return text;
+}
 
 void declare_reading(arguments& args, read_options& reading) {
   args.option(

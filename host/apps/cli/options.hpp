@@ -10,6 +10,8 @@
 
 namespace tessera::cli {
 
+std::string lower_case(std::string text);
+
 /// --columns, --drop-missing, --dtype, and what can be said about a text.
 void declare_reading(arguments& args, read_options& reading);
 

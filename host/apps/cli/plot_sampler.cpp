@@ -3,8 +3,6 @@
 #include <algorithm>
 
 #include "host/apps/cli/launch.hpp"
-#include "host/io/formats/rows.hpp"
-#include "host/io/table/parts.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::cli {
@@ -37,13 +35,14 @@ void plot_sampler::take_labels(index_t first_row, std::span<const label_t> label
 // Rows near each other are read at once, since a format may decode a whole block for each read.
 std::vector<double> plot_sampler::read_own_rows() {
   const source_shape own = points_.shape();
-  const index_t reach = io::rows_per_piece(own.columns * static_cast<index_t>(size_of(own.type)));
-  matrix piece(own.type, std::min(reach, own.rows), own.columns);
+  const index_t piece_rows =
+      std::max<index_t>((1 << 20) / (own.columns * static_cast<index_t>(size_of(own.type))), 1);
+  matrix piece(own.type, std::min(piece_rows, own.rows), own.columns);
   std::vector<double> values;
   values.reserve(own_rows_.size() * own.columns);
   for (auto row = own_rows_.begin(); row != own_rows_.end();) {
     const index_t top = *row;
-    const auto end = std::lower_bound(row, own_rows_.end(), top + reach);
+    const auto end = std::lower_bound(row, own_rows_.end(), top + piece_rows);
     points_.read(top - first_row_, end[-1] - top + 1, piece.data(), nullptr);
     for (; row != end; ++row)
       for (index_t j = 0; j < own.columns; ++j) values.push_back(piece(*row - top, j));
@@ -53,8 +52,11 @@ std::vector<double> plot_sampler::read_own_rows() {
 
 plot::row_sample plot_sampler::finish() {
   const process_share ranks = share_of_input();
-  const auto values = std::make_shared<std::vector<double>>(io::gather(ranks, read_own_rows()));
-  const std::vector<double> labels = io::gather(ranks, {labels_.begin(), labels_.end()});
+  const auto gather = [&](const std::vector<double>& own) {
+    return ranks.size > 1 ? ranks.gather(own) : own;
+  };
+  const auto values = std::make_shared<std::vector<double>>(gather(read_own_rows()));
+  const std::vector<double> labels = gather({labels_.begin(), labels_.end()});
   return {matrix({values, values->data()}, dtype::float64, std::ssize(labels), points_.shape().columns),
           {labels.begin(), labels.end()},
           names_of_used(points_.files().front()->columns)};

@@ -11,17 +11,12 @@
 
 namespace tessera::cli {
 
-/// The files that the arguments stand for, with folders replaced by their parts.
-/// Refuses any of `outputs` that would lie among them.
-std::vector<std::string> input_files(std::span<const std::string> arguments,
-                                     const std::vector<std::filesystem::path>& outputs);
-
 /// Reads with the threads, the memory and the scratch folder of `how`.
 file_source open_points(std::span<const std::string> paths, file_source_options options,
                         const execution& how);
 
 /// A message about a file of centers or weights. Any option that it suggests does not apply to those.
-std::string about_side_file(std::string message);
+message about_side_file(const message& text);
 
 table read_centers_file(const std::string& path, const read_options& options);
 

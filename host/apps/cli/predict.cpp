@@ -1,17 +1,17 @@
 #include <limits>
 #include <memory>
+#include <ranges>
 
 #include <tessera/kmeans.hpp>
+#include <tessera/model_io.hpp>
 
 #include "host/apps/cli/blame.hpp"
 #include "host/apps/cli/commands.hpp"
 #include "host/apps/cli/launch.hpp"
-#include "host/apps/cli/model_folder.hpp"
 #include "host/apps/cli/options.hpp"
 #include "host/apps/cli/outputs.hpp"
 #include "host/apps/cli/points.hpp"
 #include "host/apps/cli/row_results.hpp"
-#include "host/io/formats/formats.hpp"
 
 namespace tessera::cli {
 namespace {
@@ -21,7 +21,7 @@ struct predict_settings {
   std::vector<std::string> inputs;
   std::string labels_path;
   std::string distances_path;
-  std::optional<metric> measure;
+  std::optional<tessera::metric> metric;
   column_scaling scaling;
   read_options reading;
   execution how;
@@ -34,11 +34,15 @@ table load_model(predict_settings& given) {
     if (!centers.columns.names.empty()) given.reading.like = centers.columns;
     return centers;
   }
-  const auto [recipe, centers] = read_model(model_folder(given.model_path));
-  given.reading.like = recipe.columns;
-  given.scaling = recipe.scaling;
-  if (!given.measure) given.measure = recipe.metric;
-  if (!given.reading.type) given.reading.type = recipe.converted_to;
+  const stored_model model = load(given.model_path, {.labels = false});
+  given.reading.like = model.origin.columns;
+  given.scaling = model.scaling;
+  if (!given.metric) given.metric = model.metric;
+  if (!given.reading.type) given.reading.type = model.origin.converted_to;
+  table centers;
+  centers.values = model.centers;
+  centers.path = model_folder{given.model_path}.centers;
+  centers.columns.used.assign_range(std::views::iota(index_t{0}, model.centers.columns()));
   return centers;
 }
 
@@ -55,7 +59,7 @@ void label(const predict_settings& given, file_source& points, const table& cent
   };
   try {
     predict_of_job(points, centers.values, take,
-                   {given.measure.value_or(metric::euclidean), distances.has_value(), given.scaling},
+                   {given.metric.value_or(metric::euclidean), distances.has_value(), given.scaling},
                    points.beside(given.how));
   } catch (const input_error& problem) {
     if (is_from_another_rank()) throw;
@@ -66,18 +70,18 @@ void label(const predict_settings& given, file_source& points, const table& cent
 }
 
 void run_predict(predict_settings given) {
-  given.how = take_place(given.how);  // a missing GPU should not wait for the reading
+  given.how = take_place(given.how);  // A missing GPU is reported before the reading.
   std::vector<std::filesystem::path> targets = {given.labels_path};
   if (!given.distances_path.empty()) targets.emplace_back(given.distances_path);
-  for (const auto& target : targets) io::format_to_write(target);
-  const model_folder folder(given.model_path);
+  for (const auto& target : targets) outputs::check_table_name(target);
+  const model_folder folder{given.model_path};
   std::vector<std::string> inputs = input_files(given.inputs, targets);
   inputs.insert(inputs.end(), {given.model_path, folder.centers, folder.input_centers, folder.summary});
   outputs results(targets, inputs);
 
   const table centers = load_model(given);
   given.reading.drop_zero_rows =
-      given.reading.drop_missing && given.measure == metric::cosine && given.scaling.means.empty();
+      given.reading.drop_missing && given.metric == metric::cosine && given.scaling.means.empty();
   file_source points = open_points(given.inputs, {.reading = given.reading}, given.how);
   label(given, points, centers, results);
   results.commit();
@@ -96,7 +100,7 @@ action predict_command(arguments& args) {
             given->labels_path);
   args.text({"--distances", "FILE", "Also write each row's distance to its center"}, given->distances_path);
   args.option({"--metric", "NAME", "As for kmeans (default: the model's, or euclidean)"},
-              [given](const std::string& name) { given->measure = parse_metric(name); });
+              [given](const std::string& name) { given->metric = parse_metric(name); });
   declare_reading(args, given->reading);
   declare_execution(args, given->how);
   return [given] { run_predict(*given); };

@@ -1,10 +1,10 @@
 #pragma once
 #include <algorithm>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "host/apps/cli/joined_column.hpp"
-#include "host/io/table/dropped_rows.hpp"
 
 namespace tessera::cli {
 
@@ -29,15 +29,19 @@ class row_results {
   }
 
  private:
+  static constexpr index_t piece_rows = (1 << 20) / sizeof(T);
+
   void write_until(index_t end, const T* results) {
     for (std::vector<T> piece; written_ < end; written_ += std::ssize(piece)) {
-      const index_t rows = std::min(io::rows_per_piece(sizeof(T)), end - written_);
+      const index_t rows = std::min(piece_rows, end - written_);
       piece.assign(rows, for_dropped_);
-      io::for_each_kept_run(written_, written_ + rows, points_.dropped_rows(written_, rows),
-                            [&](index_t row, index_t length) {
-                              std::copy_n(results, length, &piece[row - written_]);
-                              results += length;
-                            });
+      auto next = piece.begin();
+      for (const index_t dropped : points_.dropped_rows(written_, rows)) {
+        const index_t kept = dropped - written_ - (next - piece.begin());
+        next = std::copy_n(std::exchange(results, results + kept), kept, next) + 1;
+      }
+      const index_t rest = piece.end() - next;
+      std::copy_n(std::exchange(results, results + rest), rest, next);
       writer_.write({piece.data(), rows, 1});
     }
   }

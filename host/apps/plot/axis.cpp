@@ -3,8 +3,8 @@
 
 #include <array>
 #include <charconv>
+#include <cstdlib>
 
-#include "host/io/formats/text/cell.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::plot {
@@ -15,7 +15,7 @@ constexpr double smallest_span = 1e-300;
 constexpr int most_digits = 5;
 constexpr std::string_view minus = "&#8722;";
 
-double parse(const std::string& number) { return io::parse_number(number, '.').value(); }
+double parse(const std::string& number) { return std::strtod(number.c_str(), nullptr); }
 
 double power_of_ten(int exponent) { return parse(formatted("1e{}", exponent)); }
 

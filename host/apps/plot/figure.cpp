@@ -1,11 +1,11 @@
 #include "host/apps/plot/figure.hpp"
 
 #include <algorithm>
+#include <random>
 
 #include "host/apps/plot/curves.hpp"
 #include "host/apps/plot/scatter.hpp"
 #include "host/runtime/format.hpp"
-#include "kernels/common/random.hpp"
 
 namespace tessera::plot {
 namespace {
@@ -29,8 +29,8 @@ std::vector<index_t> rows_to_draw(index_t rows, index_t columns) {
   const index_t count = std::min(rows, std::clamp(most_values / columns, fewest_rows, most_rows));
   const auto start = [&](index_t stretch) { return rows / count * stretch + rows % count * stretch / count; };
   std::vector<index_t> chosen(count);
-  for (index_t i = 0; i < count; ++i)
-    chosen[i] = start(i) + kernels::random_stream{0}.bits(i + 1) % (start(i + 1) - start(i));
+  std::mt19937_64 random(count);  // The standard fixes its sequence.
+  for (index_t i = 0; i < count; ++i) chosen[i] = start(i) + random() % (start(i + 1) - start(i));
   return chosen;
 }
 

@@ -4,8 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-
-#include "kernels/common/random.hpp"
+#include <random>
 
 namespace tessera::plot {
 namespace {
@@ -60,8 +59,8 @@ vector leading_eigenvector(std::vector<vector> power) {
 /// The direction of most variance at right angles to `known`; zero if there is none.
 vector leading_direction(const product& scatter_times, std::span<const vector> known, std::size_t columns) {
   vector next(columns);
-  for (std::size_t i = 0; i < columns; ++i)
-    next[i] = kernels::random_stream{known.size()}.uniform(i + 1) - 0.5;
+  std::mt19937_64 random(known.size());
+  for (double& value : next) value = static_cast<double>(random() >> 11) * 0x1p-53 - 0.5;
   std::vector<vector> basis(known.begin(), known.end());
   std::vector<vector> images;
   while (images.size() < lanczos_steps && orthonormalize(next, basis)) {

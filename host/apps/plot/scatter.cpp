@@ -6,7 +6,6 @@
 #include "host/apps/plot/colours.hpp"
 #include "host/apps/plot/panel.hpp"
 #include "host/runtime/format.hpp"
-#include "host/runtime/resolve.hpp"
 
 namespace tessera::plot {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <tessera/error.hpp>
 
-#include "host/apps/cli/folder_switch.hpp"
 #include "host/apps/cli/interrupt.hpp"
+#include "host/io/folder_switch.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::cli {
@@ -62,7 +62,7 @@ void staged_folder::commit_in_place_of(std::span<const fs::path> earlier) {
   if (earlier.empty()) return commit();
   end_file();
   const uninterrupted step;
-  folder_switch next(target_.parent_path());
+  io::folder_switch next(target_.parent_path());
   for (const fs::path& old : earlier) next.replace(old.filename());
   std::error_code problem;
   fs::rename(staged_, next.replace(target_.filename()), problem);

@@ -1,4 +1,4 @@
-#include "host/apps/cli/folder_switch.hpp"
+#include "host/io/folder_switch.hpp"
 
 #include <fcntl.h>
 
@@ -9,7 +9,7 @@
 
 #include "host/runtime/format.hpp"
 
-namespace tessera::cli {
+namespace tessera::io {
 
 namespace fs = std::filesystem;
 
@@ -143,4 +143,4 @@ void settle_switch(const fs::path& folder) try {
   refuse_switch(folder, problem);
 }
 
-}  // namespace tessera::cli
+}  // namespace tessera::io

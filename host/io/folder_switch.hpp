@@ -2,7 +2,7 @@
 #include <filesystem>
 #include <set>
 
-namespace tessera::cli {
+namespace tessera::io {
 
 /// Replaces several entries of a folder in one step, so that a kill leaves them all old or all new.
 ///
@@ -37,4 +37,4 @@ class folder_switch {
 /// Takes the last step of a switch that was killed, with the old files if it had not come to the new ones.
 void settle_switch(const std::filesystem::path& folder);
 
-}  // namespace tessera::cli
+}  // namespace tessera::io
