@@ -15,8 +15,8 @@ constexpr index_t slice_bytes = 8 << 20;
 
 double affinity(double distance) { return 1 / (1 + distance); }
 
-double share_of(const stored_vector& vector, double nearest, const std::vector<cluster>& clusters,
-                measure distance) {
+double fraction_of(const stored_vector& vector, double nearest, const std::vector<cluster>& clusters,
+                   measure distance) {
   const std::vector<double> row = cluster_vector::of(vector).values;
   double total = 0;
   for (const cluster& each : clusters) total += affinity(distance.distance(row, each.center.values));
@@ -43,7 +43,7 @@ void classify(points& input, const std::vector<cluster>& clusters, const classif
     part.file->visit(
         begin, std::ssize(distances), [&](index_t row, std::string_view key, const stored_vector& vector) {
           const double distance = rules.measure.in_own_units(distances[row - begin]);
-          const double share = needs_shares ? share_of(vector, distance, clusters, rules.measure) : 1;
+          const double share = needs_shares ? fraction_of(vector, distance, clusters, rules.measure) : 1;
           records[row - begin].clear();
           if (share < rules.outlier_threshold) return;
           sequence::encoder out(records[row - begin]);

@@ -39,7 +39,7 @@ void points::read(index_t first, index_t count, void* values, double* /*weights*
   for (index_t done = 0; done < count;) {
     const auto& [file, reader, start] = part_of(first + done);
     const index_t rows = std::min(count - done, start + file->rows() - first - done);
-    reader->read(first + done - start, rows, static_cast<double*>(values) + done * shape_.columns);
+    reader->read_rows(first + done - start, rows, static_cast<double*>(values) + done * shape_.columns);
     done += rows;
   }
 }

@@ -12,7 +12,7 @@ class points final : public row_source {
  public:
   struct part {
     std::shared_ptr<const io::sequence::vector_file> file;
-    std::unique_ptr<io::row_reader> values;
+    std::unique_ptr<io::array_reader> values;
     index_t first;
   };
 

@@ -14,6 +14,8 @@
 
 namespace tessera {
 
+class output_files;
+
 /// How a text table is written.
 struct text_dialect {
   char delimiter = ',';  ///< ' ' stands for any run of spaces and tabs
@@ -59,6 +61,9 @@ struct read_options {
   /// 0 is OpenMP's default.
   int threads = 0;
 };
+
+/// Splits a list such as `age,"a, b",5-8` as a line of CSV is split, for `read_options::columns`.
+std::vector<std::string> split_list(std::string_view list);
 
 /// Remarks for the user. The strings name options as C++ does, and `messages` lets an interface respell them.
 class note_list : public std::vector<std::string> {
@@ -173,5 +178,14 @@ struct write_options {
 /// Throws `input_error` for a value which that type cannot hold, and `file_error` if writing fails; either
 /// leaves an earlier file of that name as it was.
 void write_table(const std::filesystem::path& path, matrix_view values, const write_options& options = {});
+
+/// Converts a table of any size, a few rows at a time. `path` becomes one of `files`, which the caller
+/// commits. The columns keep their names, and a value that does not fit is refused with its place in the
+/// input.
+void write_table(output_files& files, const std::filesystem::path& path, file_source& rows, int threads = 0);
+
+/// The type in which a file of this name holds elements of `type`. Throws `file_error` if the name tells no
+/// format that is written.
+dtype stored_type(const std::filesystem::path& path, dtype type);
 
 }  // namespace tessera

@@ -36,14 +36,15 @@ TEST_F(ArrayFiles, RefusalsNameTheFileAndLeaveNothing) {
   };
   EXPECT_TRUE(cannot_save("a.png", array<index_t>::zeros({2, 3, 4}), "2 x 3 x 4 int64"));
   EXPECT_TRUE(cannot_save("a.png", array<std::uint8_t>::ones({2, 2, 5}), "2 x 2 x 5"));
-  EXPECT_TRUE(cannot_save("a.jpg", array<index_t>::zeros({2, 3, 4}), ".npy or .png"));
+  EXPECT_TRUE(cannot_save("a.jpg", array<index_t>::zeros({2, 3, 4}), "tells no format"));
   EXPECT_TRUE(listing().empty());
 
   save_array(path("cut.png"), array<std::uint8_t>::ones({50, 50}));
   fs::resize_file(path("cut.png"), 45);
   EXPECT_TRUE(refuses<file_error>([&] { load_array(path("cut.png")); }, {"cut.png", "corrupt"}));
   save("text.png", "1,2\n");
-  EXPECT_TRUE(refuses<file_error>([&] { load_array(path("text.png")); }, {"text.png", "not an NPY"}));
+  EXPECT_TRUE(
+      refuses<file_error>([&] { load_array(path("text.png")); }, {"text.png", "signature is missing"}));
 }
 
 }  // namespace

@@ -49,7 +49,7 @@ class Bombs : public with_program {
 
 TEST_F(Bombs, AHeaderIsCheckedBeforeTheRestIsInflated) {
   check("a.npy.gz", "", "the NPY signature is missing");
-  refused_within(60, "transpose a.npy.gz out.npy --device cpu", "not an NPY, HDF5, PNG or JPEG file");
+  refused_within(60, "transpose a.npy.gz out.npy --device cpu", "the NPY signature is missing");
   check("a.idx.gz", "", "the IDX signature is missing");
   check("a.fvecs.gz", "", "the dimension is 0");
   check("a.seq.gz", "", "this is not a SequenceFile");

@@ -10,11 +10,13 @@ add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,und
                     -D_GLIBCXX_ASSERTIONS)
 
 cmake_path(SET root NORMALIZE ${PROJECT_SOURCE_DIR}/../..)
-file(GLOB sources CONFIGURE_DEPENDS ${root}/host/io/*.cpp ${root}/host/io/text/*.cpp ${root}/host/io/sequence/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/(file_source|table_writer)\\.cpp$")
-foreach(name IN ITEMS io/hdf5/absent io/image/orientation kmeans/checkpoint_format mahout/writables runtime/buffer
-                      runtime/checksum runtime/element runtime/format runtime/free_memory runtime/gpu_absent
-                      runtime/matrix runtime/scratch_file runtime/workers)
+file(GLOB sources CONFIGURE_DEPENDS ${root}/host/io/*.cpp ${root}/host/io/table/*.cpp ${root}/host/io/formats/*.cpp
+     ${root}/host/io/formats/text/*.cpp ${root}/host/io/formats/sequence/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/(file_source|table_writer|output_files|folder_switch)\\.cpp$")
+foreach(name IN ITEMS io/formats/hdf5/absent io/formats/image/absent io/formats/image/orientation
+                      io/formats/image/png_writer kmeans/model/checkpoint_format mahout/writables runtime/atomic_file
+                      runtime/buffer runtime/checksum runtime/element runtime/error runtime/format runtime/free_memory
+                      runtime/gpu_absent runtime/matrix runtime/scratch_file runtime/spill_store runtime/workers)
   list(APPEND sources ${root}/host/${name}.cpp)
 endforeach()
 

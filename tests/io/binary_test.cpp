@@ -2,7 +2,8 @@
 #include <limits>
 #include <numeric>
 
-#include "host/io/formats/npy.hpp"
+#include <tessera/array/file.hpp>
+
 #include "host/runtime/format.hpp"
 #include "tests/io/scratch.hpp"
 
@@ -53,9 +54,9 @@ TEST_F(Binary, FortranOrderAndBigEndianBecomeNative) {
   std::string data;
   for (int stored = 0; stored < 33 * 2 * 3 * 35; ++stored)
     data += {static_cast<char>(stored >> 8), static_cast<char>(stored)};
-  const io::nd_array array = io::read_npy(
-      std::make_shared<io::input_stream>(save("f.npy", npy(">u2", true, "(33, 2, 3, 35)", data))));
-  const auto* element = static_cast<const std::uint16_t*>(array.elements.get());
+  const auto loaded =
+      load_array(save("f.npy", npy(">u2", true, "(33, 2, 3, 35)", data))).as<std::uint16_t>().to_vector();
+  auto element = loaded.begin();
   for (int a = 0; a < 33; ++a)
     for (int b = 0; b < 2; ++b)
       for (int c = 0; c < 3; ++c)

@@ -74,8 +74,9 @@ TEST_F(Hdf5Conventions, PackedValuesAreUnpacked) {
     std::vector<double> right(2);
     const std::vector<index_t> first = {0, 1};
     const std::vector<index_t> counts = {2, 1};
-    io::open_hdf5_boxes(std::make_shared<io::input_stream>(path("t.nc")), 0)
-        .read(first, counts, right.data());
+    table about;
+    io::open_hdf5(io::identify(path("t.nc")), {.options = {}, .chunk_memory = 0}, about)
+        .reader->read({first, counts}, right.data());
     EXPECT_THAT(right, ElementsAre(102.5, IsNan()));
   }
 }

@@ -3,6 +3,8 @@
 
 #include <numeric>
 
+#include <tessera/array/file.hpp>
+
 #include "host/io/formats/hdf5/hdf5.hpp"
 #include "tests/io/scratch.hpp"
 
@@ -59,12 +61,10 @@ TEST_F(Hdf5, ReadsAnyByteOrderCompressionAndNumberOfAxes) {
 
 TEST_F(Hdf5, ArraysKeepTheirAxes) {
   add("cube", H5T_STD_U16BE, {2, 1, 3});
-  const io::nd_array cube = io::read_hdf5(path("a.h5:/cube"));
-  EXPECT_THAT(cube.shape, ElementsAre(2, 1, 3));
-  EXPECT_EQ(cube.type, dtype::uint16);
-  io::output_file file(path("a.h5:/copy"));
-  io::write_hdf5(file, cube.type, cube.shape, cube.elements.get());
-  file.commit();
+  const any_array cube = load_array(path("a.h5:/cube"));
+  EXPECT_EQ(cube.shape(), (dims{2, 1, 3}));
+  EXPECT_EQ(cube.type(), dtype::uint16);
+  save_array(path("a.h5:/copy"), cube);
   EXPECT_THAT(stored("copy"), ElementsAre(0, 1, 2, 3, 4, 5));
   EXPECT_THAT(complaint("a.h5:/copy"), HasSubstr("3-d array of 2 x 1 x 3"));
 }
@@ -115,9 +115,9 @@ TEST_F(Hdf5, AFileThatAnotherProgramWritesIsLeftAlone) {
 
   // A program that takes no locks is noticed before the rename.
   io::output_file file(path("a.h5:/new"));
-  const std::vector<index_t> shape = {1};
+
   const float element = 7;
-  io::write_hdf5(file, dtype::float32, shape, &element);
+  io::create_hdf5(file, {dtype::float32, {1}}, {}).write(&element, sizeof element);
   save("a.h5", "theirs");
   EXPECT_THAT(refusal([&] { file.commit(); }), HasSubstr("another program has changed this file"));
   EXPECT_EQ(content("a.h5"), "theirs");

@@ -4,7 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "host/io/formats/npy.hpp"
+#include <tessera/array/file.hpp>
+
 #include "tests/io/scratch.hpp"
 #include "tests/support/environment.hpp"
 
@@ -53,13 +54,13 @@ void check_npy(const std::filesystem::path& file, const json& expected) {
     EXPECT_THAT(refusal([&] { read_table(file); }), HasSubstr(expected["refuse"].get<std::string>()));
     return;
   }
-  const io::nd_array array = io::read_npy(std::make_shared<io::input_stream>(file));
-  ASSERT_EQ(array.shape, expected["shape"].get<std::vector<index_t>>());
-  EXPECT_EQ(flat(matrix(array.elements, array.type, expected["values"].size(), 1)),
+  const any_array array = load_array(file);
+  ASSERT_EQ(array.shape(), dims(expected["shape"].get<std::vector<index_t>>()));
+  EXPECT_EQ(flat(matrix({array.raw().owner, array.raw().data}, array.type(), expected["values"].size(), 1)),
             expected["values"].get<std::vector<double>>());
   if (expected["columns"].is_null())
     EXPECT_THAT(refusal([&] { read_table(file); }),
-                HasSubstr(std::to_string(array.shape.size()) + "-d array"));
+                HasSubstr(std::to_string(array.shape().size()) + "-d array"));
   else
     EXPECT_EQ(read_table(file).values.columns(), expected["columns"].get<index_t>());
 }

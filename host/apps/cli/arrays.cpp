@@ -3,38 +3,34 @@
 #include "host/apps/cli/launch.hpp"
 #include "host/apps/cli/options.hpp"
 #include "host/apps/cli/outputs.hpp"
-#include "host/array/file/file.hpp"
-#include "host/array/file/file_store.hpp"
-#include "host/io/formats/image/image.hpp"
-#include "host/io/formats/text/scanner.hpp"
+#include "host/apps/cli/terminal.hpp"
 
 namespace tessera::cli {
 
 void declare_array_files(arguments& args, array_files& files) {
-  args.text({"INPUT", "FILE", "An NPY, PNG or JPEG file, or file.h5:/name", true}, files.input);
-  args.text({"OUTPUT", "FILE", "The .npy or .png file to write, or file.h5:/name", true}, files.output);
+  args.text({"INPUT", "FILE", "An array or an image, such as x.npy, x.jpg or file.h5:/name", true},
+            files.input);
+  args.text({"OUTPUT", "FILE", "The file to write, such as y.npy, y.png or file.h5:/name", true},
+            files.output);
   declare_execution(args, files.how);
 }
 
 void declare_dims(arguments& args, const option_spec& spec, dims& values) {
   args.option(spec, [&values](const std::string& list) {
-    for (const io::cell& item : io::scanner::split(list, ','))
-      values.push_back(parse_number<index_t>(item.unescaped(), 0));
+    for (const std::string& item : split_list(list)) values.push_back(parse_number<index_t>(item, 0));
   });
 }
 
 void transform_file(const array_files& files,
-                    const std::function<detail::blocks(const detail::blocks&, bool)>& change) {
+                    const std::function<any_file_array(const any_file_array&)>& change) {
   const execution how = take_place(files.how);
-  array_writer_for(files.output);  // refuses a wrong extension before the work
+  stored_type(files.output, dtype::uint8);  // This refuses a wrong name before the work.
   outputs results({files.output}, {&files.input, 1});
-  const auto file = std::make_shared<io::input_stream>(files.input);
-  const detail::blocks input = detail::open_blocks(file, how);
+  const any_file_array input(files.input, how);
   try {
-    const detail::blocks changed = change(input, io::is_image(file->head(signature_bytes)));
-    detail::write_blocks(results.open(files.output), changed);
+    save_array(results, files.output, change(input));
   } catch (const input_error& problem) {
-    file->refuse(problem.what());
+    throw file_error(place_of({.file = files.input}), problem.text(as_flag));
   }
   results.commit();
 }

@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include <tessera/array/blocks.hpp>
+#include <tessera/array/file_array.hpp>
 
 #include "host/apps/cli/arguments.hpp"
 
@@ -15,15 +15,14 @@ struct array_files {
   execution how;
 };
 
-/// INPUT, OUTPUT, --device, --threads, --memory and --scratch.
+/// Declares INPUT, OUTPUT, --device, --threads, --memory and --scratch.
 void declare_array_files(arguments& args, array_files& files);
 
-/// An option such as "--axes 2,0,1".
+/// Declares an option such as "--axes 2,0,1".
 void declare_dims(arguments& args, const option_spec& spec, dims& values);
 
-/// Writes `change(input, whether it is a PNG or JPEG)` block by block. An `input_error` gets the input's name
-/// in front.
+/// Writes `change(input)` block by block. An `input_error` gets the input's name in front.
 void transform_file(const array_files& files,
-                    const std::function<detail::blocks(const detail::blocks&, bool)>& change);
+                    const std::function<any_file_array(const any_file_array&)>& change);
 
 }  // namespace tessera::cli

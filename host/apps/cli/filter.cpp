@@ -1,6 +1,6 @@
 #include <algorithm>
+#include <array>
 #include <limits>
-#include <map>
 #include <memory>
 #include <optional>
 
@@ -9,13 +9,10 @@
 #include "host/apps/cli/arrays.hpp"
 #include "host/apps/cli/commands.hpp"
 #include "host/apps/cli/terminal.hpp"
-#include "host/array/filters/halo.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::cli {
 namespace {
-
-using detail::window_statistic;
 
 struct filter_settings {
   array_files files;
@@ -29,22 +26,28 @@ struct filter_settings {
   bool has_halo = true;
 };
 
-detail::filter_kind chosen_filter(const filter_settings& given) {
-  if (given.kind == "gaussian") {
-    if (!given.sigma || given.disk || given.box)
-      throw usage_error("gaussian takes --sigma, and no --disk or --box");
-    return detail::gaussian_blur{*given.sigma};
-  }
-  const std::map<std::string, window_statistic> statistics = {{"median", window_statistic::median},
-                                                              {"mean", window_statistic::mean},
-                                                              {"min", window_statistic::minimum},
-                                                              {"max", window_statistic::maximum}};
-  if (!statistics.contains(given.kind))
+void check_settings(const filter_settings& given) {
+  constexpr std::array kinds = {"median", "mean", "min", "max", "gaussian"};
+  if (!std::ranges::contains(kinds, given.kind))
     throw usage_error(
         formatted("the filter is '{}', but must be median, mean, min, max or gaussian", given.kind));
-  if (given.sigma || given.disk.has_value() == given.box.has_value())
+  if (given.kind == "gaussian" && (!given.sigma || given.disk || given.box))
+    throw usage_error("gaussian takes --sigma, and no --disk or --box");
+  if (given.kind != "gaussian" && (given.sigma || given.disk.has_value() == given.box.has_value()))
     throw usage_error(formatted("{} takes either --disk or --box, and no --sigma", given.kind));
-  return detail::window_filter{statistics.at(given.kind), given.disk ? *given.disk : *given.box};
+  if (given.has_fill && given.options.border != border::constant)
+    throw usage_error("--fill needs --border constant");
+  if (!given.has_halo && given.chunks.empty()) throw usage_error("--no-halo needs --chunks");
+}
+
+template <class Image>
+Image filtered(const Image& image, const filter_settings& given, const filter_options& options) {
+  if (given.sigma) return gaussian_filter(image, *given.sigma, options);
+  const footprint window = given.disk ? *given.disk : *given.box;
+  if (given.kind == "median") return median_filter(image, window, options);
+  if (given.kind == "mean") return mean_filter(image, window, options);
+  return given.kind == "min" ? minimum_filter(image, window, options)
+                             : maximum_filter(image, window, options);
 }
 
 /// SciPy filters along every axis, and a colour image has its channels last. Empty if nothing was assumed.
@@ -53,36 +56,28 @@ std::string note_on_axes(const dims& shape) {
   if (rank <= 2) return {};
   return formatted(
       "the shape is {}, and each plane of the last two axes was filtered on its own; --axes {},{} says so, "
-      "and "
-      "--axes {},{} is for colours in the last axis",
+      "and --axes {},{} is for colours in the last axis",
       to_string(shape), rank - 2, rank - 1, rank - 3, rank - 2);
 }
 
 void run_filter(const filter_settings& given) {
-  const detail::filter_kind filter = chosen_filter(given);
-  if (given.has_fill && given.options.border != border::constant)
-    throw usage_error("--fill needs --border constant");
-  if (!given.has_halo && given.chunks.empty()) throw usage_error("--no-halo needs --chunks");
-
+  check_settings(given);
   std::string note;
-  transform_file(given.files, [&](const detail::blocks& input, bool is_image) {
+  transform_file(given.files, [&](const any_file_array& input) {
     filter_options options = given.options;
-    if (options.axes.empty() && is_image) options.axes = {0, 1};
-    if (options.axes.empty()) note = note_on_axes(input.shape);
-    options.axes = detail::halo_of(input.shape, filter, options).axes;
-    const chunk_options cuts = {options.axes, {0}};
-    if (!given.chunks.empty())  // checks the lengths
-      detail::chunk({.shape = input.shape, .strides = input.shape, .split = 0}, given.chunks, cuts);
-    // With a halo, chunks change nothing.
-    if (given.has_halo) return detail::apply_filter(input, input.type, filter, options);
-
-    // Chunks are cut from whole planes.
-    const detail::halo_plan whole_planes = {options.axes, input.shape.select(options.axes)};
-    const auto filter_chunks = [&filter, &given, options, cuts](const any_array& planes, const dims&) {
-      const detail::chunking chunks = detail::chunk(planes.with_split(0).raw(), given.chunks, cuts);
-      return any_array(detail::apply_filter(chunks, planes.type(), filter, options), planes.type());
-    };
-    return detail::map_blocks(input, input.type, whole_planes, filter_chunks);
+    if (options.axes.empty() && input.is_image()) options.axes = {0, 1};
+    if (const int rank = input.shape().size(); options.axes.empty()) {
+      note = note_on_axes(input.shape());
+      options.axes = dims::counting(std::max(rank - 2, 0), rank);
+    }
+    return visit(input.type(), [&]<class T>(T) -> any_file_array {
+      const file_array<T> seamless = filtered(input.as<T>(), given, options);
+      if (given.chunks.empty()) return seamless;
+      const file_array<T> in_chunks = map_chunked(
+          input.as<T>(), given.chunks, options.axes,
+          [&given, options](const chunked<T>& chunks) { return filtered(chunks, given, options); });
+      return given.has_halo ? seamless : in_chunks;  // With a halo, valid chunks change nothing.
+    });
   });
   if (!note.empty()) report(formatted("{}: {}", given.files.input, note));
 }

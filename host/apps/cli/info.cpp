@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <memory>
 #include <print>
 
@@ -5,8 +6,6 @@
 #include "host/apps/cli/options.hpp"
 #include "host/apps/cli/points.hpp"
 #include "host/apps/cli/terminal.hpp"
-#include "host/io/formats/nd_array.hpp"
-#include "host/io/table/columns.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::cli {
@@ -18,7 +17,9 @@ struct info_settings {
   execution how;
 };
 
-void print_fact(std::string_view name, std::string_view value) {
+void print_fact(std::string_view name, std::string_view text) {
+  std::string value(text);
+  std::ranges::replace_if(value, [](unsigned char c) { return c < ' '; }, '?');
   std::println("{:<11}{}", formatted("{}:", name), value);
 }
 
@@ -34,7 +35,7 @@ void describe_machine() {
                                 gpu.memory_bytes >> 20));
 }
 
-/// In the form that --columns takes, such as "0-3,5".
+/// The ranges have the form that --columns takes, such as "0-3,5".
 std::string format_ranges(std::span<const index_t> columns) {
   std::vector<std::string> ranges;
   for (std::size_t first = 0, last = 0; first < columns.size(); first = ++last) {
@@ -63,14 +64,15 @@ void describe_files(const file_source& source) {
   if (files.size() > 1) print_fact("files", std::to_string(files.size()));
   const column_choice& columns = contents.columns;
   print_fact("format", contents.format);
-  print_fact("shape", io::describe_shape(shape));
+  print_fact("shape", join_text(shape, " x "));
   print_fact("type", to_string(source.shape().type));
   if (contents.dialect) describe_dialect(*contents.dialect);
   print_fact("rows", std::to_string(source.file_rows()));
   print_fact("columns", formatted("{} ({})", columns.used.size(), format_ranges(columns.used)));
   if (!columns.names.empty()) {
     std::vector<std::string> names(columns.used.size());
-    for (std::size_t i = 0; i < names.size(); ++i) names[i] = io::quote(columns.names[columns.used[i]]);
+    for (std::size_t i = 0; i < names.size(); ++i)
+      names[i] = formatted("'{}'", columns.names[columns.used[i]]);
     print_fact("names", join_text(names, ", "));
   }
   if (files.size() > 1)

@@ -5,7 +5,6 @@
 #include <cmath>
 #include <filesystem>
 
-#include "host/io/formats/text/scanner.hpp"
 #include "host/runtime/format.hpp"
 #include "host/runtime/resolve.hpp"
 
@@ -45,10 +44,7 @@ std::string lower_case(std::string text) {
 void declare_reading(arguments& args, read_options& reading) {
   args.option(
       {"--columns", "LIST", "Names, or numbers from 0, such as age,3,5-8 (default: those of numbers)"},
-      [&](const std::string& list) {
-        for (const io::cell& item : io::scanner::split(list, ','))
-          reading.columns.push_back(item.unescaped());
-      });
+      [&](const std::string& list) { reading.columns.append_range(split_list(list)); });
   args.flag("--drop-missing", "Leave out rows with a missing cell or NaN, and zero rows under cosine",
             [&] { reading.drop_missing = true; });
   args.option(

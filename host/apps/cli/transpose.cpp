@@ -13,8 +13,10 @@ action transpose_command(arguments& args) {
                {"--axes", "LIST", "The input's axes in their new order, such as 2,0,1 (default: reversed)"},
                *order);
   return [files, order] {
-    transform_file(*files,
-                   [&](const detail::blocks& input, bool) { return detail::transpose(input, *order); });
+    transform_file(*files, [&](const any_file_array& input) {
+      return visit(input.type(),
+                   [&]<class T>(T) -> any_file_array { return input.as<T>().transpose(*order); });
+    });
   };
 }
 

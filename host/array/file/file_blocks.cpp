@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <future>
-#include <numeric>
 #include <optional>
 
 #include "host/array/checks.hpp"
@@ -92,17 +91,6 @@ any_array part_of(const any_array& values, const box& part) {
 block_cost transfer_cost(const dims& block, const dims& shape, dtype type) {
   const auto runs = static_cast<double>(block.first(run_axis(block, shape)).product());
   return {bytes_in(block, type), bytes_in(block, type) + runs * seek_toll};
-}
-
-void for_each_run(const box& part, const dims& shape,
-                  const std::function<void(index_t, index_t, index_t)>& move) {
-  const dims strides = row_major_strides(shape);
-  const auto offset_of = [&](const dims& at) {
-    return std::inner_product(at.begin(), at.end(), strides.begin(), index_t{0});
-  };
-  const index_t count = part.shape.from(run_axis(part.shape, shape)).product();
-  for (index_t done = 0; done < part.shape.product(); done += count)
-    move(done, offset_of(part.first) + offset_of(unravel(done, part.shape)), count);
 }
 
 void stream_blocks(const blocks& values, const block_consumer& consumer) {

@@ -46,11 +46,6 @@ any_array part_of(const any_array& values, const box& part);
 /// The cost of a buffer for `block`, and of moving it to or from a row-major file of `shape`.
 block_cost transfer_cost(const dims& block, const dims& shape, dtype type);
 
-/// Calls `move(offset in the block, offset in the array, count)` for each stretch of `part` that is
-/// contiguous in a row-major array of `shape`. All three count elements.
-void for_each_run(const box& part, const dims& shape,
-                  const std::function<void(index_t, index_t, index_t)>& move);
-
 struct block_consumer {
   /// What it adds to the cost of a block.
   block_pricing cost;

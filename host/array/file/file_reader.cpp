@@ -1,74 +1,92 @@
-// A file as a source of blocks.
-#include <algorithm>
+// Opens a file of any format as an array in memory, or as a source of blocks.
+#include <tessera/array/file.hpp>
 
-#include "host/array/checks.hpp"
-#include "host/array/file/file.hpp"
 #include "host/array/file/file_blocks.hpp"
-#include "host/array/file/file_store.hpp"
-#include "host/io/formats/hdf5/hdf5.hpp"
-#include "host/io/formats/npy.hpp"
+#include "host/io/formats/formats.hpp"
+#include "host/runtime/float_mode.hpp"
+#include "host/runtime/format.hpp"
 #include "host/runtime/free_memory.hpp"
 #include "host/runtime/resolve.hpp"
 
-namespace tessera::detail {
+namespace tessera {
+
+namespace detail {
+
 namespace {
 
-using shared_stream = std::shared_ptr<io::input_stream>;
+std::shared_ptr<io::array_reader> open_array(const io::input& source, const io::open_request& request) {
+  const default_float_mode mode;
+  table about = {.path = source.path};
+  std::shared_ptr<io::array_reader> reader = source.format.open(source, request, about).reader;
+  // An array has no place for a note, and nothing may be left out or assumed in silence.
+  if (!about.notes.empty())
+    throw file_error(
+        io::in_file(source.path),
+        formatted("only a plain text of numbers is read as an array, so convert this table first ({})",
+                  about.notes.front()));
+  if (const std::size_t axes = reader->shape().extents.size(); axes > max_rank)
+    throw file_error(io::in_file(source.path),
+                     formatted("it has {} axes, but an array has at most {}", axes, max_rank));
+  return reader;
+}
 
-/// `read` fills dense host memory with a part of a row-major array.
-blocks stored_blocks(dtype type, const dims& shape, const execution& how,
-                     const std::function<void(const box&, std::byte*)>& read) {
+/// The elements are copied only if the reader does not have them as they are needed.
+any_array read_whole(io::array_reader& reader) {
+  const dtype type = reader.shape().type;
+  const index_t size = size_of(type);
+  const dims shape(reader.shape().extents);
+  const std::shared_ptr<void> elements = reader.in_place(/*may_map=*/true);
+  strided raw = elements ? wrap(elements.get(), size, size, shape, {}, {})
+                         : allocate(size, shape, default_split(shape), {.device = device::cpu()});
+  if (elements)
+    raw.owner = elements;
+  else
+    reader.read({}, raw.data);
+  return {raw, type};
+}
+
+blocks stored_blocks(const std::shared_ptr<io::array_reader>& reader, const execution& how) {
+  if (const auto stored = reader->transposed()) return transpose(stored_blocks(stored, how), {});
+  const dtype type = reader->shape().type;
+  const dims shape(reader->shape().extents);
   const auto fetch = [=](const box& part) -> pending_block {
     const strided host = allocate(size_of(type), part.shape, default_split(shape), {.device = device::cpu()});
-    read(part, host.data);
+    reader->read({part.first, part.shape}, host.data);
     return [=] { return any_array(transfer(host, how), type); };
   };
   return make_blocks(type, shape, how,
                      {fetch, [=](const dims& block) { return transfer_cost(block, shape, type); }});
 }
 
-blocks npy_blocks(const shared_stream& file, const execution& how) {
-  io::array_layout layout = io::read_npy_layout(*file);
-  const auto space = std::make_shared<spill_space>(
-      spill_space{.budget = memory_budget(device::cpu(), how.memory) / 8, .scratch = how.scratch});
-  io::read_elements(file, layout, space, 1);  // refuses a file of another size than its header says
-  if (layout.fortran_order) std::ranges::reverse(layout.shape);
-  const dims shape = array_dims(*file, layout.shape);
-  const index_t size = size_of(layout.type);
-  const blocks stored = stored_blocks(layout.type, shape, how, [=](const box& part, std::byte* to) {
-    for_each_run(part, shape, [&](index_t in_block, index_t in_file, index_t count) {
-      file->read_unchecked(layout.offset + in_file * size, to + in_block * size, count * size);
-    });
-    file->check_unchanged();
-    if (layout.byte_order != std::endian::native) io::copy_swapped(to, to, part.shape.product(), size);
-  });
-  return layout.fortran_order ? transpose(stored, {}) : stored;
-}
-
-blocks hdf5_blocks(const shared_stream& file, const execution& how) {
-  const io::box_reader dataset = io::open_hdf5_boxes(file, memory_budget(device::cpu(), how.memory) / 2);
-  return stored_blocks(dataset.shape.type, array_dims(*file, dataset.shape.extents), how,
-                       [=](const box& part, std::byte* to) { dataset.read(part.first, part.shape, to); });
-}
-
-blocks held_blocks(const any_array& host, const execution& how) {
+/// An image has been decoded whole, so its blocks are views that cost nothing.
+blocks image_blocks(const any_array& host, const execution& how) {
   const auto fetch = [=](const box& part) -> pending_block {
     return [=] { return part_of(host, part).to(how); };
   };
-  return make_blocks(host.type(), host.shape(), how, {fetch, [](const dims&) { return block_cost{}; }});
+  blocks image =
+      make_blocks(host.type(), host.shape(), how, {fetch, [](const dims&) { return block_cost{}; }});
+  image.is_image = true;
+  return image;
 }
 
 }  // namespace
 
-blocks open_blocks(const shared_stream& file, const execution& how) {
-  const execution resolved = resolve(how, nullptr);
-  if (io::holds_hdf5(*file)) return hdf5_blocks(file, resolved);
-  if (!io::is_npy(file->head(signature_bytes))) return held_blocks(read_array(file), resolved);
-  return npy_blocks(file, resolved);
-}
-
 blocks open_blocks(const std::filesystem::path& path, const execution& how) {
-  return open_blocks(std::make_shared<io::input_stream>(path), how);
+  const io::input source = io::identify(path);
+  const execution resolved = resolve(how, nullptr);
+  const index_t budget = memory_budget(device::cpu(), how.memory);
+  const auto space = std::make_shared<spill_space>(spill_space{.budget = budget / 8, .scratch = how.scratch});
+  // One thread reads the next block while the others compute.
+  const auto reader = open_array(
+      source, {.options = {.keep_ids = true, .threads = 1}, .space = space, .chunk_memory = budget / 2});
+  return source.format.holds == io::content::image ? image_blocks(read_whole(*reader), resolved)
+                                                   : stored_blocks(reader, resolved);
 }
 
-}  // namespace tessera::detail
+}  // namespace detail
+
+any_array load_array(const std::filesystem::path& path) {
+  return detail::read_whole(*detail::open_array(io::identify(path), {.options = {.keep_ids = true}}));
+}
+
+}  // namespace tessera

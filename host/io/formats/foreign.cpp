@@ -16,7 +16,7 @@ using namespace std::string_view_literals;
 constexpr index_t telling_bytes = 4096;
 constexpr const char* what_is_read =
     "it reads delimited text, NPY, HDF5, fvecs, bvecs, ivecs, fbin, u8bin, i8bin, IDX and SequenceFiles, "
-    "plain or gzipped";
+    "plain or gzipped, and PNG and JPEG as arrays";
 
 struct magic {
   std::string_view format;
@@ -62,8 +62,7 @@ constexpr auto binary_magics = std::to_array<magic>({
     {"a TIFF image", "MM\0*"sv},
     {"a TIFF image", "II+\0"sv},
     {"a TIFF image", "MM\0+"sv},
-    {"a PNG image", "\x89PNG"},
-    {"a JPEG image", "\xff\xd8\xff"},
+
     {"a Python pickle", "\x80\2"},
     {"a Python pickle", "\x80\3"},
     {"a Python pickle", "\x80\4\x95"},
@@ -85,7 +84,7 @@ constexpr auto text_magics = std::to_array<magic>({
 
 [[noreturn]] void refuse_as(const input_stream& file, std::string_view format,
                             const message& advice = what_is_read) {
-  file.refuse(formatted("this is {}, which tessera does not read as a table; ", format) + advice);
+  file.refuse(formatted("this is {}, which tessera does not read; ", format) + advice);
 }
 
 index_t control_bytes(std::string_view bytes) {

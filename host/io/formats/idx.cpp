@@ -1,9 +1,11 @@
-#include "host/io/formats/idx.hpp"
-
+// IDX, the format of MNIST, holds two zero bytes, a type, the number of axes, the extents and the elements.
+// All are big-endian.
 #include <algorithm>
 #include <array>
 
 #include <tessera/buffer.hpp>
+
+#include "host/io/formats/elements.hpp"
 
 namespace tessera::io {
 namespace {
@@ -34,7 +36,8 @@ void write_big_endian(output_file& file, const void* elements, index_t count, st
 
 }  // namespace
 
-bool is_idx(std::string_view bytes) {
+bool is_idx(input_stream& file) {
+  const std::string_view bytes = file.head(field);
   return bytes.size() >= field && bytes[0] == 0 && bytes[1] == 0 &&
          std::ranges::count(idx_types, bytes[2], &idx_type::code) > 0;
 }
@@ -44,30 +47,27 @@ dtype idx_stored_type(dtype given) {
   return given == dtype::float16 || given == dtype::bfloat16 ? dtype::float32 : dtype::int32;
 }
 
-std::unique_ptr<row_reader> read_idx(const std::shared_ptr<input_stream>& file,
-                                     const std::shared_ptr<spill_space>& space, int threads) {
-  const std::string start(file->head(field));
-  if (!is_idx(start)) file->refuse("byte 0: the IDX signature is missing");
+opened_array open_idx(const input& source, const open_request& request, table& /*about*/) {
+  input_stream& file = *source.file;
+  if (!is_idx(file)) file.refuse("byte 0: the IDX signature is missing");
+  const std::string start(file.head(field));
   std::vector<std::uint32_t> extents(static_cast<unsigned char>(start[3]));
   const auto header = static_cast<index_t>(field * (1 + extents.size()));
-  copy_swapped(extents.data(), file->header(header).data() + field, std::ssize(extents), field);
+  copy_swapped(extents.data(), file.header(header).data() + field, std::ssize(extents), field);
 
-  const array_layout layout = {.offset = header,
-                               .type = std::ranges::find(idx_types, start[2], &idx_type::code)->type,
-                               .shape = {extents.begin(), extents.end()},
-                               .byte_order = std::endian::big};
-  return read_elements(file, layout, space, threads);
+  const dtype type = std::ranges::find(idx_types, start[2], &idx_type::code)->type;
+  return read_elements(source.file, {header, {type, {extents.begin(), extents.end()}}, std::endian::big},
+                       request);
 }
 
-std::unique_ptr<row_writer> create_idx(output_file& file, const array_shape& shape,
-                                       const write_options& /*options*/) {
+array_writer create_idx(output_file& file, const array_shape& shape, const write_options& /*options*/) {
   const char code = std::ranges::find(idx_types, shape.type, &idx_type::type)->code;
   std::vector<std::int32_t> header = {code << 8 | static_cast<int>(shape.extents.size())};
   for (const index_t extent : shape.extents) header.push_back(extent_field(file, extent));
   write_big_endian(file, header.data(), std::ssize(header), field);
-  return write_each([&file](matrix_view rows) {
-    write_big_endian(file, rows.data(), rows.rows() * rows.columns(), size_of(rows.type()));
-  });
+  return {[&file, size = static_cast<index_t>(size_of(shape.type))](const void* elements, index_t bytes) {
+    write_big_endian(file, elements, bytes / size, size);
+  }};
 }
 
 }  // namespace tessera::io

@@ -1,12 +1,10 @@
-#include "host/io/formats/npy.hpp"
-
+// NumPy's .npy, versions 1 to 3. Booleans are read as uint8.
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cstring>
-#include <functional>
-#include <numeric>
 
+#include "host/io/formats/elements.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::io {
@@ -50,7 +48,7 @@ class header_parser {
       expect(":");
       if (key == "descr") element_type(layout);
       if (key == "fortran_order") layout.fortran_order = boolean();
-      if (key == "shape") layout.shape = tuple();
+      if (key == "shape") layout.shape.extents = tuple();
       accept(",");
     }
     if (!missing.empty()) damaged(missing.front());
@@ -112,7 +110,7 @@ class header_parser {
     code.remove_prefix(std::min(code.find_first_not_of("<>|="), code.size()));
     const auto found = std::ranges::find(type_codes, code, &type_code::code);
     if (found != type_codes.end()) {
-      layout.type = found->type;
+      layout.shape.type = found->type;
       return;
     }
     switch (code.empty() ? '\0' : code.front()) {
@@ -138,10 +136,11 @@ class header_parser {
 
 }  // namespace
 
-bool is_npy(std::string_view bytes) { return bytes.starts_with(npy_signature); }
+bool is_npy(input_stream& file) { return file.head(version_at) == npy_signature; }
 
-array_layout read_npy_layout(input_stream& file) {
-  if (!is_npy(file.head(version_at))) file.refuse("byte 0: the NPY signature is missing");
+opened_array open_npy(const input& source, const open_request& request, table& /*about*/) {
+  input_stream& file = *source.file;
+  if (!is_npy(file)) file.refuse("byte 0: the NPY signature is missing");
   const int version = static_cast<unsigned char>(file.header(length_at)[version_at]);
   if (version < 1 || version > 3) file.refuse(formatted("NPY version {}: only 1 to 3 are read", version));
 
@@ -153,45 +152,19 @@ array_layout read_npy_layout(input_stream& file) {
 
   array_layout layout{.offset = text_at + length};
   header_parser(file, file.header(layout.offset), text_at).parse_into(layout);
-  return layout;
+  return read_elements(source.file, layout, request);
 }
 
-std::unique_ptr<row_reader> open_npy(const std::shared_ptr<input_stream>& file,
-                                     const std::shared_ptr<spill_space>& space, int threads) {
-  return read_elements(file, read_npy_layout(*file), space, threads);
-}
-
-nd_array read_npy(const std::shared_ptr<input_stream>& file, int threads) {
-  return load_array(*open_npy(file, std::make_shared<spill_space>(), threads));
-}
-
-void write_npy_header(output_file& file, dtype type, std::span<const index_t> shape) {
-  const auto found = std::ranges::find(type_codes, type, &type_code::type);
-  if (found == type_codes.end()) file.refuse(formatted("NPY has no {}; use float32", to_string(type)));
+array_writer create_npy(output_file& file, const array_shape& shape, const write_options& /*options*/) {
   std::string text = formatted("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
-                               size_of(type) == 1 ? '|' : '<', found->code, join_text(shape, ", "),
-                               shape.size() == 1 ? "," : "");
+                               size_of(shape.type) == 1 ? '|' : '<',
+                               std::ranges::find(type_codes, shape.type, &type_code::type)->code,
+                               join_text(shape.extents, ", "), shape.extents.size() == 1 ? "," : "");
   constexpr std::size_t alignment = 64;
   text.append(alignment - 1 - (length_at + 2 + text.size()) % alignment, ' ').push_back('\n');
-
-  const std::array<std::uint16_t, 2> version_and_length = {1, static_cast<std::uint16_t>(text.size())};
-  file.write(npy_signature);
-  file.write(version_and_length.data(), sizeof version_and_length);
-  file.write(text);
+  const std::string version_and_length = {1, 0, static_cast<char>(text.size()),
+                                          static_cast<char>(text.size() >> 8)};
+  return write_elements(file, std::string(npy_signature) + version_and_length + text);
 }
-
-void write_npy(output_file& file, dtype type, std::span<const index_t> shape, const void* elements) {
-  write_npy_header(file, type, shape);
-  file.write(elements,
-             std::accumulate(shape.begin(), shape.end(), size_of(type), std::multiplies<std::size_t>()));
-}
-
-std::unique_ptr<row_writer> create_npy(output_file& file, const array_shape& shape,
-                                       const write_options& /*options*/) {
-  write_npy_header(file, shape.type, shape.extents);
-  return write_elements(file);
-}
-
-dtype npy_stored_type(dtype given) { return given == dtype::bfloat16 ? dtype::float32 : given; }
 
 }  // namespace tessera::io

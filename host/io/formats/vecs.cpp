@@ -1,11 +1,11 @@
-#include "host/io/formats/vecs.hpp"
-
+// In fvecs, bvecs and ivecs, each row is its length as a little-endian int32, then its elements.
 #include <algorithm>
 #include <array>
 #include <cstring>
 
 #include <tessera/buffer.hpp>
 
+#include "host/io/formats/elements.hpp"
 #include "host/runtime/format.hpp"
 #include "host/runtime/resolve.hpp"
 #include "host/runtime/workers.hpp"
@@ -36,16 +36,6 @@ class vecs_reader final : public row_reader {
         record_(prefix + this->shape().row_bytes()),
         threads_(threads) {}
 
-  void read(index_t first, index_t count, void* to) override {
-    run_workers(threads_for(count, threads_), count, 4 * rows_per_piece(record_), [&](work_share& work) {
-      while (const auto part = work.claim())
-        for_each_row(first + part.begin, part.end - part.begin, [&](index_t row, const char* elements) {
-          std::memcpy(static_cast<char*>(to) + (row - first) * (record_ - prefix), elements,
-                      record_ - prefix);
-        });
-    });
-  }
-
   void close() override { file_->close(); }
 
   /// A row of another dimension explains a length that is wrong, so one is looked for first.
@@ -64,6 +54,16 @@ class vecs_reader final : public row_reader {
   }
 
  private:
+  void decode_rows(index_t first, index_t count, void* to) override {
+    parallel_for(threads_for(count, threads_), count, 4 * rows_per_piece(record_),
+                 [&](index_t begin, index_t end) {
+                   for_each_row(first + begin, end - begin, [&](index_t row, const char* elements) {
+                     std::memcpy(static_cast<char*>(to) + (row - first) * (record_ - prefix), elements,
+                                 record_ - prefix);
+                   });
+                 });
+  }
+
   template <class F>
   void for_each_row(index_t first, index_t count, F take) const {
     const index_t columns = shape().columns();
@@ -87,28 +87,28 @@ class vecs_reader final : public row_reader {
 
 }  // namespace
 
-std::unique_ptr<row_reader> read_vecs(const std::shared_ptr<input_stream>& file, dtype type,
-                                      const std::shared_ptr<spill_space>& space, int threads) {
+opened_array open_vecs(const input& source, const open_request& request, table& /*about*/) {
+  const std::shared_ptr<input_stream>& file = source.file;
+  const dtype type = source.format.only_type();
   const index_t columns = dimension_at(file->header(prefix).data());
   if (columns <= 0) file->refuse(formatted("row 0: the dimension is {}", columns));
   const index_t record = prefix + columns * static_cast<index_t>(size_of(type));
   file->check_inflates_to(record, formatted("row 0 has {} {}", columns, to_string(type)));
-  file->spool(space, [&](std::string_view next, index_t offset) {
+  file->spool(request.space, [&](std::string_view next, index_t offset) {
     for (index_t row = (offset + record - 1) / record; row * record + prefix <= offset + std::ssize(next);
          ++row)
       check_dimension(*file, row, record, &next[row * record - offset], columns);
   });
   const index_t rows = file->size() / record;
-  auto reader =
-      std::make_unique<vecs_reader>(file, array_shape{type, {rows, columns}}, resolve_threads(threads));
+  auto reader = std::make_unique<vecs_reader>(file, array_shape{type, {rows, columns}},
+                                              resolve_threads(request.options.threads));
   reader->check_length();
-  return reader;
+  return {std::move(reader)};
 }
 
-std::unique_ptr<row_writer> create_vecs(output_file& file, const array_shape& shape,
-                                        const write_options& /*options*/) {
-  return write_each([&file, dimension = extent_field(file, shape.columns()),
-                     record = prefix + shape.row_bytes()](matrix_view rows) {
+array_writer create_vecs(output_file& file, const array_shape& shape, const write_options& /*options*/) {
+  return write_rows(shape, [&file, dimension = extent_field(file, shape.columns()),
+                            record = prefix + shape.row_bytes()](matrix_view rows) {
     const index_t step = std::min(rows_per_piece(record) + 1, rows.rows());
     const buffer piece(step * record);
     for (index_t top = 0; top < rows.rows(); top += step) {

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <charconv>
+#include <ranges>
 #include <utility>
 
 #include <tessera/error.hpp>
 
 #include "host/io/file_name.hpp"
+#include "host/io/formats/text/scanner.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::io {
@@ -119,3 +121,7 @@ error_place place_in(const table& file, error_fields fields) {
 }
 
 }  // namespace tessera::io
+
+std::vector<std::string> tessera::split_list(std::string_view list) {
+  return {std::from_range, io::scanner::split(list, ',') | std::views::transform(&io::cell::unescaped)};
+}

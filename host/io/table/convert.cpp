@@ -59,19 +59,18 @@ std::optional<misfit> convert_from(matrix_view from, std::byte* to, dtype type, 
   };
 
   std::atomic<index_t> earliest = count;
-  run_workers(threads, count, 64 * block, [&](work_share& work) {
+  parallel_for(threads, count, 64 * block, [&](index_t begin, index_t end) {
     std::array<wide<From>, block> values;
-    while (const auto chunk = work.claim())
-      for (index_t start = chunk.begin; start < chunk.end; start += block) {
-        const index_t size = std::min(block, chunk.end - start);
-        for (index_t i = 0; i < size; ++i) values[i] = element(start + i);
-        const index_t done =
-            narrow_block<wide<From>>(std::span(values).first(size), to + start * size_of(type), type);
-        if (done == size) continue;
-        for (index_t seen = earliest; start + done < seen;)
-          earliest.compare_exchange_weak(seen, start + done);
-        return;
-      }
+
+    for (index_t start = begin; start < end; start += block) {
+      const index_t size = std::min(block, end - start);
+      for (index_t i = 0; i < size; ++i) values[i] = element(start + i);
+      const index_t done =
+          narrow_block<wide<From>>(std::span(values).first(size), to + start * size_of(type), type);
+      if (done == size) continue;
+      for (index_t seen = earliest; start + done < seen;) earliest.compare_exchange_weak(seen, start + done);
+      return;
+    }
   });
   const index_t first_misfit = earliest;
   if (first_misfit == count) return std::nullopt;

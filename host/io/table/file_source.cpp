@@ -69,11 +69,11 @@ struct file_source::state {
 
   void open_parts(const std::vector<std::filesystem::path>& paths, const file_source_options& options) {
     const std::vector<std::filesystem::path> files = io::list_parts(paths);
-    const std::vector<io::file_share> shares = io::share_out(files, options.share);
+    const std::vector<io::file_fraction> fractions = io::partition_files(files, options.share);
     read_options reading = options.reading;
     for (std::size_t i = 0; i < files.size(); ++i) {
       const io::table_reader& part =
-          parts.emplace_back(files[i], io::open_request{reading, space, shares[i], options.share});
+          parts.emplace_back(files[i], io::open_request{reading, space, fractions[i], options.share});
       if (part.columns() == 0 && (parts.size() > 1 || i + 1 < files.size())) {
         parts.pop_back();  // a SequenceFile without records has no width to match
         continue;

@@ -34,9 +34,7 @@ std::string natural_key(std::string_view name) {
 
 std::vector<fs::path> parts_in(const fs::path& folder, part_order order) {
   std::error_code problem;
-  for (const char* metadata : {"zarr.json", ".zarray", ".zgroup"})
-    if (fs::exists(folder / metadata, problem))
-      throw file_error(in_file(folder), "this is a Zarr store, which tessera does not read");
+
   std::vector<fs::path> parts;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, problem))
     if (is_part_name(entry.path().filename())) parts.push_back(entry);
@@ -50,7 +48,7 @@ std::vector<fs::path> parts_in(const fs::path& folder, part_order order) {
   return parts;
 }
 
-index_t size_to_share(const fs::path& file) {
+index_t size_to_partition(const fs::path& file) {
   std::error_code problem;
   const std::uintmax_t size = fs::file_size(file_of(file), problem);
   if (problem)
@@ -71,7 +69,9 @@ std::vector<fs::path> list_parts(const std::vector<fs::path>& paths, part_order 
   std::vector<fs::path> files;
   std::error_code absent;
   for (const fs::path& path : paths)
-    std::ranges::copy(fs::is_directory(path, absent) ? parts_in(path, order) : std::vector{path},
+    std::ranges::copy(fs::is_directory(path, absent) && format_of_folder(path) == nullptr
+                          ? parts_in(path, order)
+                          : std::vector{path},
                       std::back_inserter(files));
   return files;
 }
@@ -86,22 +86,23 @@ std::optional<std::string> note_on_order(const std::vector<fs::path>& files) {
       late[0].filename().string(), late[1].filename().string());
 }
 
-std::vector<file_share> share_out(const std::vector<fs::path>& files, const process_share& processes) {
+std::vector<file_fraction> partition_files(const std::vector<fs::path>& files,
+                                           const process_share& processes) {
   if (processes.rank < 0 || processes.rank >= processes.size)
     throw input_error(formatted("there is no rank {} of {} processes", processes.rank, processes.size));
-  std::vector<file_share> shares(files.size());
-  if (processes.size == 1) return shares;
+  std::vector<file_fraction> fractions(files.size());
+  if (processes.size == 1) return fractions;
   if (!processes.gather) throw input_error("several processes need a function that gathers");
 
   index_t total = 0;
-  for (std::size_t i = 0; i < files.size(); ++i) total += shares[i].whole = size_to_share(files[i]);
-  const auto [begin, end] = file_share{processes.rank, processes.rank + 1, processes.size}.of(total);
-  for (index_t before = 0; file_share& share : shares) {
-    share.begin = std::clamp<index_t>(begin - before, 0, share.whole);
-    share.end = std::clamp<index_t>(end - before, 0, share.whole);
-    before += share.whole;
+  for (std::size_t i = 0; i < files.size(); ++i) total += fractions[i].whole = size_to_partition(files[i]);
+  const index_range own = file_fraction{processes.rank, processes.rank + 1, processes.size}.of(total);
+  for (index_t before = 0; file_fraction& fraction : fractions) {
+    fraction.begin = std::clamp<index_t>(own.first - before, 0, fraction.whole);
+    fraction.end = std::clamp<index_t>(own.end() - before, 0, fraction.whole);
+    before += fraction.whole;
   }
-  return shares;
+  return fractions;
 }
 
 }  // namespace tessera::io

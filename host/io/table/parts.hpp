@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "host/io/formats/rows.hpp"
+#include "host/io/formats/formats.hpp"
 
 namespace tessera::io {
 
@@ -24,9 +24,9 @@ std::vector<std::filesystem::path> list_parts(const std::vector<std::filesystem:
 /// A note if a file such as "10.npy" comes right before "2.npy", as a shell's wildcard has them.
 std::optional<std::string> note_on_order(const std::vector<std::filesystem::path>& files);
 
-/// This process's share of each file, such that all get about as many bytes, and consecutive rows.
-std::vector<file_share> share_out(const std::vector<std::filesystem::path>& files,
-                                  const process_share& processes);
+/// This process's fraction of each file. All processes get consecutive rows, and about as many bytes.
+std::vector<file_fraction> partition_files(const std::vector<std::filesystem::path>& files,
+                                           const process_share& processes);
 
 /// The values of all processes, joined in the order of their ranks.
 inline std::vector<double> gather(const process_share& processes, const std::vector<double>& own) {

@@ -8,8 +8,7 @@
 #include <tessera/buffer.hpp>
 #include <tessera/error.hpp>
 
-#include "host/io/formats/formats.hpp"
-#include "host/io/formats/nd_array.hpp"
+#include "host/io/byte_order.hpp"
 #include "host/io/table/columns.hpp"
 #include "host/io/table/convert.hpp"
 #include "host/runtime/float_mode.hpp"
@@ -19,11 +18,34 @@ namespace tessera {
 namespace io {
 namespace {
 
-opened_rows open_rows(const open_request& request, table& result) {
-  const auto file = std::make_shared<input_stream>(result.path);
-  const format& source = format_to_read(*file);
-  result.format = source.name;
-  return source.open(file, request, result);
+/// Without rows, a file's length vouches for no width.
+constexpr index_t widest_without_rows = index_t{1} << 20;
+
+opened_array open_table(const open_request& request, table& result) {
+  const auto refuse = [&](const message& cause) { throw file_error(in_file(result.path), cause); };
+  const input source = identify(result.path);
+  if (source.format.holds == content::image)
+    refuse("this is an image, which is read as an array and not as a table");
+  result.format = source.format.name;
+  opened_array opened = source.format.open(source, request, result);
+  opened.marks_missing &= !request.options.drop_missing;
+  if (opened.chose_columns) return opened;
+
+  const array_shape& shape = opened.reader->shape();
+  const index_t width = shape.columns();
+  if (!opened.first_row) result.shape = shape.extents;
+  if (shape.extents.empty()) refuse("a 0-d array has no rows");
+  if (shape.extents.size() > 2 && source.format.holds == content::array && !request.options.flatten)
+    refuse(formatted("a {}-d array of {}: a table has 1 or 2 axes", shape.extents.size(),
+                     describe_shape(shape.extents)));
+  if (width == 0) refuse(formatted("a {} array has no columns", describe_shape(shape.extents)));
+  if (result.shape.front() == 0 && width > widest_without_rows)
+    refuse(formatted("the header says 0 rows of {} columns", width));
+  result.columns = {.count = width, .used = std::vector<index_t>(width)};
+  std::ranges::iota(result.columns.used, 0);
+  const std::vector<index_t> requested = requested_columns(result, request.options);
+  if (!requested.empty() && requested != result.columns.used) result.columns.used = opened.picked = requested;
+  return opened;
 }
 
 /// How many rows are left out for one cause.
@@ -66,16 +88,16 @@ std::optional<misfit> find_rounded_integer(matrix_view parsed) {
 
 table_reader::table_reader(const std::filesystem::path& path, const open_request& request)
     : description_{.path = path},
-      stored_(open_rows(request, description_)),
+      stored_(open_table(request, description_)),
       type_(request.options.type.value_or(stored_.reader->shape().type)),
       file_rows_(stored_.reader->shape().rows()),
       dropped_(request.space),
       threads_(request.options.threads),
       asked_type_(request.options.type) {
   if (!stored_.first_row) {
-    const auto [begin, end] = request.share.of(file_rows_);
-    stored_.first_row = skipped_rows_ = begin;
-    file_rows_ = end - begin;
+    const index_range own = request.fraction.of(file_rows_);
+    stored_.first_row = skipped_rows_ = own.first;
+    file_rows_ = own.count;
   }
   if (request.options.drop_missing || request.options.drop_zero_rows) find_missing(request.options);
 }
@@ -100,9 +122,25 @@ void table_reader::find_missing(const read_options& options) {
                            option_name{"drop_zero_rows"} + " leaves those out");
 }
 
+void table_reader::read_stored(index_t first_file_row, index_t count, void* to) const {
+  stored_.reader->read_rows(skipped_rows_ + first_file_row, count, to);
+  if (!stored_.marks_missing) return;
+  const array_shape& shape = stored_.reader->shape();
+  visit(shape.type, [&, width = shape.columns()]<class T>(T) {
+    for (index_t row = 0; row < count; ++row)
+      for (const index_t column : description_.columns.used)
+        if (std::isnan(static_cast<double>(static_cast<const T*>(to)[row * width + column])))
+          throw file_error(place_of({.code = errc::missing_value,
+                                     .row = *stored_.first_row + first_file_row + row,
+                                     .column = column,
+                                     .file = description_.path}),
+                           "the value is missing; " + option_name{"drop_missing"} + " leaves out such rows");
+  });
+}
+
 matrix_view table_reader::read_picked(index_t first_file_row, index_t count, void* room) const {
   const array_shape& shape = stored_.reader->shape();
-  stored_.reader->read(skipped_rows_ + first_file_row, count, room);
+  read_stored(first_file_row, count, room);
   if (!stored_.picked.empty())
     visit_word(size_of(shape.type), [&, width = shape.columns()]<class Word>(Word) {
       Word* const elements = static_cast<Word*>(room);
@@ -122,7 +160,7 @@ bool table_reader::is_as_stored() const {
 
 void table_reader::read(index_t first, index_t count, void* to, dtype wanted) {
   if (count == 0) return;
-  if (is_as_stored() && wanted == type_) return stored_.reader->read(skipped_rows_ + first, count, to);
+  if (is_as_stored() && wanted == type_) return read_stored(first, count, to);
 
   const array_shape& shape = stored_.reader->shape();
   const index_t start = dropped_.file_row(first);

@@ -1,6 +1,5 @@
 #pragma once
-#include "host/io/formats/rows.hpp"
-#include "host/io/output_file.hpp"
+#include "host/io/formats/formats.hpp"
 
 namespace tessera::io {
 
@@ -10,18 +9,17 @@ class table_writer {
   /// Exactly `shape.rows` rows must follow, then `finish`. The caller commits the file.
   table_writer(output_file& file, const source_shape& shape, const write_options& options);
 
-  dtype stored_type() const { return type_; }
-
-  /// Throws `input_error` for a value that the stored type cannot hold.
-  void write(matrix_view rows);
-  void finish() { writer_->finish(); }
+  /// Throws `input_error` for a value that the stored type cannot hold. If the rows are those of
+  /// `origin`, the error names the value's place there.
+  void write(matrix_view rows, const file_source* origin = nullptr);
+  void finish() { writer_.finish(); }
 
  private:
   void write_dense(matrix_view rows);
   output_file& file_;
   dtype type_;
   int threads_;
-  std::unique_ptr<row_writer> writer_;
+  array_writer writer_;
   index_t written_ = 0;
 };
 

@@ -19,6 +19,7 @@ struct blocks {
   dtype type;
   dims shape;
   execution how;
+  bool is_image = false;
 };
 
 blocks open_blocks(const std::filesystem::path& path, const execution& how);

@@ -9,6 +9,8 @@
 
 namespace tessera {
 
+class output_files;
+
 /// An array in a file, or a result that will be computed from one.
 ///
 /// Maps, filters and `transpose` only check their arguments and return another `file_array`. `save_array` and
@@ -22,7 +24,7 @@ class file_array {
  public:
   using value_type = T;
 
-  /// Opens an NPY file or "file.h5:/name". Throws `file_error`, or `input_error` if its type is not `T`.
+  /// Opens what `load_array` reads. Throws `file_error`, or `input_error` if its type is not `T`.
   explicit file_array(const std::filesystem::path& path, const execution& how = {})
       : file_array(detail::open_blocks(path, how)) {}
   explicit file_array(detail::blocks raw) : raw_(std::move(raw)) {
@@ -47,10 +49,51 @@ class file_array {
   detail::blocks raw_;
 };
 
-/// Writes NPY or HDF5, by the extension. The file appears whole or not at all, and may replace the input.
+/// Writes the format that the name tells. The file appears whole or not at all, and may replace the input.
 template <class T>
 void save_array(const std::filesystem::path& path, const file_array<T>& values) {
   detail::save_blocks(path, values.raw());
+}
+
+/// A `file_array` whose element type is known only at run time.
+class any_file_array {
+ public:
+  explicit any_file_array(const std::filesystem::path& path, const execution& how = {})
+      : raw_(detail::open_blocks(path, how)) {}
+  template <class T>
+  any_file_array(const file_array<T>& values) : raw_(values.raw()) {}
+
+  dtype type() const { return raw_.type; }
+  const dims& shape() const { return raw_.shape; }
+  /// Whether it is a PNG or JPEG file, whose first two axes are the rows and the columns.
+  bool is_image() const { return raw_.is_image; }
+  /// Throws `input_error` if the type is not `T`.
+  template <element T>
+  file_array<T> as() const {
+    return file_array<T>(raw_);
+  }
+
+  const detail::blocks& raw() const { return raw_; }
+
+ private:
+  detail::blocks raw_;
+};
+
+/// As `save_array`, but `path` becomes one of `files`, which the caller commits.
+void save_array(output_files& files, const std::filesystem::path& path, const any_file_array& values);
+
+/// Cuts `axes` into chunks of `lengths` without a halo, and calls `f(chunked<T>) -> chunked<T>`, which keeps
+/// their shapes. Those axes must fit the budget whole. The result keeps a copy of `f`.
+template <class T, class F>
+file_array<T> map_chunked(const file_array<T>& source, const dims& lengths, const dims& axes, const F& f) {
+  const chunk_options cuts = {axes, {0}};
+  detail::chunk({.shape = source.shape(), .strides = source.shape(), .split = 0}, lengths,
+                cuts);  // This checks them.
+  const auto work = [=](const any_array& block, const dims&) {
+    return f(block.as<T>().with_split(0).chunk(lengths, cuts)).unchunk();
+  };
+  return file_array<T>(
+      detail::map_blocks(source.raw(), dtype_of<T>, {axes, source.shape().select(axes)}, work));
 }
 
 inline namespace TESSERA_COMPILER_NAMESPACE {

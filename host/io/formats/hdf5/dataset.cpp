@@ -80,9 +80,9 @@ void dataset::close() {
   holder_->close();
 }
 
-void dataset::read(std::span<const index_t> first, std::span<const index_t> counts, void* to) {
+void dataset::read(const io::box& part, void* to) {
   const quiet silence;
-  const box whole = stored_box(first, counts);
+  const box whole = stored_box(part.first, part.counts);
   for_each_piece(whole, reversed_, [&](const box& piece) {
     if (reversed_)
       read_reversed(piece, whole, to);

@@ -7,12 +7,12 @@ namespace tessera::io::hdf5 {
 
 /// The elements of a dataset, as they are stored, but with MATLAB's axes in MATLAB's order. The library's
 /// memory stays bounded, however small the chunks and however many the sources.
-class dataset {
+class dataset final : public array_reader {
  public:
   explicit dataset(std::shared_ptr<input_stream> file);
 
   const input_stream& file() const { return *file_; }
-  const array_shape& shape() const { return shape_; }
+
   /// The rows of a chunk if the chunks are compressed, and otherwise 0.
   index_t compressed_rows() const { return compressed_rows_; }
   /// Refuses compressed chunks that cannot be decoded in `memory` bytes, since each is decoded whole.
@@ -22,13 +22,11 @@ class dataset {
   /// Valid until the next call.
   hid_t id();
 
-  /// Reads `counts` indices on each axis from `first` on, in C order. The axes that they omit are read whole.
-  void read(std::span<const index_t> first, std::span<const index_t> counts, void* to);
+  void read(const io::box& part, void* to) override;
   /// Whether `test` holds for any of the pieces that together have all elements.
   bool any_piece(const std::function<bool(const void* elements, index_t count)>& test);
 
-  /// As for `row_reader`.
-  void close();
+  void close() override;
 
  private:
   /// Its axes are in the stored order.
@@ -48,7 +46,7 @@ class dataset {
   handle id_;
   std::shared_ptr<input_stream> holder_;  // another than `file_`, behind an external link
   file_stamp stamp_;
-  array_shape shape_;
+
   bool reversed_ = false;
   std::vector<hsize_t> chunk_;
   index_t compressed_rows_ = 0;

@@ -3,10 +3,11 @@
 #include <hdf5.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <string>
 #include <utility>
 
-#include "host/io/formats/rows.hpp"
+#include "host/io/formats/array_io.hpp"
 
 namespace tessera::io::hdf5 {
 

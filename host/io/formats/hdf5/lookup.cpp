@@ -5,7 +5,6 @@
 
 #include "host/io/formats/hdf5/attributes.hpp"
 #include "host/io/formats/hdf5/hdf5.hpp"
-#include "host/io/formats/nd_array.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::io::hdf5 {
@@ -109,7 +108,7 @@ array_shape shape_of(const input_stream& stream, hid_t dataset) {
   const hid_t axes = checked(stream.name(), H5Sget_simple_extent_dims(space, extents.data(), nullptr));
   array_shape shape = {type_of(stream, dataset), {extents.begin(), extents.begin() + axes}};
   // Unpacking may widen the elements.
-  if (!bytes_of({dtype::float64, shape.extents}))
+  if (!array_shape{dtype::float64, shape.extents}.bytes())
     stream.refuse(formatted("no file can hold {} values", describe_shape(shape.extents)));
   return shape;
 }

@@ -64,9 +64,8 @@ index_t add_dataset(const output_file& file, hid_t copy, const std::string& path
   return checked(file.path(), static_cast<hid_t>(H5Dget_offset(dataset)));
 }
 
-}  // namespace
-
-index_t reserve_hdf5(output_file& file, const array_shape& shape) {
+/// Completes the file except for the elements, and returns the offset where they belong.
+index_t write_structure(output_file& file, const array_shape& shape) {
   copy_earlier(file);
   std::string path = hdf5::dataset_of(file.path());
   if (path.empty()) path = "/data";
@@ -81,15 +80,16 @@ index_t reserve_hdf5(output_file& file, const array_shape& shape) {
   return offset;
 }
 
-std::unique_ptr<row_writer> create_hdf5(output_file& file, const array_shape& shape,
-                                        const write_options& /*options*/) {
-  index_t offset = reserve_hdf5(file, shape);
+}  // namespace
+
+array_writer create_hdf5(output_file& file, const array_shape& shape, const write_options& /*options*/) {
+  const index_t offset = write_structure(file, shape);
   file.reserve(offset, shape.rows() * shape.row_bytes());
-  return write_each([&file, offset, row_bytes = shape.row_bytes()](matrix_view rows) mutable {
-    const char* const bytes = static_cast<const char*>(rows.data());
-    file.write_at(offset, {bytes, bytes + rows.rows() * row_bytes});
-    offset += rows.rows() * row_bytes;
-  });
+  const auto write = [&file, next = offset](const void* elements, index_t bytes) mutable {
+    file.write_at(next, {static_cast<const char*>(elements), static_cast<std::size_t>(bytes)});
+    next += bytes;
+  };
+  return {.write = write, .offset = offset};
 }
 
 }  // namespace tessera::io

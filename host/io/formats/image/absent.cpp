@@ -2,8 +2,8 @@
 
 namespace tessera::io {
 
-nd_array read_image(const input_file& file) {
-  file.refuse("this build reads no images; install libpng-dev and libjpeg-dev, and build again");
+opened_array open_image(const input& source, const open_request& /*request*/, table& /*about*/) {
+  source.file->refuse("this build reads no images; install libpng-dev and libjpeg-dev, and build again");
 }
 
 }  // namespace tessera::io

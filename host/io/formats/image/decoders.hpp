@@ -1,4 +1,4 @@
-// The decoders behind `read_image`, and what they share.
+// The decoders behind `open_image`, and what they share.
 #pragma once
 #include "host/io/formats/image/orientation.hpp"
 #include "host/io/input_file.hpp"
@@ -6,15 +6,16 @@
 namespace tessera::io {
 
 struct stored_image {
-  nd_array pixels;
+  pixel_array pixels;
   orientation turn;
 };
 
 stored_image decode_png(const input_file& file);
 stored_image decode_jpeg(const input_file& file);
 
-/// Uninitialised pixels, in the shape that `read_image` gives. Refuses an image that is too large.
-nd_array allocate_image(const input_file& file, dtype type, index_t rows, index_t columns, index_t channels);
+/// Uninitialised pixels, in the shape that an image has. Refuses an image that is too large.
+pixel_array allocate_image(const input_file& file, dtype type, index_t rows, index_t columns,
+                           index_t channels);
 
 [[noreturn]] void refuse_image(const input_file& file, std::string_view cause);
 

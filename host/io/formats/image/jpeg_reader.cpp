@@ -33,7 +33,7 @@ class jpeg_decoder {
     attempt([&] { read_header(); });
     const orientation turn = read_orientation(exif());
     const index_t channels = is_cmyk() ? 3 : jpeg_.num_components;
-    const nd_array pixels =
+    const pixel_array pixels =
         allocate_image(file_, dtype::uint8, jpeg_.image_height, jpeg_.image_width, channels);
     std::vector<JSAMPLE> inks(is_cmyk() ? 4 * jpeg_.image_width : 0);
     attempt([&] { read_pixels(static_cast<JSAMPLE*>(pixels.elements.get()), channels, inks.data()); });

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <utility>
 
 namespace tessera::io {
 namespace {
@@ -51,9 +52,9 @@ orientation read_orientation(std::string_view exif) {
   return {};
 }
 
-nd_array upright(const nd_array& image, orientation turn) {
+pixel_array upright(const pixel_array& image, orientation turn) {
   if (turn == orientation{}) return image;
-  std::vector<index_t> shape = image.shape;
+  std::vector<index_t> shape = image.extents;
   const index_t pixel = (shape.size() > 2 ? shape[2] : 1) * static_cast<index_t>(size_of(image.type));
 
   // Where the top left pixel is stored, and the steps from there to the one below it and the one beside it.
@@ -67,7 +68,7 @@ nd_array upright(const nd_array& image, orientation turn) {
     std::swap(shape[0], shape[1]);
   }
 
-  nd_array turned = allocate_array({image.type, shape});
+  pixel_array turned = allocate_pixels({image.type, shape});
   char* const to = static_cast<char*>(turned.elements.get());
   constexpr index_t strip = 64;  // keeps the rows that a transposition reads in the cache
   for (index_t left = 0; left < shape[1]; left += strip)

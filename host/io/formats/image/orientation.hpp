@@ -2,9 +2,20 @@
 #pragma once
 #include <string_view>
 
-#include "host/io/formats/nd_array.hpp"
+#include "host/io/formats/array_io.hpp"
 
 namespace tessera::io {
+
+/// Row-major pixels in host memory. Copies share them.
+struct pixel_array : array_shape {
+  std::shared_ptr<void> elements;
+};
+
+/// The pixels are uninitialised.
+inline pixel_array allocate_pixels(const array_shape& shape) {
+  const auto owner = std::make_shared<matrix>(shape.type, shape.rows(), shape.columns());
+  return {shape, {owner, owner->data()}};
+}
 
 /// What stands before the Exif data in a JPEG, and in some PNGs.
 inline constexpr std::string_view exif_signature{"Exif\0\0", 6};
@@ -22,6 +33,6 @@ struct orientation {
 orientation read_orientation(std::string_view exif);
 
 /// `image` is rows x columns, perhaps with channels.
-nd_array upright(const nd_array& image, orientation turn);
+pixel_array upright(const pixel_array& image, orientation turn);
 
 }  // namespace tessera::io

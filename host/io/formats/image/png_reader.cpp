@@ -28,7 +28,7 @@ class png_decoder {
       refuse_image(file_,
                    formatted("{} bytes cannot hold {} x {} pixels", file_.bytes().size(), rows, columns));
     const dtype type = png_get_bit_depth(png_, info_) == 16 ? dtype::uint16 : dtype::uint8;
-    const nd_array pixels = allocate_image(file_, type, rows, columns, expanded_channels());
+    const pixel_array pixels = allocate_image(file_, type, rows, columns, expanded_channels());
     attempt([&] { read_pixels(static_cast<png_bytep>(pixels.elements.get()), rows); });
     return {pixels, read_orientation(exif())};
   }

@@ -6,6 +6,7 @@
 
 #include <isa-l/crc.h>
 
+#include "host/io/byte_order.hpp"
 #include "host/io/deflate.hpp"
 #include "host/io/formats/image/image.hpp"
 #include "host/runtime/format.hpp"
@@ -42,17 +43,9 @@ std::vector<std::uint8_t> filter_rows(const void* elements, index_t rows, index_
   return filtered;
 }
 
-}  // namespace
-
-void write_png(output_file& file, dtype type, std::span<const index_t> shape, const void* elements) {
+void write_png(output_file& file, const array_shape& image, const void* elements) {
+  const auto& [type, shape] = image;
   const index_t channels = shape.size() == 3 ? shape[2] : 1;
-  const auto is_valid = [](index_t extent) { return extent >= 1 && extent <= INT_MAX; };
-  if ((type != dtype::uint8 && type != dtype::uint16) || shape.size() < 2 || shape.size() > 3 ||
-      channels > 4 || !std::ranges::all_of(shape, is_valid))
-    file.refuse(
-        formatted("PNG holds uint8 or uint16 as rows x columns with 1 to 4 channels, not {} {}; write .npy",
-                  describe_shape(shape), to_string(type)));
-
   const index_t sample_size = size_of(type);
   const std::vector<std::uint8_t> rows =
       filter_rows(elements, shape[0], shape[1] * channels * sample_size, sample_size);
@@ -67,6 +60,21 @@ void write_png(output_file& file, dtype type, std::span<const index_t> shape, co
   for (std::size_t first = 0; first < packed.size(); first += chunk_size)
     write_chunk(file, "IDAT", std::string_view(packed).substr(first, chunk_size));
   write_chunk(file, "IEND", {});
+}
+
+}  // namespace
+
+array_writer create_png(output_file& file, const array_shape& image, const write_options& /*options*/) {
+  const auto& [type, shape] = image;
+  const auto is_valid = [](index_t extent) { return extent >= 1 && extent <= INT_MAX; };
+  if ((type != dtype::uint8 && type != dtype::uint16) || shape.size() < 2 || shape.size() > 3 ||
+      (shape.size() == 3 && shape[2] > 4) || !std::ranges::all_of(shape, is_valid))
+    file.refuse(
+        formatted("PNG holds uint8 or uint16 as rows x columns with 1 to 4 channels, not {} {}; write .npy",
+                  describe_shape(shape), to_string(type)));
+  // The image is encoded whole, so it counts as one row.
+  return write_rows({type, {1, product_of(shape)}},
+                    [&file, image](matrix_view all) { write_png(file, image, all.data()); });
 }
 
 }  // namespace tessera::io

@@ -4,8 +4,8 @@
 
 namespace tessera::io::sequence {
 
-shared_file share(const std::shared_ptr<input_stream>& file, const std::shared_ptr<spill_space>& space,
-                  std::string_view value_class) {
+shared_file make_seekable(const std::shared_ptr<input_stream>& file,
+                          const std::shared_ptr<spill_space>& space, std::string_view value_class) {
   if (!signature.starts_with(file->head(std::ssize(signature))))
     file->refuse("byte 0: this is not a SequenceFile");
   if (file->is_seekable()) return file;
@@ -20,7 +20,7 @@ shared_file share(const std::shared_ptr<input_stream>& file, const std::shared_p
 
 shared_file open_shared(const std::filesystem::path& path, const std::shared_ptr<spill_space>& space,
                         std::string_view value_class) {
-  return share(std::make_shared<input_stream>(path), space, value_class);
+  return make_seekable(std::make_shared<input_stream>(path), space, value_class);
 }
 
 }  // namespace tessera::io::sequence

@@ -1,5 +1,6 @@
 #include "host/io/formats/sequence/table.hpp"
 
+#include "host/io/formats/formats.hpp"
 #include "host/io/formats/sequence/open.hpp"
 #include "host/io/formats/sequence/vector_file.hpp"
 #include "host/io/formats/sequence/writer.hpp"
@@ -16,79 +17,68 @@ class direct_reader final : public row_reader {
   direct_reader(std::shared_ptr<const sequence::vector_file> file, index_t begin, array_shape shape)
       : row_reader(std::move(shape)), file_(std::move(file)), begin_(begin) {}
 
-  void read(index_t first, index_t count, void* to) override {
-    file_->read(begin_ + first, count, static_cast<double*>(to));
-  }
   void close() override { file_->close(); }
 
  private:
+  void decode_rows(index_t first, index_t count, void* to) override {
+    file_->read(begin_ + first, count, static_cast<double*>(to));
+  }
+
   std::shared_ptr<const sequence::vector_file> file_;
   index_t begin_;
 };
 
-class vector_writer final : public row_writer {
- public:
-  explicit vector_writer(output_file& file) : records_(file, sequence::text_class, sequence::vector_class) {}
-
-  void write(matrix_view rows) override {
-    for (index_t row = 0; row < rows.rows(); ++row) {
-      value_.clear();
-      sequence::encoder out(value_);
-      sequence::encode_vector(out, std::span(static_cast<const double*>(rows.row(row)), rows.columns()));
-      records_.append(sequence::encode_text(std::to_string(written_++)), value_);
-    }
-  }
-  void finish() override { records_.flush(); }
-
- private:
-  sequence::record_writer records_;
-  std::string value_;
-  index_t written_ = 0;
-};
-
 }  // namespace
 
-bool is_sequence(std::string_view bytes) {
+bool is_sequence(input_stream& file) {
   const std::size_t size = sequence::signature.size();
+  const std::string_view bytes = file.head(size + 1);
   return bytes.starts_with(sequence::signature) && bytes.size() > size &&
          static_cast<std::uint8_t>(bytes[size]) <= sequence::version;
 }
 
-std::unique_ptr<row_reader> read_vectors(std::shared_ptr<const sequence::vector_file> file, index_t begin,
-                                         index_t end, const std::shared_ptr<spill_space>& space) {
+std::unique_ptr<array_reader> read_vectors(std::shared_ptr<const sequence::vector_file> file, index_t begin,
+                                           index_t end, const std::shared_ptr<spill_space>& space) {
   const array_shape shape{dtype::float64, {end - begin, file->columns()}};
   if (begin == end || file->head().packing == sequence::compression::none ||
       file->form() != sequence::vector_form::dense)
     return std::make_unique<direct_reader>(std::move(file), begin, shape);
 
-  auto store = std::make_shared<spill_store>(space);
-  const index_t step = std::max<index_t>(spill_step_bytes / shape.row_bytes(), 1);
-  for (index_t first = begin; first < end; first += step) {
-    const index_t count = std::min(step, end - first);
-    file->read(first, count, reinterpret_cast<double*>(store->room(count * shape.row_bytes())));
-    store->commit(count * shape.row_bytes());
-  }
-  return read_store(std::move(store), shape);
+  return decode_once(shape, std::max<index_t>(spill_step_bytes / shape.row_bytes(), 1), space,
+                     [&](index_t first, index_t count, void* to) {
+                       file->read(begin + first, count, static_cast<double*>(to));
+                     });
 }
 
-opened_rows open_sequence(const std::shared_ptr<input_stream>& file, const open_request& request,
-                          table& result) {
+opened_array open_sequence(const input& source, const open_request& request, table& about) {
   const auto vectors = std::make_shared<sequence::vector_file>(
-      sequence::share(file, request.space, sequence::vector_class), request.options.threads);
-  const auto [begin, end] = request.share.of(vectors->rows());
-  opened_rows opened{read_vectors(vectors, begin, end, request.space)};
-  if (vectors->rows() > 0) opened = as_table(std::move(opened.reader), request.options, result);
-  result.shape = {vectors->rows(), vectors->columns()};
-  opened.first_row = begin;
-  return opened;
+      sequence::make_seekable(source.file, request.space, sequence::vector_class), request.options.threads);
+  const index_range own = request.fraction.of(vectors->rows());
+  about.shape = {vectors->rows(), vectors->columns()};
+  // A file without records has no columns to choose from.
+  return {.reader = read_vectors(vectors, own.first, own.end(), request.space),
+          .chose_columns = vectors->rows() == 0,
+          .first_row = own.first};
 }
 
-std::unique_ptr<row_writer> create_sequence(output_file& file, const array_shape& shape,
-                                            const write_options& /*options*/) {
+/// The vectors are dense and uncompressed. Each key is its row's number, as Text.
+array_writer create_sequence(output_file& file, const array_shape& shape, const write_options& /*options*/) {
   if (shape.rows() > 0 && (shape.columns() < 1 || shape.columns() > sequence::max_dimension))
     file.refuse(formatted("there are {} columns, but must be from 1 to {}", shape.columns(),
                           sequence::max_dimension));
-  return std::make_unique<vector_writer>(file);
+  const auto records =
+      std::make_shared<sequence::record_writer>(file, sequence::text_class, sequence::vector_class);
+  array_writer writer = write_rows(shape, [records, written = index_t{0}](matrix_view rows) mutable {
+    std::string value;
+    for (index_t row = 0; row < rows.rows(); ++row) {
+      value.clear();
+      sequence::encoder out(value);
+      sequence::encode_vector(out, std::span(static_cast<const double*>(rows.row(row)), rows.columns()));
+      records->append(sequence::encode_text(std::to_string(written++)), value);
+    }
+  });
+  writer.finish = [records] { records->flush(); };
+  return writer;
 }
 
 }  // namespace tessera::io

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <ranges>
 
-#include "host/io/formats/rows.hpp"
+#include "host/io/formats/array_io.hpp"
 #include "host/io/table/parts.hpp"
 
 namespace tessera::io {

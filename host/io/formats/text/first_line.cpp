@@ -86,25 +86,25 @@ class series_below {
 
   bool are_unlike_years(const series& years) const {
     if (years.size() == 1) return std::ranges::all_of(all_, [](double v) { return std::abs(v) < 1000; });
-    return share_of(rows_, [](const series& row) { return std::ranges::any_of(row, is_year); }) <= 0.5;
+    return fraction_of(rows_, [](const series& row) { return std::ranges::any_of(row, is_year); }) <= 0.5;
   }
 
   /// `names` are two or more, and monotonic.
   bool are_unlike(const series& names) const {
     const bool in_spectrum = std::ranges::all_of(names, is_in_spectrum);
-    const double monotonic = share_of(rows_, is_monotonic);
+    const double monotonic = fraction_of(rows_, is_monotonic);
     if (names.size() >= long_series && monotonic <= 0.05) return true;
     if (is_progression(names) && (in_spectrum || names.size() >= (is_numbering(names) ? 4U : 5U)) &&
         have_no_progression())
       return true;
     if (is_run_of_years(names) && (names.size() > 2 || are_unlike_years(names)) &&
-        share_of(rows_, is_run_of_years) <= 0.05)
+        fraction_of(rows_, is_run_of_years) <= 0.05)
       return true;
     if ((is_numbering(names) || is_progression(names) || (in_spectrum && names.size() > 2)) &&
-        std::ranges::all_of(names, is_whole) && all_.size() >= 6 && share_of(all_, is_whole) <= 0.1)
+        std::ranges::all_of(names, is_whole) && all_.size() >= 6 && fraction_of(all_, is_whole) <= 0.1)
       return true;
     if (in_spectrum && names.size() > 2 && !std::ranges::all_of(names, is_whole) && all_.size() >= 6 &&
-        share_of(all_, is_whole) == 1)
+        fraction_of(all_, is_whole) == 1)
       return true;
 
     const auto [lowest, highest] = std::ranges::minmax(all_);
@@ -119,14 +119,14 @@ class series_below {
   bool are_somewhat_unlike(const series& names) const {
     if (is_progression(names)) return have_no_progression();
     return names.size() > 2 && std::ranges::all_of(names, is_in_spectrum) &&
-           share_of(rows_, is_monotonic) == 0;
+           fraction_of(rows_, is_monotonic) == 0;
   }
 
  private:
-  bool have_no_progression() const { return share_of(rows_, is_progression) <= 0.05; }
+  bool have_no_progression() const { return fraction_of(rows_, is_progression) <= 0.05; }
 
   template <class Items, class Holds>
-  static double share_of(const Items& items, Holds holds) {
+  static double fraction_of(const Items& items, Holds holds) {
     return static_cast<double>(std::ranges::count_if(items, holds)) / static_cast<double>(items.size());
   }
 

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "host/io/formats/rows.hpp"
+#include "host/io/formats/formats.hpp"
 #include "host/io/formats/text/dialect.hpp"
 #include "host/io/formats/text/lines.hpp"
 

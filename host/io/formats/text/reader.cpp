@@ -1,4 +1,5 @@
-// Decides which of a text's columns and rows are data, and says what it leaves out.
+// Delimited text is read in three steps. The dialect and the layout are inferred from the first records. All
+// rows are parsed in parallel, and held to what was inferred. This file then decides which columns are data.
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -8,11 +9,11 @@
 #include <tessera/error.hpp>
 
 #include "host/io/file_name.hpp"
+#include "host/io/formats/formats.hpp"
 #include "host/io/formats/text/counters.hpp"
 #include "host/io/formats/text/decimal.hpp"
+#include "host/io/formats/text/partition.hpp"
 #include "host/io/formats/text/pieces.hpp"
-#include "host/io/formats/text/shares.hpp"
-#include "host/io/formats/text/text.hpp"
 #include "host/io/table/columns.hpp"
 #include "host/io/table/parts.hpp"
 #include "host/runtime/format.hpp"
@@ -64,7 +65,8 @@ class reader_with_empty_rows final : public row_reader {
     empty_->trim();
   }
 
-  void read(index_t first, index_t count, void* to) override {
+ private:
+  void decode_rows(index_t first, index_t count, void* to) override {
     auto* const cells = static_cast<double*>(to);
     const index_t width = shape().columns();
     const index_t row_bytes = shape().row_bytes();
@@ -77,21 +79,20 @@ class reader_with_empty_rows final : public row_reader {
                       });
   }
 
- private:
   std::shared_ptr<spill_store> values_;
   std::shared_ptr<dropped_rows> empty_;
 };
 
 /// The rows that this process parsed, among those of all processes.
-class parsed_share {
+class parsed_part {
  public:
   /// A text that can be read only from its start is parsed whole by every process.
-  parsed_share(input_stream& file, const text_layout& layout, const column_choice& columns,
-               const open_request& request)
+  parsed_part(input_stream& file, const text_layout& layout, const column_choice& columns,
+              const open_request& request)
       : file_(file),
         processes_(request.processes.size > 1 && file.is_seekable() ? request.processes : process_share{}),
         width_(std::ssize(columns.used)),
-        own_(processes_.size > 1 ? parse_share(file, layout, columns, request)
+        own_(processes_.size > 1 ? parse_part(file, layout, columns, request)
                                  : parse_rows(file, layout.rows_start, std::numeric_limits<index_t>::max(),
                                               layout, columns, request)) {
     index_t& empty = own_.tally(remark::empty_row).count;
@@ -105,10 +106,11 @@ class parsed_share {
 
   index_t all_rows() const { return all_rows_; }
 
-  opened_rows open() const {
+  opened_array open() const {
     const array_shape shape = {dtype::float64, {rows_, width_}};
-    opened_rows opened = {rows_ == own_.rows ? read_store(own_.values, shape)
-                                             : std::make_unique<reader_with_empty_rows>(own_, shape)};
+    opened_array opened = {rows_ == own_.rows ? read_store(own_.values, shape)
+                                              : std::make_unique<reader_with_empty_rows>(own_, shape)};
+    opened.chose_columns = true;
     if (processes_.size > 1) opened.first_row = first_row_;
     return opened;
   }
@@ -172,7 +174,7 @@ class parsed_share {
 };
 
 /// `counters` are places among the used columns. One column stays in any case.
-void leave_out_counters(std::vector<index_t> counters, table& result, opened_rows& opened) {
+void leave_out_counters(std::vector<index_t> counters, table& result, opened_array& opened) {
   const std::vector<index_t> used = result.columns.used;
   if (counters.size() == used.size()) counters.pop_back();
   if (counters.empty()) return;
@@ -188,10 +190,11 @@ void leave_out_counters(std::vector<index_t> counters, table& result, opened_row
 
 }  // namespace
 
-opened_rows open_text(const std::shared_ptr<input_stream>& file, const open_request& request, table& result) {
+opened_array open_text(const input& source, const open_request& request, table& result) {
+  input_stream& file = *source.file;
   const read_options& options = request.options;
-  text_layout layout = infer_layout(*file, request, result.notes);
-  const text_head head = {*file, layout.head};
+  text_layout layout = infer_layout(file, request, result.notes);
+  const text_head head = {file, layout.head};
   column_choice& columns = result.columns;
   columns = {std::ssize(layout.kinds), layout.names, layout.columns_of(column_kind::numbers)};
   if (options.columns.empty() && !options.like) refuse_split_list(head, layout);
@@ -207,7 +210,7 @@ opened_rows open_text(const std::shared_ptr<input_stream>& file, const open_requ
   }
   if (find_ids) leave_out_named_ids(result);
   if (columns.used.empty())
-    file->refuse("no column holds numbers other than row ids; choose " + option_name{"columns"});
+    file.refuse("no column holds numbers other than row ids; choose " + option_name{"columns"});
 
   const std::optional<char> mark =
       options.decimal ? options.decimal : infer_decimal(head, layout, columns.used, options, result.notes);
@@ -216,11 +219,11 @@ opened_rows open_text(const std::shared_ptr<input_stream>& file, const open_requ
   layout.first_rows = std::vector<record>();
   result.dialect = columns.dialect = layout.dialect;
 
-  const parsed_share share(*file, layout, columns, request);
-  share.add_notes(layout, result.notes);
-  result.shape = {share.all_rows(), columns.count};
-  opened_rows opened = share.open();
-  if (find_ids && columns.used.size() > 1) leave_out_counters(share.counters(), result, opened);
+  const parsed_part part(file, layout, columns, request);
+  part.add_notes(layout, result.notes);
+  result.shape = {part.all_rows(), columns.count};
+  opened_array opened = part.open();
+  if (find_ids && columns.used.size() > 1) leave_out_counters(part.counters(), result, opened);
   return opened;
 }
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "host/io/formats/rows.hpp"
+#include "host/io/formats/formats.hpp"
 #include "host/io/formats/text/layout.hpp"
 #include "host/io/input_stream.hpp"
 #include "host/io/table/dropped_rows.hpp"

@@ -1,3 +1,4 @@
+// The text has the shortest digits that read back to the same values.
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -6,8 +7,8 @@
 #include <tessera/buffer.hpp>
 #include <tessera/error.hpp>
 
+#include "host/io/formats/formats.hpp"
 #include "host/io/formats/text/cell.hpp"
-#include "host/io/formats/text/text.hpp"
 #include "host/io/messages.hpp"
 #include "host/runtime/format.hpp"
 #include "host/runtime/resolve.hpp"
@@ -81,13 +82,13 @@ void write_cells(output_file& file, matrix_view values, char delimiter, int thre
 
 }  // namespace
 
-std::unique_ptr<row_writer> create_text(output_file& file, const array_shape& shape, char delimiter,
-                                        const write_options& options) {
+array_writer create_text(output_file& file, const array_shape& shape, char delimiter,
+                         const write_options& options) {
   if (const index_t names = std::ssize(options.column_names); names != 0 && names != shape.columns())
     throw input_error(in_file(file.path()),
                       formatted("there are {} names for {} columns", names, shape.columns()));
   file.write(format_header(options.column_names, delimiter));
-  return write_each([&file, delimiter, threads = resolve_threads(options.threads)](matrix_view rows) {
+  return write_rows(shape, [&file, delimiter, threads = resolve_threads(options.threads)](matrix_view rows) {
     write_cells(file, rows, delimiter, threads);
   });
 }

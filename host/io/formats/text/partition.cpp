@@ -1,6 +1,6 @@
-// The shares are cut at line ends. A cut may fall inside a quoted cell; that shows when the share before it
-// ends elsewhere, and the share is then parsed again from there. Until then its errors mean nothing.
-#include "host/io/formats/text/shares.hpp"
+// The parts are cut at line ends. A cut may fall inside a quoted cell. The part before it then ends
+// elsewhere, and this one is parsed again from there. Until then its errors mean nothing.
+#include "host/io/formats/text/partition.hpp"
 
 #include <exception>
 
@@ -11,19 +11,19 @@
 
 namespace tessera::io {
 
-parsed_rows parse_share(input_stream& file, const text_layout& layout, const column_choice& columns,
-                        const open_request& request) {
+parsed_rows parse_part(input_stream& file, const text_layout& layout, const column_choice& columns,
+                       const open_request& request) {
   const process_share& processes = request.processes;
   const index_t start = layout.rows_start;
   const auto cut = [&](index_t offset) {
     return offset == 0 ? start : line_start_from(file, start + offset);
   };
-  const auto [begin, end] = request.share.of(file.size() - start);
+  const index_range own = request.fraction.of(file.size() - start);
   constexpr index_t failed = -1;
 
   parsed_rows parsed;
   std::exception_ptr failure;
-  const auto parse_from = [&, limit = cut(end)](index_t from) {
+  const auto parse_from = [&, limit = cut(own.end())](index_t from) {
     parsed = {.start = from, .stop = failed};
     try {
       parsed = parse_rows(file, from, limit, layout, columns, request);
@@ -32,7 +32,7 @@ parsed_rows parse_share(input_stream& file, const text_layout& layout, const col
     }
   };
 
-  parse_from(cut(begin));
+  parse_from(cut(own.first));
   while (true) {
     const std::vector<double> ends =
         processes.gather({static_cast<double>(parsed.start), static_cast<double>(parsed.stop)});
@@ -42,7 +42,7 @@ parsed_rows parse_share(input_stream& file, const text_layout& layout, const col
       expected = ends[2 * rank + 1];
       if (expected != failed) continue;
       if (rank == processes.rank) std::rethrow_exception(failure);
-      throw cancelled(formatted("rank {} cannot read its share", rank));  // that rank has the cause
+      throw cancelled(formatted("rank {} cannot read its part", rank));  // that rank has the cause
     }
     if (rank == processes.size) return parsed;
     if (rank == processes.rank) parse_from(static_cast<index_t>(expected));
