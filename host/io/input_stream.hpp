@@ -23,7 +23,7 @@ class input_stream {
   input_stream& operator=(const input_stream&) = delete;
 
   const std::string& name() const { return name_; }
-  /// Without an HDF5 dataset.
+  /// The path has no HDF5 dataset in it.
   const std::filesystem::path& absolute_path() const { return absolute_; }
   /// Throws `file_error` with the file's name before `cause`.
   [[noreturn]] void refuse(const message& cause) const;
@@ -48,13 +48,14 @@ class input_stream {
   /// Makes it seekable, by keeping all that a pipe or gzip delivers. Not for use after `read`.
   void spool(const std::shared_ptr<spill_space>& space, const inspector& inspect = {});
 
-  /// One step of that. Returns false at the end; before, `size` and `read_at` cover what has arrived.
+  /// Does one step of `spool`, and returns false at the end. Until then, `size` and `read_at` cover what has
+  /// arrived.
   bool spool_more(const std::shared_ptr<spill_space>& space, const inspector& inspect = {});
 
   index_t size() const { return size_; }
-  /// Safe on several threads at once. Refuses a file that has changed.
+  /// Several threads may call this at once. It refuses a file that has changed.
   void read_at(index_t offset, void* to, index_t size, int threads = 1) const;
-  /// The same for many small reads, which one `check_unchanged` must follow.
+  /// This is `read_at` for many small reads, which one `check_unchanged` must follow.
   void read_unchecked(index_t offset, void* to, index_t size) const;
   /// Refuses a file that was written to since it was opened. One that took its name by a rename does no harm.
   void check_unchanged() const;

@@ -30,7 +30,7 @@ struct column_choice {
   index_t count = 0;               ///< columns in the file
   std::vector<std::string> names;  ///< one for each, in the file's own encoding; empty without a header
   std::vector<index_t> used;       ///< for each column of the matrix, the file's column, from 0
-  /// Of a text. It settles what a file that is read `like` this one leaves open.
+  /// Only a text has one. It settles what a file that is read `like` this one leaves open.
   std::optional<text_dialect> dialect = {};
 };
 
@@ -52,7 +52,7 @@ struct read_options {
   /// files keep their type. Only a float type given here lets a large integer be rounded.
   std::optional<dtype> type = {};
 
-  /// For text, and refused without any. What is left open is inferred.
+  /// These four are for text, and are refused without any. What is left open is inferred.
   std::optional<char> delimiter = {};
   std::optional<char> decimal = {};
   std::optional<bool> header = {};
@@ -142,16 +142,16 @@ class file_source final : public row_source {
 
   /// How each file was understood. These tables hold neither values nor dropped rows.
   std::vector<const table*> files() const;
-  /// The same for the file of weights; null if there is none.
+  /// How the file of weights was understood. It is null if there is none.
   const table* weights_file() const;
   /// The memory that it holds, which a job's budget has to leave room for.
   std::size_t resident_bytes() const;
-  /// `how`, with that room left.
+  /// Returns `how` with a budget that leaves that room.
   execution beside(const execution& how) const;
 
-  /// Rows of the files, dropped ones included; with several processes, of this one's share.
+  /// Counts this process's rows of the files, dropped ones included.
   index_t file_rows() const;
-  /// The place among those of a row of the source. `shape().rows` gives `file_rows()`.
+  /// Turns a row of the source into one of those. `shape().rows` gives `file_rows()`.
   index_t file_row(index_t row) const;
   /// The dropped rows among `count` rows of the files from `first` on, ascending.
   std::vector<index_t> dropped_rows(index_t first, index_t count) const;

@@ -14,7 +14,7 @@
 namespace tessera::detail {
 namespace {
 
-// Guesses, in bytes that could be moved in the same time. They change speed, never results.
+// These costs are guesses, in bytes that could be moved in the same time. They change speed, never results.
 constexpr double seek_toll = 64 << 10;
 constexpr double block_toll = 128 << 10;
 /// Blocks stop growing this close to the least traffic, since small ones overlap better.

@@ -10,7 +10,7 @@
 namespace tessera::detail {
 namespace {
 
-/// For checks that look only at the shape.
+/// This array has no elements, and serves checks that look only at the shape.
 strided outline(const dims& shape) { return {.shape = shape, .strides = shape, .split = 0}; }
 
 box with_halo(box part, const dims& shape, const halo_plan& halo) {

@@ -87,7 +87,7 @@ struct format {
   dtype (*stored_type)(dtype);
   /// Whether a file has this format's signature, if there is one.
   signature_test* recognises = nullptr;
-  /// For a format that is a folder, the names of which it holds at least one.
+  /// A folder of this format holds at least one of these names.
   std::array<std::string_view, 3> folder_marks = {};
 
   /// The element type of a format that has just one.

@@ -12,7 +12,7 @@ namespace tessera::io {
 /// `file.columns.used` holds its columns of numbers. Throws `input_error`.
 std::vector<index_t> requested_columns(const table& file, const read_options& options);
 
-/// "column 3", or "column 3 ('weight')".
+/// Gives "column 3", or "column 3 ('weight')".
 std::string describe_column(const column_choice& columns, index_t column);
 
 /// Adds the words for a place in `file`, as in "x.csv: row 7, column 2 ('age')". The row of `fields` is the

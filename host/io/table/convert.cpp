@@ -89,7 +89,7 @@ int exact_bits(dtype type) {
   }
 }
 
-/// 0 for a float with a fraction, or one so large that it cannot have a fraction.
+/// Gives 0 for a float with a fraction, or one so large that it cannot have a fraction.
 template <class T>
 std::uint64_t size_of_integer(T value) {
   if constexpr (std::is_integral_v<T>) {

@@ -12,7 +12,7 @@ class table_reader {
  public:
   table_reader(const std::filesystem::path& path, const open_request& request);
 
-  /// Without its values and dropped rows.
+  /// The table has neither values nor dropped rows.
   const table& description() const { return description_; }
   dtype type() const { return type_; }
   index_t rows() const { return file_rows_ - dropped_.count(); }
@@ -24,10 +24,10 @@ class table_reader {
   /// Writes dense rows of `wanted`, converted by way of `type()`. Throws `input_error` with the place of a
   /// value that does not fit.
   void read(index_t first, index_t count, void* to, dtype wanted);
-  /// As for `array_reader`.
+  /// See `array_reader::in_place`.
   std::shared_ptr<void> in_place(bool may_map) const;
   void add_note(const message& note) { description_.notes.add(note); }
-  /// As for `array_reader`.
+  /// See `array_reader::close`.
   void close() { stored_.reader->close(); }
 
   /// Turns a row and a column of this table into those of the file.
@@ -51,7 +51,7 @@ class table_reader {
   bool has_rounded_ = false;
 };
 
-/// For input without any text, which would otherwise ignore such options in silence.
+/// Input without any text would otherwise ignore such options in silence.
 void refuse_text_options(const table& binary, const read_options& options);
 
 }  // namespace tessera::io

@@ -46,21 +46,17 @@ void table_writer::write_dense(matrix_view rows) {
   written_ += rows.rows();
 }
 
-void write_table(output_file& file, matrix_view values, const write_options& options) {
-  const default_float_mode mode;
-  table_writer writer(file, {values.type(), values.rows(), values.columns()}, options);
-  writer.write(values);
-  writer.finish();
-}
-
 }  // namespace io
 
 void write_table(const std::filesystem::path& path, matrix_view values, const write_options& options) {
   if (const device where = device_of(values.data()); where.is_cuda())
     throw input_error(io::in_file(path),
                       formatted("the values are on {}; copy them to the host", to_string(where)));
+  const default_float_mode mode;
   io::output_file file(path);
-  io::write_table(file, values, options);
+  io::table_writer writer(file, {values.type(), values.rows(), values.columns()}, options);
+  writer.write(values);
+  writer.finish();
   file.commit();
 }
 

@@ -23,7 +23,4 @@ class table_writer {
   index_t written_ = 0;
 };
 
-/// As the public `write_table`, but the caller commits the file.
-void write_table(output_file& file, matrix_view values, const write_options& options);
-
 }  // namespace tessera::io

@@ -19,7 +19,7 @@ class dataset final : public array_reader {
   void require_chunks_within(index_t memory) const;
   /// The files that really hold the elements, behind external links and virtual datasets.
   std::vector<std::filesystem::path> holders() const;
-  /// Valid until the next call.
+  /// The result is valid until the next call.
   hid_t id();
 
   void read(const io::box& part, void* to) override;

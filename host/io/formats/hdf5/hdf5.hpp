@@ -9,8 +9,8 @@ namespace tessera::io {
 
 inline constexpr std::string_view hdf5_signature = "\x89HDF\r\n\x1a\n";
 
-/// For a seekable file. The signature follows any user block, such as MATLAB's, of 512 bytes times a power
-/// of 2.
+/// The file must be seekable. The signature follows any user block, such as MATLAB's, of 512 bytes times a
+/// power of 2.
 inline bool has_hdf5_signature(const input_stream& file) {
   std::string bytes(hdf5_signature.size(), 0);
   for (index_t at = 0; at + std::ssize(bytes) <= file.size(); at = std::max<index_t>(2 * at, 512)) {

@@ -67,10 +67,10 @@ handle native_type(dtype type);
 /// The extents of a dataset's chunks; none if it has no chunks.
 std::vector<hsize_t> chunk_of(hid_t dataset);
 
-/// Another than the one that was opened, if the object's path goes through an external link.
+/// This differs from the file that was opened if the object's path goes through an external link.
 std::filesystem::path file_holding(hid_t object);
 
-/// For the calls that fill a buffer with text, and return its length.
+/// `call` fills a buffer with text, and returns its length.
 template <class Call, class... Arguments>
 std::string fetch_text(Call call, Arguments... arguments) {
   std::string text(std::max<ssize_t>(call(arguments..., nullptr, 0), 0), ' ');

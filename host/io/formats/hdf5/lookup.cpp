@@ -15,7 +15,7 @@ bool is_bare_dimension(hid_t dataset) {
   return text_attribute(dataset, "NAME").starts_with("This is a netCDF dimension but not");
 }
 
-/// Also what the library cannot open, so that its cause is given when that is tried.
+/// The list includes what the library cannot open, so that opening it gives the cause.
 std::vector<std::string> list_datasets(const input_stream& stream, hid_t file) {
   std::vector<std::string> names;
   const auto note = [](hid_t root, const char* name, const H5L_info_t* link, void* found) -> herr_t {

@@ -1,4 +1,4 @@
-// From a name such as "file.h5:/group/name" to a dataset of numbers.
+// These calls find the dataset of numbers behind a name such as "file.h5:/group/name".
 #pragma once
 #include "host/io/formats/hdf5/library.hpp"
 #include "host/io/input_stream.hpp"

@@ -59,7 +59,7 @@ struct overlay::driver : H5FD_t {
       delete &of(file);
       return 0;
     };
-    // Those of the default driver that decide the layout.
+    // These are the default driver's features that decide the layout.
     self.query = [](const H5FD_t*, unsigned long* features) {
       *features = H5FD_FEAT_AGGREGATE_METADATA | H5FD_FEAT_AGGREGATE_SMALLDATA;
       return 0;

@@ -75,7 +75,7 @@ std::vector<long double> range_attribute(hid_t id, const char* name, dtype store
   return number_attribute(id, name);
 }
 
-/// None if it is absent or has no effect.
+/// The result is empty if the attribute is absent or has no effect.
 std::optional<double> coefficient(dataset& data, const char* name, double neutral) {
   if (!has_attribute(data.id(), name)) return {};
   const std::vector<long double> values = number_attribute(data.id(), name);

@@ -13,7 +13,7 @@ class packing {
   /// is missing.
   explicit packing(dataset& data);
 
-  /// Of the values that are meant. It is at least as wide as the stored type.
+  /// The unpacked values have this type. It is at least as wide as the stored type.
   dtype type() const { return type_; }
   bool marks_missing() const { return !fills_.empty() || lowest_ || highest_; }
   bool changes_values() const { return marks_missing() || scale_ || offset_; }

@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// None for a pattern with "%b", which stands for as many sources as there are.
+/// The result is empty for a pattern with "%b", which stands for as many sources as there are.
 std::optional<std::string> literal_name(std::string name) {
   for (std::size_t at = name.find('%'); at != std::string::npos; at = name.find('%', at + 1))
     if (name.erase(at, 1)[at] != '%') return {};
@@ -45,7 +45,7 @@ handle open_source(const input_stream& stream, const std::string& part, const fs
   for (const fs::path& path : places_for(file_name, holder)) {
     if (!fs::exists(path, absent)) continue;
     input_stream(path).lock();
-    // As the library will open it, so with no second try without a lock.
+    // The file is opened as the library will open it, so there is no second try without a lock.
     const handle file(checked(stream.name(), H5Fopen(path.c_str(), H5F_ACC_RDONLY, file_access()), part));
     return handle(checked(stream.name(), H5Dopen2(file, name.c_str(), H5P_DEFAULT), part));
   }

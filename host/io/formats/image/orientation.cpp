@@ -8,7 +8,7 @@
 namespace tessera::io {
 namespace {
 
-/// For the tag's values from 1 to 8.
+/// These stand for the tag's values from 1 to 8.
 constexpr std::array<orientation, 8> exif_orientations = {{
     {},
     {.reverse_columns = true},

@@ -29,7 +29,8 @@ struct orientation {
   bool operator==(const orientation&) const = default;
 };
 
-/// No step if the tag is absent or malformed, since viewers then show the pixels as they are stored.
+/// The result has no step if the tag is absent or malformed, since viewers then show the pixels as they are
+/// stored.
 orientation read_orientation(std::string_view exif);
 
 /// `image` is rows x columns, perhaps with channels.

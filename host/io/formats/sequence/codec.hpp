@@ -8,7 +8,7 @@
 namespace tessera::io::sequence {
 
 inline constexpr std::string_view zlib_codec = "org.apache.hadoop.io.compress.DefaultCodec";
-/// Another name for the same.
+/// This is another name for the default codec.
 inline constexpr std::string_view deflate_codec = "org.apache.hadoop.io.compress.DeflateCodec";
 inline constexpr std::string_view gzip_codec = "org.apache.hadoop.io.compress.GzipCodec";
 

@@ -63,7 +63,7 @@ class encoder {
   explicit encoder(std::string& out) : out_(out) {}
 
   void bytes(std::string_view raw) { out_ += raw; }
-  /// Room for the caller to fill.
+  /// The caller fills the bytes that this appends.
   char* extend(std::size_t count) {
     out_.resize(out_.size() + count);
     return out_.data() + out_.size() - count;
@@ -92,7 +92,7 @@ std::string encode_int(std::int32_t value);
 std::string to_modified_utf8(std::string_view utf8);
 std::string from_modified_utf8(std::string_view modified);
 
-/// As Java prints a double: "1.0", "1.0E-4", "NaN".
+/// Prints a double as Java does: "1.0", "1.0E-4", "NaN".
 std::string java_string(double value);
 
 }  // namespace tessera::io::sequence

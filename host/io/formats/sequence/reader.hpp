@@ -48,7 +48,7 @@ class record_reader {
     });
   }
 
-  /// The same for every record that is left.
+  /// Calls `next` for every record that is left.
   template <class Take>
   void for_each(Take take) {
     while (next(take)) {

@@ -29,7 +29,7 @@ class stored_vector {
 
   vector_form form() const { return form_; }
   index_t dimension() const { return dimension_; }
-  /// In modified UTF-8.
+  /// The name is in modified UTF-8.
   std::optional<std::string_view> name() const { return name_; }
 
   /// Calls `take(index, value)` for each stored element, in the order of the file.

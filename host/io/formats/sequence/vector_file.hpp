@@ -16,9 +16,9 @@ class vector_file {
   const std::string& name() const { return file_->name(); }
   const header& head() const { return head_; }
   index_t rows() const { return marks_.back().row; }
-  /// 0 if there are no rows.
+  /// A file without rows has 0 columns.
   index_t columns() const { return columns_; }
-  /// That of the first row.
+  /// This is the first row's form.
   vector_form form() const { return form_; }
 
   /// It may throw `malformed`.
@@ -28,7 +28,7 @@ class vector_file {
   void visit(index_t first, index_t count, const visitor& take) const;
   /// Writes those rows, dense.
   void read(index_t first, index_t count, double* values) const;
-  /// As for `input_stream`.
+  /// See `input_stream::close`.
   void close() const { file_->close(); }
 
  private:

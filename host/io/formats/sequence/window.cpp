@@ -8,7 +8,7 @@
 namespace tessera::io::sequence {
 namespace {
 
-/// Stays in a core's cache from the read to the decoding.
+/// So many bytes stay in a core's cache from the read to the decoding.
 constexpr index_t read_bytes = 256 << 10;
 /// More than a reader peeks at, so it never takes the end of what has arrived for the end of the file.
 constexpr index_t fetched_ahead = 64;

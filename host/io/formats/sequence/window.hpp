@@ -20,7 +20,7 @@ class window {
   /// Nothing from `offset` on is read before it is asked for.
   void read_ahead_to(index_t offset) { horizon_ = offset; }
 
-  /// Valid until the next call. Throws `malformed` if the file ends first.
+  /// The result is valid until the next call. Throws `malformed` if the file ends first.
   std::string_view at(index_t offset, index_t count) {
     if (offset < begin_ || offset + count > end_) move_to(offset, count);
     return {bytes_.data() + (offset - begin_), static_cast<std::size_t>(count)};

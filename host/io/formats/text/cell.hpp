@@ -36,7 +36,7 @@ inline std::optional<double> parse_number(std::string_view text, char decimal) {
   return read_number(text, decimal).transform([](const cell_value& read) { return read.value; });
 }
 
-/// With a decimal point; failing that, with a decimal comma.
+/// Tries a decimal point, and then a decimal comma.
 inline std::optional<double> parse_number(std::string_view text) {
   return parse_number(text, '.').or_else([&] { return parse_number(text, ','); });
 }

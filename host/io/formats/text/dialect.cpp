@@ -7,7 +7,7 @@
 namespace tessera::io {
 namespace {
 
-// Enough to judge a column, and little beside the time that a large file takes.
+// So many records are enough to judge a column, and take little time beside a large file.
 constexpr index_t most_records = 1000;
 constexpr index_t fewest_records = 24;
 constexpr std::ptrdiff_t enough_bytes = 1 << 16;

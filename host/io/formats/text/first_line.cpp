@@ -115,7 +115,7 @@ class series_below {
     return all_.size() >= 3 && (first > margin * highest || (names.size() > 2 && margin * last < lowest));
   }
 
-  /// Too little to refuse a file for.
+  /// This evidence is too weak to refuse a file.
   bool are_somewhat_unlike(const series& names) const {
     if (is_progression(names)) return have_no_progression();
     return names.size() > 2 && std::ranges::all_of(names, is_in_spectrum) &&

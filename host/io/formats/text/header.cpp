@@ -165,8 +165,8 @@ class top_finder {
     return *std::find_if_not(records_.begin(), records_.end() - 1, [&](auto& row) { return is_title(row); });
   }
 
-  /// Words where the numbers belong. One word for all, beside a row's name, rather says that they are
-  /// missing.
+  /// A line of units has words where the numbers belong. If it has one word for all beside a row's name, that
+  /// word marks missing values.
   bool holds_units(const record& row) const {
     if (!has_full_width(row) || row.has_number() || row.after_hash) return false;
     std::set<std::string_view> units;

@@ -38,7 +38,7 @@ std::string_view table_text(std::string_view text, read_options& options) {
   return text;
 }
 
-/// As much of the file's start as the sample needs, up to the length of two records.
+/// Returns as much of the file's start as the sample needs, up to the length of two records.
 std::string_view head_with_sample(input_stream& file, read_options options) {
   for (index_t size = 1 << 18;; size *= 2) {
     const std::string_view bytes = file.head(size);

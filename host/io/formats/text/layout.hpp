@@ -26,8 +26,8 @@ struct text_layout : row_pattern {
   }
 };
 
-/// All but the decimal mark. Refuses a file that is not delimited text or holds no number, and adds what it
-/// skips or assumes to `notes`. Reads only the file's head, unless a column is empty there.
+/// Infers all but the decimal mark. Refuses a file that is not delimited text or holds no number, and adds
+/// what it skips or assumes to `notes`. Reads only the file's head, unless a column is empty there.
 text_layout infer_layout(input_stream& file, const open_request& request, note_list& notes);
 
 }  // namespace tessera::io

@@ -153,7 +153,7 @@ class parsed_part {
     return total_before(counts, processes_.size) == total_before(counts, processes_.rank + 1);
   }
 
-  /// With the line counted from the start of the file.
+  /// The result's line counts from the start of the file.
   line_tally of_all_processes(line_tally own) const {
     const std::vector<double> counts = gather(processes_, {static_cast<double>(own.count)});
     const index_t count = total_before(counts, processes_.size);

@@ -116,7 +116,7 @@ class row_parser {
     return false;
   }
 
-  /// For any line that `text` may begin with. Returns where the next begins, or where the parser failed.
+  /// This slow path handles any kind of line. It returns where the next begins, or where the parser failed.
   [[gnu::noinline]] const char* parse_with_care(std::string_view text, const char* safe_end, double* row,
                                                 line_outcome& outcome) const {
     outcome = {};

@@ -20,7 +20,7 @@ inline constexpr index_t longest_quote = 1 << 20;
 inline constexpr index_t longest_record = 32 << 20;
 inline constexpr index_t most_cells = 1 << 20;
 
-/// Those that can be asked for.
+/// These delimiters can be asked for.
 inline constexpr std::string_view delimiters = ",;|:^~ \t";
 
 inline bool is_line_end(char c) { return c == '\n' || c == '\r'; }
@@ -93,7 +93,7 @@ class scanner {
     return stop != nullptr && end_cell(stop);
   }
 
-  /// The same for a number in quotes.
+  /// This is `next_number` for a number in quotes.
   bool next_quoted_number(char decimal, double& value) {
     if (end_ - at_ <= quick_number_reach || *at_ != '"') return false;
     const char* stop = quick_number(at_ + 1, decimal, value);
