@@ -29,7 +29,7 @@ struct switch_paths {
 };
 
 [[noreturn]] void refuse_switch(const fs::path& folder, const fs::filesystem_error& problem) {
-  throw file_error(formatted("{}: cannot write: {}", folder.string(), problem.code().message()));
+  throw file_error(place_of({.file = folder}), formatted("cannot write: {}", problem.code().message()));
 }
 
 bool has_entry(const fs::path& path) { return fs::exists(fs::symlink_status(path)); }
@@ -74,8 +74,9 @@ void replace_link(const fs::path& entry, const fs::path& link) {
 folder_switch::folder_switch(fs::path folder) : folder_(std::move(folder)) {
   std::error_code problem;
   if (!fs::create_directory(switch_paths(folder_).root, problem))
-    throw file_error(formatted("{}: cannot write: {}", folder_.string(),
-                               problem ? problem.message() : "another run is writing here"));
+    throw file_error(
+        place_of({.file = folder_}),
+        formatted("cannot write: {}", problem ? problem.message() : "another run is writing here"));
 }
 
 folder_switch::~folder_switch() {

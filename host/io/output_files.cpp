@@ -27,7 +27,8 @@ namespace fs = std::filesystem;
 namespace {
 
 [[noreturn]] void refuse_folder(const fs::path& folder, int cause) {
-  throw file_error(formatted("{}: cannot create the folder: {}", folder.string(), std::strerror(cause)));
+  throw file_error(place_of({.file = folder}),
+                   formatted("cannot create the folder: {}", std::strerror(cause)));
 }
 
 /// This creates nothing, since runs side by side may be about to share a parent.
@@ -55,7 +56,7 @@ void refuse_if_input(const fs::path& target, std::span<const std::string> inputs
   for (const std::string& input : inputs)
     if (is_target(io::file_of(input)) ||
         (io::is_hdf5_name(target) && std::ranges::any_of(io::files_with_elements(input), is_target)))
-      throw input_error(formatted("{}: this is also an input; choose another output", target.string()));
+      throw input_error(place_of({.file = target}), "this is also an input; choose another output");
 }
 
 }  // namespace
@@ -69,9 +70,10 @@ struct output_files::state {
 
     void write(matrix_view rows) {
       if (rows.type() != missing.type || rows.columns() != missing.columns || rows.rows() > missing.rows)
-        throw input_error(formatted("{}: a piece is {} x {} {}, but {} x {} {} remain", target.string(),
-                                    rows.rows(), rows.columns(), to_string(rows.type()), missing.rows,
-                                    missing.columns, to_string(missing.type)));
+        throw input_error(
+            place_of({.file = target}),
+            formatted("a piece is {} x {} {}, but {} x {} {} remain", rows.rows(), rows.columns(),
+                      to_string(rows.type()), missing.rows, missing.columns, to_string(missing.type)));
       const default_float_mode mode;
       writer.write(rows);
       missing.rows -= rows.rows();
@@ -79,7 +81,7 @@ struct output_files::state {
 
     void finish() {
       if (missing.rows > 0)
-        throw input_error(formatted("{}: {} rows are missing", target.string(), missing.rows));
+        throw input_error(place_of({.file = target}), formatted("{} rows are missing", missing.rows));
       writer.finish();
     }
   };
@@ -136,7 +138,7 @@ output_files::output_files(const std::vector<fs::path>& targets, std::span<const
       io::remove_abandoned(place.parent_path());
     }
     if (!seen.insert(place).second && place != "/dev/null")
-      throw input_error(formatted("{}: two outputs have this name", target.string()));
+      throw input_error(place_of({.file = target}), "two outputs have this name");
     if (io::is_hdf5_name(target) && !is_stream(target)) self.unopened_hdf5[place] = target;
   }
 }
@@ -242,8 +244,9 @@ std::vector<std::string> input_files(std::span<const std::string> paths,
     if (!whole.has_filename()) whole = whole.parent_path();
     for (const std::string& input : paths)
       if (fs::equivalent(input, whole.parent_path(), absent) && io::is_part_name(whole.filename()))
-        throw input_error(formatted("{}: this would become a part of the input {}; choose another output",
-                                    output.string(), input));
+        throw input_error(
+            place_of({.file = output}),
+            formatted("this would become a part of the input {}; choose another output", input));
   }
   const std::vector<fs::path> files = io::list_parts({paths.begin(), paths.end()});
   return {files.begin(), files.end()};

@@ -21,14 +21,16 @@ write_lock::write_lock(const std::filesystem::path& folder, std::string_view nam
   const std::string place = name.empty() ? folder : folder / name;
   while (true) {
     descriptor_ = open(path_.c_str(), O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, DEFFILEMODE);
-    if (descriptor_ < 0) throw file_error(formatted("{}: cannot write: {}", place, std::strerror(errno)));
+    if (descriptor_ < 0)
+      throw file_error(place_of({.file = place}), formatted("cannot write: {}", std::strerror(errno)));
     const int how = then == if_taken::wait ? LOCK_EX : LOCK_EX | LOCK_NB;
     const bool taken = TEMP_FAILURE_RETRY(flock(descriptor_, how)) != 0 && errno == EWOULDBLOCK;
     // The last holder removes the file, and a lock on that one would guard nothing.
     if (!taken && file_stamp(descriptor_) == file_stamp(path_)) return;
     close(descriptor_);
     if (taken)
-      throw file_error(formatted("{}: another run is writing here; wait, or choose another output", place));
+      throw file_error(place_of({.file = place}),
+                       "another run is writing here; wait, or choose another output");
   }
 }
 
