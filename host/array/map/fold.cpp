@@ -47,7 +47,7 @@ fold_plan plan_fold(const strided& array, const dims& axes, bool keep_dims, cons
 
 execution threads_for(const strided& array) {
   execution how = array.how;
-  if (array.size() < kernels::tiled::fewest_shared_elements) how.threads = 1;
+  if (array.size() < kernels::tiled::fewest_parallel_elements) how.threads = 1;
   return how;
 }
 

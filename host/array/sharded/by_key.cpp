@@ -1,45 +1,28 @@
 // Reduction by key: within each block of items, then across blocks on the rank that owns the key.
 #include <algorithm>
 #include <limits>
-#include <numeric>
 
 #include <tessera/sharded/items.hpp>
 
 #include "host/array/checks.hpp"
 #include "host/array/sharded/moves.hpp"
 #include "host/comm/group_member.hpp"
+#include "kernels/common/array/steps.hpp"
 
 namespace tessera::detail {
 namespace {
 
-struct keyed_items {
-  strided items;
-  std::vector<index_t> keys;  ///< rising
-};
+namespace tiled = kernels::tiled;
 
-/// One item for each key of each block, ordered by key and then by block.
-keyed_items combine_in_blocks(const strided& items, index_t block_length, const keyed_steps& steps) {
-  const std::vector<index_t> keys = steps.keys_of(items).to_vector();
-  std::vector<index_t> order(keys.size());
-  std::ranges::iota(order, 0);
-  std::ranges::stable_sort(order, {}, [&](index_t item) { return keys[item]; });
-
-  const auto run_of = [&](index_t at) { return std::pair(keys[order[at]], order[at] / block_length); };
-  std::vector<index_t> starts;
-  std::vector<index_t> run_keys;
-  for (index_t at = 0; at < std::ssize(order); ++at) {
-    if (at > 0 && run_of(at) == run_of(at - 1)) continue;
-    starts.push_back(at);
-    run_keys.push_back(keys[order[at]]);
-  }
-  starts.push_back(std::ssize(order));
-
-  const auto upload = [&](const std::vector<index_t>& values) {
-    return array<index_t>::from(values, {std::ssize(values)}, items.how);
-  };
-  const strided totals = allocate_records(items, std::ssize(run_keys));
-  steps.combine(items, {upload(order), upload(starts)}, totals);
-  return {totals, std::move(run_keys)};
+/// Returns one item for each key of each block, ordered by key and then by block.
+strided combine_in_blocks(const strided& items, index_t block_length, const keyed_steps& steps) {
+  const array<index_t> keys = steps.keys_of(items);
+  const array<index_t> order =
+      tiled::on_device_of(items, tiled::cpu::stable_order, tiled::cuda::stable_order)(keys.raw());
+  const array<index_t> starts = tiled::true_indices(tiled::run_boundaries(keys, order, block_length));
+  strided totals = allocate_records(items, starts.size() - 1);
+  steps.combine(items, {order, starts}, totals);
+  return totals;
 }
 
 /// How many of its rising `keys` this rank sends to each. The ranks' ranges of keys come from a sample of
@@ -61,12 +44,12 @@ std::vector<index_t> deal_out(communicator& ranks, const std::vector<index_t>& k
   return counts;
 }
 
-strided send_to_owners(const rank_group& ranks, const keyed_items& own) {
-  const std::vector<index_t> counts = ranks.member().gather(deal_out(ranks.member(), own.keys));
+strided send_to_owners(const rank_group& ranks, const strided& own, const std::vector<index_t>& keys) {
+  const std::vector<index_t> counts = ranks.member().gather(deal_out(ranks.member(), keys));
   const auto count = [&](index_t from, index_t to) { return counts[from * ranks.size() + to]; };
   index_t arriving = 0;
   for (int peer = 0; peer < ranks.size(); ++peer) arriving += count(peer, ranks.rank());
-  strided arrived = allocate_records(own.items, arriving);
+  strided arrived = allocate_records(own, arriving);
 
   std::vector<addressed> out;
   std::vector<addressed> in;
@@ -75,7 +58,7 @@ strided send_to_owners(const rank_group& ranks, const keyed_items& own) {
   for (int peer = 0; peer < ranks.size(); ++peer) {
     sent = {sent.end(), count(ranks.rank(), peer)};
     received = {received.end(), count(peer, ranks.rank())};
-    out.push_back({peer, records(own.items, sent)});
+    out.push_back({peer, records(own, sent)});
     in.push_back({peer, records(arrived, received)});
   }
   exchange(ranks, out, in);
@@ -89,8 +72,9 @@ shards reduce_by_key(const shards& items, const keyed_steps& steps) {
     if (items.own.rank() != 1)
       refuse("reduce_by_key: the shape is {}, but must have one axis", items.shape());
     const own_blocks own(items);
-    const strided arrived = send_to_owners(items.ranks, combine_in_blocks(own.elements, own.length, steps));
-    return combine_in_blocks(arrived, std::numeric_limits<index_t>::max(), steps).items;
+    const strided totals = combine_in_blocks(own.elements, own.length, steps);
+    const strided arrived = send_to_owners(items.ranks, totals, steps.keys_of(totals).to_vector());
+    return combine_in_blocks(arrived, std::numeric_limits<index_t>::max(), steps);
   });
 }
 

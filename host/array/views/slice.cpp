@@ -109,7 +109,7 @@ strided compress(const strided& array, const strided& keep) {
       keep.shape.first(array.split) != array.key_shape())
     refuse("filter: {} needs one verdict for each record, but there are {}", describe(array), keep.shape);
   const strided flags = reinterpret(contiguous(transfer(keep, array.how)), {records}, 0);
-  const strided kept = records > 0 ? kernels::tiled::true_indices(flags) : strided{};
+  const strided kept = records > 0 ? kernels::tiled::true_indices(flags).raw() : strided{};
   if (kept.size() == 0) return allocate(array.element_size, {0}, 1, array.how);
   return take(reshape(array, {records}, array.value_shape()), 0, kept);
 }

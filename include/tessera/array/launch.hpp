@@ -94,5 +94,14 @@ void run_tiles(const tile_job& job, const F& f) {
     run_tiles_on_cpu<In, Rank, Out, OutRank>(job, f);
 }
 
+template <class F>
+void run_for_each(const strided& out, const F& f) {
+  if (out.size() == 0) return;
+  if (out.how.device.is_cuda())
+    run_indices_on_gpu(out.how, out.size(), f);
+  else
+    run_indices_on_cpu(out.how, out.size(), f);
+}
+
 }  // namespace TESSERA_COMPILER_NAMESPACE
 }  // namespace tessera::detail

@@ -55,17 +55,6 @@ struct combine_runs {
   }
 };
 
-inline namespace TESSERA_COMPILER_NAMESPACE {
-template <class F>
-void run_for_each(const strided& out, const F& f) {
-  if (out.size() == 0) return;
-  if (out.how.device.is_cuda())
-    run_indices_on_gpu(out.how, out.size(), f);
-  else
-    run_indices_on_cpu(out.how, out.size(), f);
-}
-}  // namespace TESSERA_COMPILER_NAMESPACE
-
 }  // namespace detail
 
 inline namespace TESSERA_COMPILER_NAMESPACE {
@@ -82,7 +71,7 @@ auto generate(const rank_group& ranks, index_t count, const F& f) {
 
 /// One item for each integer that `key(T)` returns, by rising key. `combine(T, T) -> T` must be associative
 /// and keep the key; items are combined in their order, and grouped in a way that their number alone decides.
-/// Both functions run on the ranks' devices, and the keys are sorted on their hosts.
+/// Both functions, and the sort of the keys, run on the ranks' devices.
 template <class T, class Key, class Combine>
 sharded<T> reduce_by_key(const sharded<T>& items, const Key& key, const Combine& combine) {
   static_assert(std::is_integral_v<std::invoke_result_t<const Key&, const T&>>,

@@ -1,11 +1,8 @@
-// Selection by a list of indices, and the list that a mask stands for.
+// Selection by a list of indices, and the boundaries of runs of equal keys.
 #include <cstring>
-#include <numeric>
-#include <vector>
 
 #include <tessera/array/map.hpp>
 
-#include "kernels/common/arithmetic.hpp"
 #include "kernels/common/array/steps.hpp"
 #include "kernels/common/array/tuning.hpp"
 #include "kernels/common/array/words.hpp"
@@ -28,26 +25,16 @@ struct gather_tile {
   }
 };
 
-struct count_true {
-  TESSERA_DEVICE_INLINE index_t operator()(team group, tile<const bool, 1> flags) const {
-    return group.sum(flags.shape, [flags](int i) -> int { return flags(i); });
-  }
-};
+struct mark_boundary {
+  const index_t* keys;
+  const index_t* order;
+  index_t count;
+  index_t block_length;
+  bool* flags;
 
-struct list_true {
-  const index_t* starts;  ///< for each tile, the true entries before it
-  index_t tile_length;
-  index_t* indices;
-
-  TESSERA_DEVICE_INLINE void operator()(team group, tile<const bool, 1> flags, tile<bool, 0>) const {
-    const int run = ceil_div(flags.shape[0], group.size());
-    const int first = group.member() * run;
-    const int last = detail::least(first + run, flags.shape[0]);
-    int count = 0;
-    for (int i = first; i < last; ++i) count += flags(i);
-    index_t* next = indices + starts[flags.origin[0] / tile_length] + group.exclusive_sum(count);
-    for (int i = first; i < last; ++i)
-      if (flags(i)) *next++ = flags.origin[0] + i;
+  TESSERA_DEVICE_INLINE void operator()(index_t i) const {
+    flags[i] = i == 0 || i == count || keys[order[i]] != keys[order[i - 1]] ||
+               order[i] / block_length != order[i - 1] / block_length;
   }
 };
 
@@ -76,18 +63,11 @@ void gather(const strided& in, const index_t* indices, const strided& out) {
   });
 }
 
-strided true_indices(const strided& flags) {
-  const index_t tile_length = detail::least(flags.size(), 8192);
-  const chunked<bool> tiles = array<bool>(flags).chunk({tile_length});
-  std::vector<index_t> starts = map_generic(tiles, count_true{}).to_vector();
-  starts.push_back(0);
-  std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), index_t{0});
-
-  const auto indices = array<index_t>::uninitialized({starts.back()}, flags.how);
-  const auto uploaded = array<index_t>::from(starts, {std::ssize(starts)}, flags.how);
-  detail::run_tiles<bool, 1, bool, 0, detail::scratch_use::small>(
-      plan_tiles(tiles.raw(), flags), list_true{uploaded.data(), tile_length, indices.data()});
-  return indices.raw();
+strided run_boundaries(const array<index_t>& keys, const array<index_t>& order, index_t block_length) {
+  const strided flags = array<bool>::uninitialized({keys.size() + 1}, keys.raw().how).raw();
+  detail::run_for_each(flags,
+                       mark_boundary{keys.data(), order.data(), keys.size(), block_length, flags.as<bool>()});
+  return flags;
 }
 
 }  // namespace tessera::kernels::tiled

@@ -22,8 +22,9 @@ void copy_words(const tile_job& job, int word);
 /// `out(i, j, k) = in(i, indices[j], k)`, for contiguous arrays.
 void gather(const strided& in, const index_t* indices, const strided& out);
 
-/// The positions of the true entries in a contiguous, non-empty vector of bool.
-strided true_indices(const strided& flags);
+/// `flags[i]` says whether place i of `order` has another key or block than place i - 1. An item's block is
+/// its index / `block_length`. There is one more flag than keys, and both ends are true.
+strided run_boundaries(const array<index_t>& keys, const array<index_t>& order, index_t block_length);
 
 /// For contiguous arrays. The bounds are host elements of type `from`, or null.
 void convert(const strided& in, dtype from, const strided& out, dtype to, const void* low, const void* high);
@@ -39,6 +40,10 @@ enum class then { nothing, square_root };
 array<double> divide(const array<double>& totals, index_t count, then last = then::nothing);
 
 namespace cpu {
+/// Returns the positions of the true entries in a contiguous, non-empty vector of bool.
+array<index_t> true_indices(const strided& flags);
+/// Returns the stable argsort of a contiguous vector of `index_t`.
+array<index_t> stable_order(const strided& keys);
 /// `job` has tiles of two axes. The input is contiguous along the first, and the output along the second.
 void transpose(tile_job job, int word);
 /// `in` and `out` have the image's rows and columns as their value axes.
@@ -48,6 +53,8 @@ void run_passes(const tile_job& tiles, dtype type, const pass_job& job);
 
 #ifdef TESSERA_HAS_CUDA
 namespace cuda {
+array<index_t> true_indices(const strided& flags);
+array<index_t> stable_order(const strided& keys);
 void transpose(tile_job job, int word);
 void median(const chunking& in, const strided& out, dtype type, const median_job& job);
 void run_passes(const tile_job& tiles, dtype type, const pass_job& job);
@@ -60,6 +67,10 @@ namespace cuda = cpu;  // no array can lie on a GPU
 template <class Step>
 Step* on_device_of(const auto& work, Step* on_cpu, Step* on_gpu) {
   return work.how.device.is_cuda() ? on_gpu : on_cpu;
+}
+
+inline array<index_t> true_indices(const strided& flags) {
+  return on_device_of(flags, cpu::true_indices, cuda::true_indices)(flags);
 }
 
 }  // namespace tessera::kernels::tiled

@@ -18,7 +18,7 @@ inline constexpr index_t smallest_staged_plane = 1024;
 inline constexpr index_t smallest_streamed_bytes = index_t{16} << 20;
 
 /// A pass over fewer is left to one thread.
-inline constexpr index_t fewest_shared_elements = 1 << 15;
+inline constexpr index_t fewest_parallel_elements = 1 << 15;
 
 inline dims element_piece(const execution& how) {
   return how.device.is_cuda() ? dims{32, 4, 64} : dims{8, 8, 1024};

@@ -5,7 +5,7 @@
 #include "kernels/common/array/ranked_median.hpp"
 #include "kernels/common/array/steps.hpp"
 
-#include "kernels/cpu/array/lookahead.hpp"
+#include "kernels/cpu/array/prefetcher.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/array/median.cpp"

@@ -4,7 +4,7 @@
 
 #include "kernels/common/array/pass_filter.hpp"
 #include "kernels/common/array/steps.hpp"
-#include "kernels/cpu/array/lookahead.hpp"
+#include "kernels/cpu/array/prefetcher.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/array/passes.cpp"

@@ -1,3 +1,3 @@
 if(TESSERA_HAS_CUDA)
-  target_sources(tessera PRIVATE median.cu passes.cu transpose.cu)
+  target_sources(tessera PRIVATE indices.cu median.cu passes.cu transpose.cu)
 endif()
