@@ -8,21 +8,12 @@
 namespace tessera {
 namespace {
 
-/// Larger fills and downloads are worth a call of their own.
-constexpr std::size_t most_batched_bytes = 64 << 10;
-
 /// Set only while a job has its turn. So the jobs that it starts in turn, as for a sample, are pooled too.
 thread_local batched_launch* current_batch = nullptr;
 
 }  // namespace
 
 batched_launch* batched_launch::current() { return current_batch; }
-
-batched_launch* batched_launch::taking(const queue& on, std::size_t bytes) {
-  const bool joins = current_batch != nullptr && bytes <= most_batched_bytes &&
-                     on.where() == current_batch->on_.where() && on.stream() == current_batch->on_.stream();
-  return joins ? current_batch : nullptr;
-}
 
 void batched_launch::run(index_t count, int at_once, const std::function<void(index_t)>& task) {
   index_t next = 0;

@@ -9,11 +9,12 @@
 #include <span>
 #include <vector>
 
-#include "host/runtime/queue.hpp"
+#include <tessera/element.hpp>
 
 namespace tessera {
 
 class fiber;
+class queue;
 
 class batched_launch {
  public:
@@ -35,9 +36,7 @@ class batched_launch {
 
   /// The pool whose job this thread is running, if there is one.
   static batched_launch* current();
-
-  /// The same, if a fill or download of this size on this queue should join it.
-  static batched_launch* taking(const queue& on, std::size_t bytes);
+  const queue& on() const { return on_; }
 
   /// Runs `task(i)` for each i below `count`, `at_once` at a time. After an exception none
   /// begins, and that of the lowest i is rethrown. A launch that fails ends them all.

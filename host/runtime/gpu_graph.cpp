@@ -17,7 +17,7 @@ class capture {
     divert(stream, private_.get());
   }
   ~capture() {
-    if (!finished_ && cudaStreamEndCapture(private_.get(), &nodes_) != cudaSuccess) cudaGetLastError();
+    if (!finished_) ignore(cudaStreamEndCapture(private_.get(), &nodes_));
     divert(nullptr, nullptr);
     if (nodes_ != nullptr) cudaGraphDestroy(nodes_);
   }
@@ -45,16 +45,13 @@ std::shared_ptr<void> pinned_results() {
   // The memory is the library's own, so a reset of the GPU can only unpin it.
   struct alignas(4096) pages {
     std::byte bytes[pinned_result_bytes];
-    ~pages() {
-      if (cudaHostUnregister(bytes) != cudaSuccess) cudaGetLastError();
-    }
+    ~pages() { ignore(cudaHostUnregister(bytes)); }
   };
   thread_local const auto own = std::make_shared<pages>();
   cudaPointerAttributes attributes{};
   check(cudaPointerGetAttributes(&attributes, own.get()), "locating a pointer");
-  if (attributes.type != cudaMemoryTypeHost &&
-      cudaHostRegister(own.get(), pinned_result_bytes, cudaHostRegisterPortable) != cudaSuccess)
-    cudaGetLastError();  // pageable memory serves too, more slowly
+  if (attributes.type != cudaMemoryTypeHost)  // if pinning fails, pageable memory serves too
+    ignore(cudaHostRegister(own.get(), pinned_result_bytes, cudaHostRegisterPortable));
   return own;
 }
 

@@ -16,27 +16,32 @@ bool copy_may_block(const void* to, const void* from, std::size_t bytes) {
   return !device_of(to).is_cuda() || (bytes > (64 << 10) && !device_of(from).is_cuda());
 }
 
-/// Calls `f(begin, end)` for stretches of `count` items. Fresh pages are slow enough to share among threads.
+/// Returns the batched launch that a fill or download on `on` should join. A large one gets its own call.
+batched_launch* batch_for(const queue& on, std::size_t bytes) {
+  batched_launch* const batch = batched_launch::current();
+  const bool joins = batch != nullptr && bytes <= (64 << 10) && on.where() == batch->on().where() &&
+                     on.stream() == batch->on().stream();
+  return joins ? batch : nullptr;
+}
+
+/// Calls `f(begin, end)` for chunks of `count` items. Page faults are slow enough to spread over threads.
 template <class F>
-void in_stretches(int threads, std::size_t count, std::size_t item_bytes, F f) {
-  constexpr std::size_t stretch_bytes = 2 << 20;
-  if (count * item_bytes <= stretch_bytes) return f(0, count);
-  run_workers(threads, static_cast<index_t>(count), static_cast<index_t>(stretch_bytes / item_bytes),
-              [&](work_share& work) {
-                while (const auto chunk = work.claim()) f(chunk.begin, chunk.end);
-              });
+void in_chunks(int threads, std::size_t count, std::size_t item_bytes, F f) {
+  constexpr std::size_t chunk_bytes = 2 << 20;
+  if (count * item_bytes <= chunk_bytes) return f(0, count);
+  parallel_for(threads, static_cast<index_t>(count), static_cast<index_t>(chunk_bytes / item_bytes), f);
 }
 
 }  // namespace
 
 void queue::fill(void* to, int byte, std::size_t bytes) const {
   if (bytes == 0) return;
-  if (batched_launch* batch = batched_launch::taking(*this, bytes))
+  if (batched_launch* batch = batch_for(*this, bytes))
     batch->fill({to, byte, bytes});
   else if (where().is_cuda())
     gpu::fill(to, byte, bytes, stream());
   else
-    in_stretches(threads(), bytes, 1, [&](std::size_t begin, std::size_t end) {
+    in_chunks(threads(), bytes, 1, [&](std::size_t begin, std::size_t end) {
       std::memset(static_cast<std::byte*>(to) + begin, byte, end - begin);
     });
 }
@@ -45,7 +50,7 @@ void queue::copy_rows(void* to, std::size_t to_pitch, const void* from, std::siz
                       std::size_t width, std::size_t rows) const {
   if (width == 0 || rows == 0) return;
   if (where().is_cuda()) {
-    if (batched_launch* batch = batched_launch::taking(*this, width);
+    if (batched_launch* batch = batch_for(*this, width);
         batch != nullptr && rows == 1 && !device_of(to).is_cuda() && device_of(from) == where())
       return batch->download(to, from, width);
     if (on_poll_ && copy_may_block(to, from, width * rows)) wait();
@@ -62,14 +67,14 @@ void queue::copy_rows(void* to, std::size_t to_pitch, const void* from, std::siz
   const bool dense = to_pitch == width && from_pitch == width;
   auto* target = static_cast<std::byte*>(to);
   const auto* source = static_cast<const std::byte*>(from);
-  in_stretches(threads(), dense ? rows * width : rows, dense ? 1 : width,
-               [&](std::size_t begin, std::size_t end) {
-                 if (dense)
-                   std::memcpy(target + begin, source + begin, end - begin);
-                 else
-                   for (std::size_t row = begin; row < end; ++row)
-                     std::memcpy(target + row * to_pitch, source + row * from_pitch, width);
-               });
+  in_chunks(threads(), dense ? rows * width : rows, dense ? 1 : width,
+            [&](std::size_t begin, std::size_t end) {
+              if (dense)
+                std::memcpy(target + begin, source + begin, end - begin);
+              else
+                for (std::size_t row = begin; row < end; ++row)
+                  std::memcpy(target + row * to_pitch, source + row * from_pitch, width);
+            });
 }
 
 void queue::wait() const {

@@ -63,10 +63,7 @@ HWY_EXPORT(move_chunks);
 
 void move_centers(const queue& on, const center_range& owned, const center_state& centers, double* gains) {
   run_workers(on.threads(), owned.count, tuning::chunk_of(16 * index_t{centers.stored.columns}),
-              [&](work_share& work) {
-                HWY_DYNAMIC_DISPATCH(move_chunks)
-                (work, owned, centers, gains);
-              });
+              [&](work_share& work) { HWY_DYNAMIC_DISPATCH(move_chunks)(work, owned, centers, gains); });
 }
 
 }  // namespace tessera::kernels::cpu

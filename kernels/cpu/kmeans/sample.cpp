@@ -37,21 +37,18 @@ void gather(const queue& on, const point_rows& rows, const index_t* wanted, int 
             point_panels out) {
   run_workers(on.threads(), end - begin,
               round_up(tuning::chunk_of(4 * pitch_of(rows.columns)), point_panels::height),
-              [&](work_share& work) {
-                HWY_DYNAMIC_DISPATCH(gather_chunks)
-                (work, rows, wanted, begin, out);
-              });
+              [&](work_share& work) { HWY_DYNAMIC_DISPATCH(gather_chunks)(work, rows, wanted, begin, out); });
 }
 
 void copy_rows(const queue& on, const row_moves& moves) {
-  run_workers(on.threads(), moves.count, tuning::chunk_of(moves.width / 4 + 16), [&](work_share& work) {
-    constexpr int ahead = 8;
-    while (const auto chunk = work.claim())
-      for (auto i = static_cast<int>(chunk.begin); i < chunk.end; ++i) {
-        if (i + ahead < chunk.end) __builtin_prefetch(moves.source(i + ahead));
-        std::memcpy(moves.target(i), moves.source(i), moves.width);
-      }
-  });
+  parallel_for(on.threads(), moves.count, tuning::chunk_of(moves.width / 4 + 16),
+               [&](index_t begin, index_t end) {
+                 constexpr int ahead = 8;
+                 for (auto i = static_cast<int>(begin); i < end; ++i) {
+                   if (i + ahead < end) __builtin_prefetch(moves.source(i + ahead));
+                   std::memcpy(moves.target(i), moves.source(i), moves.width);
+                 }
+               });
 }
 
 void count_priorities(const queue& on, const point_rows& rows, const double* distances, random_stream random,

@@ -12,30 +12,29 @@ HWY_BEFORE_NAMESPACE();
 namespace tessera::kernels::cpu::HWY_NAMESPACE {
 namespace {
 
-void try_candidates(work_share& work, greedy_state state) {
+void try_candidates(index_t begin, index_t end, greedy_state state) {
   constexpr int height = point_panels::height;
   const int columns = state.sample.columns;
   const double* kept = state.nearest_in(*state.kept);
   const index_t tree_size = state.tree.size();
-  while (const auto chunk = work.claim())
-    for (index_t panel = chunk.begin; panel < chunk.end; ++panel) {
-      const index_t first = panel * height;
-      double before[height];
-      std::copy_n(kept + first, height, before);
-      for (int trial = 0; trial < state.trials(); ++trial) {
-        double masses[height];
-        for (int slice = 0; slice < height; slice += panel_slice::points) {
-          const panel_slice found =
-              fold_slice(&state.sample(first + slice, 0), state.candidates[trial], columns);
-          for (int v = 0, at = slice; v < panel_slice::vectors; ++v, at += f64_lanes) {
-            const f64_vector nearest = hn::Min(found.sums[v], hn::LoadU(f64, before + at));
-            hn::Store(nearest, f64, state.nearest_in(trial) + first + at);
-            hn::StoreU(hn::Load(f64, state.weights + first + at) * nearest, f64, masses + at);
-          }
+  for (index_t panel = begin; panel < end; ++panel) {
+    const index_t first = panel * height;
+    double before[height];
+    std::copy_n(kept + first, height, before);
+    for (int trial = 0; trial < state.trials(); ++trial) {
+      double masses[height];
+      for (int slice = 0; slice < height; slice += panel_slice::points) {
+        const panel_slice found =
+            fold_slice(&state.sample(first + slice, 0), state.candidates[trial], columns);
+        for (int v = 0, at = slice; v < panel_slice::vectors; ++v, at += f64_lanes) {
+          const f64_vector nearest = hn::Min(found.sums[v], hn::LoadU(f64, before + at));
+          hn::Store(nearest, f64, state.nearest_in(trial) + first + at);
+          hn::StoreU(hn::Load(f64, state.weights + first + at) * nearest, f64, masses + at);
         }
-        state.sums[trial * tree_size + panel] = fold<height>(masses);
       }
+      state.sums[trial * tree_size + panel] = fold<height>(masses);
     }
+  }
 }
 
 }  // namespace
@@ -60,8 +59,8 @@ struct one_thread {
 void choose_seed(const queue& on, const greedy_state& state, int step) {
   const index_t panel_operations =
       index_t{point_panels::height} * state.trials() * (state.sample.columns + 2);
-  run_workers(on.threads(), state.tree.leaves, tuning::chunk_of(panel_operations),
-              [&](work_share& work) { HWY_DYNAMIC_DISPATCH(try_candidates)(work, state); });
+  parallel_for(on.threads(), state.tree.leaves, tuning::chunk_of(panel_operations),
+               [&](index_t begin, index_t end) { HWY_DYNAMIC_DISPATCH(try_candidates)(begin, end, state); });
   index_t drawn[greedy_state::max_trials];
   keep_best_trial(one_thread{}, state, step, drawn);
 }

@@ -34,11 +34,8 @@ void launch(const queue& on, launch_shape shape, void (*kernel)(Parameters...),
                                              shape.threads, shape.shared_bytes);
     if (shape.strides) shape.blocks = std::min<index_t>(shape.blocks, resident);
   }
-  cudaLaunchConfig_t config{};
-  config.gridDim = dim3(shape.blocks);
-  config.blockDim = dim3(shape.threads);
-  config.dynamicSmemBytes = shape.shared_bytes;
-  config.stream = gpu::destination(on.stream());
+  const cudaLaunchConfig_t config{
+      dim3(shape.blocks), dim3(shape.threads), shape.shared_bytes, gpu::destination(on.stream()), nullptr, 0};
   gpu::check(cudaLaunchKernelEx(&config, kernel, arguments...), "launching a kernel");
 }
 
