@@ -40,12 +40,12 @@ void copy_between_gpus(std::byte* to, int target, std::size_t to_pitch, const st
     for (std::size_t row = 0; row < rows; ++row) send(to + row * to_pitch, row, 1);
     return;
   }
-  const std::shared_ptr<void> gapped(allocate(step * from_pitch, target, stream),
+  const std::shared_ptr<void> staged(allocate(step * from_pitch, target, stream),
                                      [=](void* memory) { release(memory, target, stream); });
   for (std::size_t row = 0; row < rows; row += step) {
     const std::size_t count = std::min(step, rows - row);
-    send(gapped.get(), row, count);
-    copy_rows(to + row * to_pitch, to_pitch, gapped.get(), from_pitch, width, count, stream);
+    send(staged.get(), row, count);
+    copy_rows(to + row * to_pitch, to_pitch, staged.get(), from_pitch, width, count, stream);
   }
 }
 

@@ -15,14 +15,14 @@ namespace {
 
 /// The pool keeps up to this share of a GPU's memory. CUDA's own gives all back at each wait, and mapping it
 /// again takes longer than a small problem does.
-constexpr std::uint64_t kept_share = 64;
+constexpr std::uint64_t kept_divisor = 64;
 
 cudaMemPool_t make_pool(int ordinal) {
   if (attribute_of(ordinal, cudaDevAttrMemoryPoolsSupported) == 0) return nullptr;
   cudaMemPoolProps properties{};
   properties.allocType = cudaMemAllocationTypePinned;
   properties.location = {.type = cudaMemLocationTypeDevice, .id = ordinal};
-  std::uint64_t kept = describe(ordinal).memory_bytes / kept_share;
+  std::uint64_t kept = describe(ordinal).memory_bytes / kept_divisor;
   cudaMemPool_t pool = nullptr;
   check(cudaMemPoolCreate(&pool, &properties), "making a memory pool");
   check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept), "making a memory pool");

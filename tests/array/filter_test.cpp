@@ -298,9 +298,9 @@ void check_averages_at_each_scale(const execution& how) {
       SCOPED_TRACE(::testing::Message() << value << ", border " << static_cast<int>(mode));
       naive<T> dense{{36, 9}, {}};
       for (int i = 0; i < 36 * 9; ++i) {
-        const T share = static_cast<T>(roll.between(-1000, 1000)) / 1000;
-        const T bands[] = {value, share > T(0.8) ? std::nextafter(value, T(0)) : value, value * share,
-                           value * (1 - std::abs(share) / 8)};
+        const T fraction = static_cast<T>(roll.between(-1000, 1000)) / 1000;
+        const T bands[] = {value, fraction > T(0.8) ? std::nextafter(value, T(0)) : value, value * fraction,
+                           value * (1 - std::abs(fraction) / 8)};
         dense.values.push_back(bands[i / 81]);
       }
       check_averages(dense, {.border = mode, .fill = value}, how);

@@ -36,21 +36,22 @@ class stepper {
     clusters_->assign();
     const matrix centers = unpadded(clusters_->centers().download(), data_.shape().columns, dtype::float32);
     EXPECT_EQ(labels(), oracle::label(points_, centers).labels);
-    std::optional<double> share;
+    std::optional<double> skipped;
     data_.for_each({.points = true, .rounded = true}, [&](const batch_view& view) {
       if (view.rounded.cache != nullptr && *view.rounded.cache)
-        share = static_cast<kernels::cuda::skip_cache&>(**view.rounded.cache).skipped_fraction(work_->queue);
+        skipped =
+            static_cast<kernels::cuda::skip_cache&>(**view.rounded.cache).skipped_fraction(work_->queue);
     });
-    return share;
+    return skipped;
   }
 
   std::optional<double> iterate(int times) {
-    std::optional<double> share;
+    std::optional<double> skipped;
     for (int i = 0; i < times; ++i) {
       clusters_->move_centers();
-      share = assign();
+      skipped = assign();
     }
-    return share;
+    return skipped;
   }
 
   std::vector<double> center(int index) {
@@ -177,18 +178,18 @@ TEST(GpuSkipping, GivesUpAfterATrialThatSavesNothing) {
   const matrix points = make_blobs({512, 40, dtype::float32, 256, 0.05, 1});
   stepper run("narrow:eager", points, 256);
   std::mt19937 random(1);
-  std::optional<double> share;
+  std::optional<double> skipped;
   for (int pass = 1; pass <= 3; ++pass) {
     for (int index = 0; index < 256; index += 8) run.put(index, run.center(static_cast<int>(random() % 256)));
-    share = run.assign();
-    EXPECT_EQ(share.has_value(), pass < 3);
+    skipped = run.assign();
+    EXPECT_EQ(skipped.has_value(), pass < 3);
   }
 }
 
 // Rows of one stage and of several, resident and streamed, with parts of the list that are empty.
 TEST(GpuSkipping, GivesTheCpusBitsForEveryShapeOfStage) {
   TESSERA_NEEDS_GPU();
-  for (const auto& [columns, measure] :
+  for (const auto& [columns, distance] :
        {std::pair{9, metric::cosine}, {130, metric::euclidean}, {260, metric::euclidean}}) {
     matrix points = along_a_line(columns < 100 ? 900 : 390, columns, columns);
     points.values<float>()[index_t{3} * columns] = 1e30F;
@@ -196,7 +197,7 @@ TEST(GpuSkipping, GivesTheCpusBitsForEveryShapeOfStage) {
     const kmeans_options options{.initial_centers = points.view().slice(0, 257),
                                  .max_iterations = columns < 100 ? 6 : 3,
                                  .tolerance = 0,
-                                 .metric = measure};
+                                 .metric = distance};
     const kmeans_model expected = kmeans(points, options, {device::cpu()});
     expect_exact(points, expected);
     for (const std::string& tuning : eager_tunings())

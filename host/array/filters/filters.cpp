@@ -34,12 +34,12 @@ std::vector<double> exponentials(const std::vector<double>& xs) {
 
 std::vector<double> gaussian_weights(double sigma, int size) {
   if (size == 1) return {1};
-  const int reach = size / 2;
-  std::vector<double> exponents(reach + 1);
-  for (int offset = 0; offset <= reach; ++offset) exponents[offset] = offset * offset / (2 * sigma * sigma);
+  const int radius = size / 2;
+  std::vector<double> exponents(radius + 1);
+  for (int offset = 0; offset <= radius; ++offset) exponents[offset] = offset * offset / (2 * sigma * sigma);
   const std::vector<double> powers = exponentials(exponents);
   std::vector<double> weights(size);
-  for (int i = 0; i < size; ++i) weights[i] = 1 / powers[std::abs(i - reach)];
+  for (int i = 0; i < size; ++i) weights[i] = 1 / powers[std::abs(i - radius)];
   const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
   for (double& weight : weights) weight /= total;
   return weights;

@@ -17,9 +17,9 @@ void share_among_threads(const execution& how, index_t count, std::size_t scratc
   const int threads = std::clamp<index_t>(count, 1, std::max(how.threads, 1));
   // Long runs keep a thread in its own pages; several for each thread even out tiles of unequal cost.
   const index_t run = std::max<index_t>(count / (threads * 8), 1);
-  run_workers(threads, count, run, [&](work_share& share) {
+  run_workers(threads, count, run, [&](work_share& chunks) {
     const buffer scratch(scratch_bytes);
-    while (const work_share::chunk next = share.claim()) work(next.begin, next.end, scratch.as<std::byte>());
+    while (const work_share::chunk next = chunks.claim()) work(next.begin, next.end, scratch.as<std::byte>());
   });
 }
 

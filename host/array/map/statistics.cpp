@@ -11,7 +11,7 @@ namespace {
 
 namespace tiled = kernels::tiled;
 
-any_array follow_recipe(const foldable& values, index_t count, statistic kind, dtype out) {
+any_array compute_statistic(const foldable& values, index_t count, statistic kind, dtype out) {
   if (kind == statistic::minimum || kind == statistic::maximum)
     return values.fold([&](const fold_plan& plan, dtype type) {
       return tiled::extremes(plan, type, kind == statistic::maximum);
@@ -43,7 +43,7 @@ strided summarize(const foldable& values, statistic kind, dtype out) {
     return with_split(filled(&zero, size_of(out), shape, values.how), 0);
   }
   require_elements(count, name);
-  return reinterpret(contiguous(follow_recipe(values, count, kind, out).astype(out).raw()), shape, 0);
+  return reinterpret(contiguous(compute_statistic(values, count, kind, out).astype(out).raw()), shape, 0);
 }
 
 strided summarize(const strided& values, dtype type, statistic kind, const reduce_options& over, dtype out) {

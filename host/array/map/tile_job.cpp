@@ -62,14 +62,14 @@ tile_job plan_tiles(const chunking& in, const strided& out, const dims& piece) {
 }
 
 dims fit_piece(const chunking& in, const dims& wanted, const dims& margin) {
-  const auto room = [&](dims shape) {
+  const auto padded_size = [&](dims shape) {
     for (int axis = 0; axis < margin.size(); ++axis) shape[axis] += margin[axis];
     return shape.product();
   };
   dims piece = wanted;
   for (int axis = 0; axis < piece.size(); ++axis) piece[axis] = std::min(wanted[axis], in.plan[axis]);
   for (int axis = piece.size() - 1; axis >= 0; --axis)
-    piece[axis] = std::min(piece[axis] * (room(wanted) / room(piece)), in.plan[axis]);
+    piece[axis] = std::min(piece[axis] * (padded_size(wanted) / padded_size(piece)), in.plan[axis]);
   return piece;
 }
 

@@ -27,7 +27,7 @@ strided combine_in_blocks(const strided& items, index_t block_length, const keye
 
 /// How many of its rising `keys` this rank sends to each. The ranks' ranges of keys come from a sample of
 /// all.
-std::vector<index_t> deal_out(communicator& ranks, const std::vector<index_t>& keys) {
+std::vector<index_t> send_counts(communicator& ranks, const std::vector<index_t>& keys) {
   std::vector<index_t> sample(keys.empty() ? 0 : std::min(ranks.size(), 64));
   for (std::size_t i = 0; i < sample.size(); ++i) sample[i] = keys[i * keys.size() / sample.size()];
   sample = ranks.gather(sample);
@@ -45,14 +45,14 @@ std::vector<index_t> deal_out(communicator& ranks, const std::vector<index_t>& k
 }
 
 strided send_to_owners(const rank_group& ranks, const strided& own, const std::vector<index_t>& keys) {
-  const std::vector<index_t> counts = ranks.member().gather(deal_out(ranks.member(), keys));
+  const std::vector<index_t> counts = ranks.member().gather(send_counts(ranks.member(), keys));
   const auto count = [&](index_t from, index_t to) { return counts[from * ranks.size() + to]; };
   index_t arriving = 0;
   for (int peer = 0; peer < ranks.size(); ++peer) arriving += count(peer, ranks.rank());
   strided arrived = allocate_records(own, arriving);
 
-  std::vector<addressed> out;
-  std::vector<addressed> in;
+  std::vector<peer_part> out;
+  std::vector<peer_part> in;
   index_range sent = {};
   index_range received = {};
   for (int peer = 0; peer < ranks.size(); ++peer) {

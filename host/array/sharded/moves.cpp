@@ -15,7 +15,7 @@ index_range overlap(index_range a, index_range b) {
   return {first, std::min(a.end(), b.end()) - first};
 }
 
-std::vector<parcel> parcels_of(const std::vector<addressed>& parts, int own_rank, bool for_self) {
+std::vector<parcel> parcels_of(const std::vector<peer_part>& parts, int own_rank, bool for_self) {
   std::vector<parcel> parcels;
   for (const auto& [peer, part] : parts)
     if (part.size() > 0 && (peer == own_rank) == for_self)
@@ -33,7 +33,7 @@ strided allocate_records(const strided& model, index_t count) {
   return allocate(model.element_size, join({count}, model.shape.from(1)), model.split, model.how);
 }
 
-void exchange(const rank_group& ranks, const std::vector<addressed>& out, const std::vector<addressed>& in) {
+void exchange(const rank_group& ranks, const std::vector<peer_part>& out, const std::vector<peer_part>& in) {
   const int rank = ranks.rank();
   queue on(ranks.how());
   ranks.member().watch(on);
@@ -55,7 +55,7 @@ strided fetch(const shards& parts, const std::function<std::vector<index_range>(
   // A rank that needs nothing but its own takes no copy.
   const bool has_all =
       own_runs.size() == 1 && own_runs[0].count > 0 && overlap(own_runs[0], held).count == own_runs[0].count;
-  std::vector<addressed> out;
+  std::vector<peer_part> out;
   for (int peer = 0; peer < ranks; ++peer)
     for (const index_range run :
          has_all&& peer == parts.ranks.rank() ? std::vector<index_range>{} : wanted(peer))
@@ -69,7 +69,7 @@ strided fetch(const shards& parts, const std::function<std::vector<index_range>(
   index_t length = 0;
   for (const index_range run : own_runs) length += run.count;
   strided result = allocate_records(parts.own, length);
-  std::vector<addressed> in;
+  std::vector<peer_part> in;
   index_t filled = 0;
   for (const index_range run : own_runs)
     for (int peer = 0; peer < ranks; ++peer)

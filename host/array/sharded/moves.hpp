@@ -25,13 +25,13 @@ strided records(const strided& array, index_range indices);
 /// Uninitialised, and like `model` but for the length of the first axis.
 strided allocate_records(const strided& model, index_t count);
 
-struct addressed {
+struct peer_part {
   int peer;
   strided part;  ///< contiguous
 };
 
 /// Fills `in` from the other ranks' `out` and this one's, in order, and waits.
-void exchange(const rank_group& ranks, const std::vector<addressed>& out, const std::vector<addressed>& in);
+void exchange(const rank_group& ranks, const std::vector<peer_part>& out, const std::vector<peer_part>& in);
 
 /// The runs of the first axis that `wanted` gives for this rank, joined. It must be the same on all ranks.
 strided fetch(const shards& parts, const std::function<std::vector<index_range>(int rank)>& wanted);

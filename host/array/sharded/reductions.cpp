@@ -18,7 +18,7 @@ strided gathered(const rank_group& ranks, const strided& own) {
 }
 
 /// One result for each of this rank's blocks, along the first axis.
-strided fold_blocks(const own_blocks& own, const dims& axes, const folder& fold) {
+strided fold_blocks(const own_blocks& own, const dims& axes, const fold_function& fold) {
   const auto fold_equal = [&](index_t first, index_t blocks, index_t length) {
     const dims shape = join({blocks, length}, own.elements.shape.from(1));
     const strided totals = fold(reinterpret(records(own.elements, {first, blocks * length}), shape, 1),
@@ -31,7 +31,7 @@ strided fold_blocks(const own_blocks& own, const dims& axes, const folder& fold)
 }
 
 /// Reads the type `in` only when it is called, and sets `out` to that of its result.
-folder folding(const fold_kernel& kernel, const dtype& in, dtype& out) {
+fold_function folding(const fold_kernel& kernel, const dtype& in, dtype& out) {
   return [kernel, &in, &out](const strided& values, const reduce_options& over) {
     const any_array result = kernel(plan_fold(values, over.axes, over.keep_dims, "reduce"), in);
     out = result.type();
@@ -40,7 +40,7 @@ folder folding(const fold_kernel& kernel, const dtype& in, dtype& out) {
 }
 
 /// The sums of squared distances from `means` within each block, of which the first axis counts.
-folder squaring_about(const array<double>& means, dtype type) {
+fold_function squaring_about(const array<double>& means, dtype type) {
   return [=](const strided& blocks, const reduce_options& over) {
     strided repeated = insert_axis(means.raw(), 0);
     repeated.shape[0] = blocks.shape[0];
@@ -52,8 +52,8 @@ folder squaring_about(const array<double>& means, dtype type) {
 
 }  // namespace
 
-strided fold_shards(const shards& parts, const reduce_options& over, const folder& fold,
-                    const folder& fold_totals) {
+strided fold_shards(const shards& parts, const reduce_options& over, const fold_function& fold,
+                    const fold_function& fold_totals) {
   return together(parts.ranks, [&] {
     require_same_on_all_ranks(parts.ranks.member(), {{"the axes to reduce", to_string(over.axes)}});
     check_axes("reduce", over.axes, parts.shape());

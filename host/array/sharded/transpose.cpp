@@ -10,27 +10,27 @@ namespace {
 
 /// Each rank turns its part, sends every other the run of the new first axis that it will hold, and joins
 /// what it receives along the old one.
-shards rearrange(const shards& parts, const std::function<strided(const strided&)>& turn) {
+shards rearrange(const shards& parts, const std::function<strided(const strided&)>& permute) {
   const rank_group& ranks = parts.ranks;
   return join_shards(ranks, [&] {
     strided numbered = parts.own;  // strides move with their axes, so numbers in their place show the order
     numbered.strides = dims::counting(0, numbered.rank());
-    const dims order = turn(numbered).strides;
+    const dims order = permute(numbered).strides;
     require_same_on_all_ranks(ranks.member(), {{"the order of the axes", to_string(order)}});
-    if (order[0] == 0) return turn(parts.own);
+    if (order[0] == 0) return permute(parts.own);
 
-    const strided turned = contiguous(turn(parts.own));
+    const strided permuted = contiguous(permute(parts.own));
     const auto old_first = static_cast<int>(std::ranges::find(order, 0) - order.begin());
     dims shape = parts.shape().select(order);
     shape[0] = index_range::of(shape[0], ranks.rank(), ranks.size()).count;
-    strided result = allocate(turned.element_size, shape, turned.split, turned.how);
+    strided result = allocate(permuted.element_size, shape, permuted.split, permuted.how);
 
-    std::vector<addressed> out;
-    std::vector<addressed> in;
+    std::vector<peer_part> out;
+    std::vector<peer_part> in;
     for (int peer = 0; peer < ranks.size(); ++peer) {
       shape[old_first] = held_by(parts, peer).count;
-      out.push_back({peer, records(turned, index_range::of(turned.shape[0], peer, ranks.size()))});
-      in.push_back({peer, allocate(turned.element_size, shape, turned.split, turned.how)});
+      out.push_back({peer, records(permuted, index_range::of(permuted.shape[0], peer, ranks.size()))});
+      in.push_back({peer, allocate(permuted.element_size, shape, permuted.split, permuted.how)});
     }
     exchange(ranks, out, in);
     for (const auto& [peer, part] : in)

@@ -9,11 +9,11 @@
 namespace tessera {
 namespace detail {
 
-using folder = std::function<strided(const strided&, const reduce_options&)>;
+using fold_function = std::function<strided(const strided&, const reduce_options&)>;
 
 /// `fold` reduces elements, and `fold_totals` what it returns.
-strided fold_shards(const shards& parts, const reduce_options& over, const folder& fold,
-                    const folder& fold_totals);
+strided fold_shards(const shards& parts, const reduce_options& over, const fold_function& fold,
+                    const fold_function& fold_totals);
 strided summarize(const shards& parts, dtype type, statistic kind, const reduce_options& over, dtype out);
 
 }  // namespace detail
@@ -24,7 +24,7 @@ inline namespace TESSERA_COMPILER_NAMESPACE {
 template <class T, class F>
 array<T> reduce(const sharded<T>& source, const F& f, reduce_options over = {}) {
   if (over.axes.empty()) over.axes = dims::counting(0, source.own().split());
-  const detail::folder fold = [&](const detail::strided& part, const reduce_options& axes) {
+  const detail::fold_function fold = [&](const detail::strided& part, const reduce_options& axes) {
     return reduce(array<T>(part), f, axes).raw();
   };
   return array<T>(detail::fold_shards(source.raw(), over, fold, fold));

@@ -53,10 +53,10 @@ TESSERA_DEVICE_INLINE tile<ordered<T>, 2> load_keys(team& group, const tile<cons
 }
 
 /// Counts the cells of a window that take part. The window of (y, x) has its corner there among the keys.
-class window_census {
+class window_counter {
  public:
   template <class T>
-  TESSERA_DEVICE_INLINE window_census(const tile<const T, 2>& in, const median_job& job) : job_(job) {
+  TESSERA_DEVICE_INLINE window_counter(const tile<const T, 2>& in, const median_job& job) : job_(job) {
     const per_axis<int, 2> shape = job.window.around(in.shape);
     for (int axis = 0; axis < 2; ++axis) {
       begin_[axis] = detail::greatest<index_t>(in.begin[axis] + job.window.corner()[axis], 0);

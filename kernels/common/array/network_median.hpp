@@ -63,12 +63,12 @@ TESSERA_DEVICE_INLINE decltype(auto) merge_all(const List& list, int first = 0) 
 
 /// The middle value of two sorted lists together, of which `many` holds more than half.
 template <class Key, std::size_t Many, std::size_t Few>
-TESSERA_DEVICE_INLINE Key middle_of(const std::array<Key, Many>& many, const std::array<Key, Few>& few) {
+TESSERA_DEVICE_INLINE Key median_of(const std::array<Key, Many>& many, const std::array<Key, Few>& few) {
   constexpr int rank = (Many + Few) / 2;
-  Key middle = many[rank];
+  Key median = many[rank];
   for (int i = 0; i < std::ssize(few); ++i)
-    middle = detail::least(middle, detail::greatest(many[rank - 1 - i], few[i]));
-  return middle;
+    median = detail::least(median, detail::greatest(many[rank - 1 - i], few[i]));
+  return median;
 }
 
 template <class T, int Size, class Steps>
@@ -78,7 +78,7 @@ struct network_median {
   median_job job;
 
   /// The keys' rows start on cache lines, and leave room for the lanes and rows beyond a piece's last.
-  TESSERA_DEVICE_INLINE static per_axis<int, 2> room(int rows, int columns) {
+  TESSERA_DEVICE_INLINE static per_axis<int, 2> padded_shape(int rows, int columns) {
     return {{round_up(rows, windows) + Size, round_up(columns + Size - 1, line_bytes / sizeof(T))}};
   }
 
@@ -87,12 +87,12 @@ struct network_median {
     const dims piece =
         fit_piece(in, network_median_piece(out.how, in.plan[1], sizeof(T)), job.window.margin());
     detail::tile_job tiles = plan_tiles(in, out, piece);
-    tiles.scratch_bytes = scratch_size<T>(room(piece[0], piece[1]).product());
+    tiles.scratch_bytes = scratch_size<T>(padded_shape(piece[0], piece[1]).product());
     return tiles;
   }
 
   TESSERA_DEVICE_INLINE void operator()(team group, tile<const T, 2> in, tile<T, 2> out) const {
-    const per_axis<int, 2> taken = room(in.shape[0], in.shape[1]);
+    const per_axis<int, 2> taken = padded_shape(in.shape[0], in.shape[1]);
     ordered<T>* const keys = group.scratch<ordered<T>>(taken.product());
     const index_t pitch = taken[1];
     load_keys(group, in, job, tile<ordered<T>, 2>::dense(keys, job.window.around(in.shape), pitch));
@@ -113,7 +113,7 @@ struct network_median {
     // Windows 2 p and 2 p + 1 have the same merge, which the compiler computes once.
     const auto row = [&](int i) -> const auto& { return rows[i]; };
     return {ordered<T>::pixel(
-        middle_of(merge_all<Size - 1>(row, Window | 1), rows[Window + Window % 2 * (Size - 1)]))...};
+        median_of(merge_all<Size - 1>(row, Window | 1), rows[Window + Window % 2 * (Size - 1)]))...};
   }
 };
 

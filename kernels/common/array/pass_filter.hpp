@@ -56,7 +56,7 @@ class piece_filter {
   }
 
   TESSERA_DEVICE_INLINE void write_sums() {
-    if (job_.divides_by_coverage) measure_coverage();
+    if (job_.divides_by_coverage) compute_coverage();
     fold<fold_op::weighted_sum>();
     const tile<Total, 2> totals = plane(job_.totals);
     const tile<Total, 2> coverage = plane(job_.coverage);
@@ -70,7 +70,7 @@ class piece_filter {
     // A total that is wider than the pixels has the range for any sum, and its error vanishes in rounding.
     if constexpr (std::is_same_v<T, Total>) redo_overflows();
     if constexpr (std::is_same_v<T, double>)
-      if (job_.is_average && may_have_strayed()) clamp_to_windows();
+      if (job_.is_average && may_be_out_of_range()) clamp_to_windows();
   }
 
   TESSERA_DEVICE_INLINE void write_averages() {
@@ -112,7 +112,7 @@ class piece_filter {
     run_program<Op>();
   }
 
-  TESSERA_DEVICE_INLINE void measure_coverage() {
+  TESSERA_DEVICE_INLINE void compute_coverage() {
     group_.for_each(padded_.shape, [in = in_, padded = padded_, corner = job_.window.corner()](int y, int x) {
       padded(y, x) = in.contains(y - corner[0], x - corner[1]);
     });
@@ -157,15 +157,15 @@ class piece_filter {
   /// Rounding can carry an average past its window's highest value h, by at most e |h| with e about
   /// (height + width) epsilon. That takes sum(w (h - x)) < e |h|, and the center's weight w is at least
   /// 1 / area. So such an average lies within e area |h| of the center. The same holds for the lowest value.
-  TESSERA_DEVICE_INLINE bool may_have_strayed() const {
+  TESSERA_DEVICE_INLINE bool may_be_out_of_range() const {
     const window_shape& window = job_.window;
     const T tolerance = 8 * std::numeric_limits<T>::epsilon() * (window.height + window.width + 4) *
                         window.height * window.width;
-    const auto may_stray = [tolerance](T average, T center) {
+    const auto is_suspect = [tolerance](T average, T center) {
       const T apart = std::fabs(average - center);
       return (apart > 0) & (apart <= tolerance * std::fabs(average));
     };
-    return any_cell(group_, out_, in_, may_stray);
+    return any_cell(group_, out_, in_, is_suspect);
   }
 
   TESSERA_DEVICE_INLINE void clamp_to_windows() {

@@ -82,7 +82,7 @@ struct ranked_median {
     group.sync();
 
     // Members that the columns leave over take bands of rows.
-    const window_census census(in, job);
+    const window_counter counter(in, job);
     const int strips = ceil_div(out.shape[1], Steps::columns);
     const int band = ceil_div(out.shape[0], detail::greatest(group.size() / strips, 1));
     group.for_each(strips * ceil_div(out.shape[0], band), [&](int task) {
@@ -96,7 +96,7 @@ struct ranked_median {
         if (y > top) Steps::slide(job, blocks + (y - 1) * pitch + left, pitch, pivots, below);
         for (int i = 0; i < columns; ++i) {
           const int x = left + i;
-          counted[i] = y == top ? census.count(y, x) : counted[i] + census.change(y, x);
+          counted[i] = y == top ? counter.count(y, x) : counted[i] + counter.change(y, x);
           const cell_t median = walk_to(counted[i] / 2, sorted, y, x, pivots[i], below[i]);
           out(y, x) = ordered<T>::pixel(keys(row_of(median), column_of(median)).bits);
         }
@@ -117,13 +117,13 @@ struct ranked_median {
     for (int i = first; i < last; ++i) ++own[digit_of(from[i]) * group.size()];
     group.sync();
 
-    int* const share = counts + group.member() * digits;
+    int* const segment = counts + group.member() * digits;
     int total = 0;
-    for (int i = 0; i < digits; ++i) total += share[i];
+    for (int i = 0; i < digits; ++i) total += segment[i];
     total = group.exclusive_sum(total);
     for (int i = 0; i < digits; ++i) {
-      const int count = share[i];
-      share[i] = total;
+      const int count = segment[i];
+      segment[i] = total;
       total += count;
     }
     group.sync();

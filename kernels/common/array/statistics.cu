@@ -60,10 +60,10 @@ struct quotient {
 /// Integers give the same total in any order, so the CPU goes straight through those that lie side by side.
 template <class T>
 fold_plan quickest(fold_plan plan) {
-  constexpr index_t stretch = 1 << 15;
+  constexpr index_t chunk_length = 1 << 15;
   const detail::fold_step& step = plan.first;
   if (std::is_integral_v<T> && step.inner == 1 && !plan.in.how.device.is_cuda())
-    plan.first = {step.outer, step.length, 1, 1, ceil_div(step.length, stretch), stretch};
+    plan.first = {step.outer, step.length, 1, 1, ceil_div(step.length, chunk_length), chunk_length};
   return plan;
 }
 

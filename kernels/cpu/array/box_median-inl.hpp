@@ -50,12 +50,12 @@ struct box_median {
     for (int y = 0; y < height - 1; ++y)
       for (index_t x = 0; x < keys.shape[1]; ++x) exchange(columns + x * bins, keys(y, x).bits, bins);
 
-    const window_census census(in, job);
+    const window_counter counter(in, job);
     int* const cells = group.scratch<int>(out.shape[1]);
-    for (int x = 0; x < out.shape[1]; ++x) cells[x] = census.count(0, x);
+    for (int x = 0; x < out.shape[1]; ++x) cells[x] = counter.count(0, x);
     for (int y = 0; y < out.shape[0]; ++y) {
       if (y > 0 && job.mode == border::crop)
-        for (int x = 0; x < out.shape[1]; ++x) cells[x] += census.change(y, x);
+        for (int x = 0; x < out.shape[1]; ++x) cells[x] += counter.change(y, x);
       slide(columns, width, &keys(y + height - 1, 0), y > 0 ? &keys(y - 1, 0) : nullptr, cells,
             out.part({{y, 0}}, {{1, out.shape[1]}}));
     }

@@ -90,10 +90,10 @@ class passes {
     input_.advance<vectors>();
     hn::Vec<D> totals[vectors];
     for (auto& total : totals) total = hn::Set(d, identity<Total, Op>());
-    [[maybe_unused]] hn::Vec<D> middles[vectors];
+    [[maybe_unused]] hn::Vec<D> centers[vectors];
     if constexpr (Op == fold_op::average)
       for (int i = 0; i < vectors; ++i)
-        middles[i] = hn::LoadU(d, cells + taps[taps.size() / 2].offset + offset(i));
+        centers[i] = hn::LoadU(d, cells + taps[taps.size() / 2].offset + offset(i));
     hn::Vec<D> values[vectors];
     if constexpr (Slides)
       for (int i = 1; i < vectors; ++i) values[i] = hn::LoadU(d, cells + taps[0].offset + offset(i - 1));
@@ -101,13 +101,13 @@ class passes {
       for (int i = 0; i < vectors; ++i) {
         values[i] = Slides && i + 1 < vectors ? values[i + 1] : hn::LoadU(d, cells + at.offset + offset(i));
         if constexpr (Op == fold_op::average)
-          totals[i] = fused(hn::Set(d, at.narrow_weight), middles[i] - values[i], totals[i]);
+          totals[i] = fused(hn::Set(d, at.narrow_weight), centers[i] - values[i], totals[i]);
         else
           totals[i] = fold_in<Op>(d, totals[i], values[i], at);
       }
     if constexpr (Op == fold_op::average)
       for (int i = 0; i < vectors; ++i)
-        totals[i] = fused(totals[i], hn::Set(d, -1 / average_gain), middles[i]);
+        totals[i] = fused(totals[i], hn::Set(d, -1 / average_gain), centers[i]);
     for (int i = 0; i < vectors; ++i) hn::Store(totals[i], d, cells + target + offset(i));
   }
 

@@ -75,13 +75,13 @@ struct histogram_median {
     const int height = job.window.height;
     const int width = job.window.width;
     const int pitch = keys.shape[1];
-    const window_census census(in, job);
+    const window_counter counter(in, job);
     column_histogram histogram(counts);
 
     for (int row = 0; row < height; ++row)
       for (int column = job.insets[row]; column < width - job.insets[row]; ++column)
         histogram.add(keys.data[row * pitch + x + column].bits);
-    int cells = census.count(0, x);
+    int cells = counter.count(0, x);
     out(0, x) = histogram.select(cells / 2);
 
     for (int y = 1; y < out.shape[0]; ++y) {
@@ -107,7 +107,7 @@ struct histogram_median {
       for (; column + batch <= width; column += batch) exchange.template operator()<batch>(column);
 #pragma unroll 1
       for (; column < width; ++column) exchange.template operator()<1>(column);
-      cells += census.change(y, x);
+      cells += counter.change(y, x);
       out(y, x) = histogram.select(cells / 2);
     }
   }

@@ -21,9 +21,9 @@ struct passes {
       Total* const cell = planes + band * rows * pitch + x;
       Total totals[rows];
       for (Total& total : totals) total = identity<Total, Op>();
-      [[maybe_unused]] Total middles[rows];
+      [[maybe_unused]] Total centers[rows];
       if constexpr (Op == fold_op::average)
-        for (int i = 0; i < rows; ++i) middles[i] = cell[taps[step.taps / 2].offset + i * pitch];
+        for (int i = 0; i < rows; ++i) centers[i] = cell[taps[step.taps / 2].offset + i * pitch];
       TESSERA_DEVICE_UNROLL(2)
       for (int t = 0; t < step.taps; ++t) {
         const tap at = taps[t];
@@ -31,13 +31,13 @@ struct passes {
           const Total value = cell[at.offset + i * pitch];
           if constexpr (Op == fold_op::weighted_sum) totals[i] += weight_of<Total>(at) * value;
           if constexpr (Op == fold_op::average)
-            totals[i] = std::fma(at.narrow_weight, middles[i] - value, totals[i]);
+            totals[i] = std::fma(at.narrow_weight, centers[i] - value, totals[i]);
           if constexpr (Op == fold_op::minimum) totals[i] = detail::least(totals[i], value);
           if constexpr (Op == fold_op::maximum) totals[i] = detail::greatest(totals[i], value);
         }
       }
       if constexpr (Op == fold_op::average)
-        for (int i = 0; i < rows; ++i) totals[i] = std::fma(totals[i], -1 / average_gain, middles[i]);
+        for (int i = 0; i < rows; ++i) totals[i] = std::fma(totals[i], -1 / average_gain, centers[i]);
       for (int i = 0; i < rows; ++i) cell[step.target + i * pitch] = totals[i];
     });
   }

@@ -28,9 +28,9 @@ __global__ void __launch_bounds__(warps* warp_lanes, tuning::on_blackwell ? 1 : 
   const double weight = search.weights[own];
 
   merge_partner best;
-  const int stretch = ceil_div(end - begin, warps);
-  for_each_distance(search.queries, query, centers, min(begin + part * stretch, end),
-                    min(begin + (part + 1) * stretch, end), [&](int other, double distance) {
+  const int range_length = ceil_div(end - begin, warps);
+  for_each_distance(search.queries, query, centers, min(begin + part * range_length, end),
+                    min(begin + (part + 1) * range_length, end), [&](int other, double distance) {
                       best.offer(own, other, merge_cost(distance, weight, search.weights[other]));
                     });
   costs[part][lane_id()] = best.cost;

@@ -11,8 +11,8 @@ constexpr int block_teams = tuning::block_threads / partial_sums;
 
 // A team takes one sampled row and a stretch of the centers. A block's teams read the same centers together.
 __global__ void __launch_bounds__(tuning::block_threads)
-    find_nearer_kernel(point_rows rows, int samples, center_table centers, int stretch, const label_t* labels,
-                       int* nearer) {
+    find_nearer_kernel(point_rows rows, int samples, center_table centers, int range_length,
+                       const label_t* labels, int* nearer) {
   const int sample_blocks = ceil_div(samples, block_teams);
   const auto sample = static_cast<int>(blockIdx.x % sample_blocks * block_teams + threadIdx.x / partial_sums);
   if (sample >= samples) return;
@@ -20,11 +20,11 @@ __global__ void __launch_bounds__(tuning::block_threads)
   const auto row = static_cast<int>(index_t{rows.count} * sample / samples +
                                     random_stream{}.bits(sample) % (rows.count / samples));
   const label_t label = labels[row];
-  const auto first = static_cast<int>(blockIdx.x / sample_blocks) * stretch;
+  const auto first = static_cast<int>(blockIdx.x / sample_blocks) * range_length;
   const distance_team team;
   visit_point(rows, row, [&](const auto& x) {
     const double own = x.distance(team, centers[label]);
-    for (int center = first; center < min(first + stretch, centers.k); ++center) {
+    for (int center = first; center < min(first + range_length, centers.k); ++center) {
       const double distance = x.distance(team, centers[center]);
       if ((distance < own || (distance == own && center < label)) && team.lane() == 0) atomicAdd(nearer, 1);
     }
@@ -51,10 +51,10 @@ bool guarded_screen::trusted(const queue& on, const tuning::screen_row& tuned, i
 bool guarded_screen::spot_check(const queue& on, const point_rows& rows, const center_table& centers,
                                 const label_t* labels) {
   const int samples = std::min(rows.count, tuning::spot_check_rows);
-  const int stretch = std::max(ceil_div(centers.k, 512), 8);
+  const int range_length = std::max(ceil_div(centers.k, 512), 8);
   const buffer nearer = on.zeros<int>(1);
-  launch(on, {index_t{ceil_div(samples, block_teams)} * ceil_div(centers.k, stretch)}, find_nearer_kernel,
-         rows, samples, centers, stretch, labels, nearer.as<int>());
+  launch(on, {index_t{ceil_div(samples, block_teams)} * ceil_div(centers.k, range_length)},
+         find_nearer_kernel, rows, samples, centers, range_length, labels, nearer.as<int>());
   if (on.download(nearer.as<int>(), 1).front() == 0) return true;
 
   const std::scoped_lock one_at_a_time(mutex_);
