@@ -26,17 +26,17 @@ struct assign_plan {
   std::string_view gpu_tuning = {};  ///< a row of kernels/cuda/kmeans/tuning.hpp to use, whatever the shape
 };
 
-/// Whatever a back end wants to remember of a batch from one pass to the next.
+/// A back end keeps its state for a batch, such as distance bounds, in here from one pass to the next.
 struct batch_cache {
   virtual ~batch_cache() = default;
 };
 
-/// A batch's 16-bit copy, and the frame that it is in.
+/// A batch's 16-bit copy, and the quantizer that made it.
 struct rounded_batch {
   void* copy = nullptr;
   kernels::quantizer quantizer = {};
-  std::unique_ptr<batch_cache>* cache = nullptr;  ///< null unless the copy stays
-  index_t cache_bytes_per_row = 0;                ///< what the budget leaves for them
+  std::unique_ptr<batch_cache>* cache = nullptr;  ///< null unless the copy is kept between passes
+  index_t cache_bytes_per_row = 0;                ///< what the memory budget leaves for the cache
 };
 
 /// Finds each row's nearest center, and keeps the clusters' sums in step with the labels.
@@ -49,27 +49,27 @@ class assigner {
   virtual void assign(const point_rows& rows, const rounded_batch& rounded, const center_table& centers,
                       label_t* labels, const cluster_sums& sums, bool first_pass) = 0;
 
-  /// Which kernel it uses, where a back end has several.
+  /// Names the kernel in use, where a back end has several.
   virtual std::string kernel_name() const { return {}; }
 
-  /// Whether its kernel is one whose labels a fit should check before it returns them.
+  /// Returns whether a fit should verify a sample of this kernel's labels before it returns them.
   virtual bool wants_spot_check() const { return false; }
-  /// Whether a sample of the labels is right. If not, later assigners on this device use a plainer kernel.
+  /// Verifies a sample of the labels. After a failure, later assigners on this device use a plainer kernel.
   virtual bool spot_check(const point_rows&, const center_table&, const label_t* /*labels*/) { return true; }
 };
 
-/// Whether reference distances to every center beat the screen.
+/// Returns whether reference distances to every center are faster than the screen.
 using prefers_direct_step = bool(const assign_plan&);
 using make_assigner_step = std::unique_ptr<assigner>(const queue&, const assign_plan&);
 
-/// The size of a 16-bit copy.
+/// Returns the size of a 16-bit copy in bytes.
 using copy_bytes_step = index_t(int rows, int columns);
 using round_rows_step = void(const queue&, const point_rows&, const rounded_batch& out);
 
 /// Writes the `usable_norm` of each row.
 using compute_norms_step = void(const queue&, const point_rows&, double* norms);
 
-/// Merges what it finds in the points into `found`.
+/// Merges the statistics of the points' values into `found`.
 using validate_step = void(const queue&, const point_rows&, value_limits, value_stats* found);
 
 /// Copies row `wanted[i]` to point i of `out`, for i from `begin` to `end`. Those rows are all in the batch.
@@ -79,21 +79,21 @@ using gather_step = void(const queue&, const point_rows&, const index_t* wanted,
 /// Copies whole rows of any type from one place to another.
 using copy_rows_step = void(const queue&, const row_moves&);
 
-/// For each seeker, the other center that it costs least to merge with.
+/// Finds, for each query center, the other center that it costs least to merge with.
 using find_partners_step = void(const queue&, const partner_search&, merge_partner* partners);
 
-/// Runs `move_center` for each cluster of the share, and writes what each gained.
+/// Runs `move_center` for each cluster of the range, and writes how far each lowered the inertia.
 using move_centers_step = void(const queue&, const center_range&, const center_state&, double* gains);
 
 /// Writes each row's reference distance to its own center, times `factor`.
 using compute_distances_step = void(const queue&, const point_rows&, const label_t* labels,
                                     const center_table&, double factor, double* distances);
 
-/// Adds each row's weight times its distance to `limbs`.
+/// Adds weight * distance of each row to the exact sum in `limbs`.
 using add_distances_step = void(const queue&, const point_rows&, const double* distances, limb_grid,
                                 std::int64_t* limbs);
 
-/// Writes each cluster's farthest row among those with weight, over `far_row{}` in `farthest`.
+/// Writes each cluster's farthest row of positive weight. `farthest` must start as `far_row{}`.
 using find_farthest_step = void(const queue&, const point_rows&, const label_t* labels,
                                 const double* distances, int k, far_row* farthest);
 

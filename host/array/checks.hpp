@@ -21,18 +21,18 @@ template <class... Arguments>
   throw input_error(formatted(message, std::forward<Arguments>(arguments)...));
 }
 
-/// "(2 | 3, 4)", with the key axes left of the bar.
+/// Returns text such as "(2 | 3, 4)", with the key axes left of the bar.
 std::string describe(const strided& array);
 
 /// `axes` must be different axes of `shape`.
 void check_axes(std::string_view call, const dims& axes, const dims& shape);
 
-/// The axes below `rank` that are not in `axes`, rising.
+/// Returns the axes below `rank` that are not in `axes`, in ascending order.
 dims other_axes(const dims& axes, int rank);
 dims sorted(const dims& axes, int rank);
 dims shifted(dims axes, index_t by);
 
-/// `values` if it has `count` entries, or its only entry repeated.
+/// Returns `values` if it has `count` entries, or else its only entry repeated.
 dims one_for_each(std::string_view call, std::string_view what, const dims& values, int count);
 
 }  // namespace tessera::detail

@@ -8,7 +8,7 @@
 namespace tessera {
 namespace {
 
-/// Set only while a job has its turn. So the jobs that it starts in turn, as for a sample, are pooled too.
+/// This is set only while a job runs, so the jobs nested in it, such as a sample's fit, are batched too.
 thread_local batched_launch* current_batch = nullptr;
 
 }  // namespace

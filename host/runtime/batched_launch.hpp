@@ -1,8 +1,8 @@
 // Lets many small jobs on one GPU share their launches, while each runs its ordinary, sequential code.
 //
-// The jobs take turns on one thread and one stream. A job that comes to a pooled step pauses. When all have
-// paused, the step that most are waiting for is launched once for all of them, and they go on. A job that
-// fell out of step thus waits until the others come round to it.
+// The jobs take turns on one thread and one stream. A job pauses at a batched step. When all have paused, the
+// step that most are waiting for is launched once for all of them, and they resume. A job that is out of step
+// thus waits until the others reach its step.
 #pragma once
 #include <exception>
 #include <functional>
@@ -28,21 +28,21 @@ class batched_launch {
   };
   struct download_call {
     const void* from;
-    std::vector<std::byte> bytes;  ///< the launcher fills them in, and waits for that
+    std::vector<std::byte> bytes;  ///< the launcher fills these before it returns
   };
 
   batched_launch(const queue& on, launcher* fills, launcher* downloads)
       : on_(on), fills_(fills), downloads_(downloads) {}
 
-  /// The pool whose job this thread is running, if there is one.
+  /// Returns the batched launch whose job this thread is running, or null.
   static batched_launch* current();
   const queue& on() const { return on_; }
 
-  /// Runs `task(i)` for each i below `count`, `at_once` at a time. After an exception none
-  /// begins, and that of the lowest i is rethrown. A launch that fails ends them all.
+  /// Runs `task(i)` for each i below `count`, `at_once` at a time. After an exception no task begins, and
+  /// that of the lowest i is rethrown. A launch that fails ends all tasks.
   void run(index_t count, int at_once, const std::function<void(index_t)>& task);
 
-  /// For a task to call. Returns when the step is queued.
+  /// Pauses the calling task until `step` has been queued for it.
   void join(launcher* step, void* call);
   void fill(fill_call call) { join(fills_, &call); }
   void download(void* to, const void* from, std::size_t bytes);
@@ -61,7 +61,7 @@ class batched_launch {
   launcher* downloads_;
   std::vector<waiting_list> waiting_;
   fiber* running_ = nullptr;
-  std::exception_ptr failure_;  ///< of a launch
+  std::exception_ptr failure_;  ///< what a launch threw
 };
 
 }  // namespace tessera

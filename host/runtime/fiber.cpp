@@ -11,7 +11,7 @@
 namespace tessera {
 namespace {
 
-/// As much as a thread gets, since CUDA may compile kernels on it. Only the pages in use take memory.
+/// The stack is as large as a thread's, since CUDA may compile kernels on it. Unused pages cost nothing.
 constexpr std::size_t stack_bytes = 8 << 20;
 constexpr std::size_t guard_bytes = 64 << 10;
 

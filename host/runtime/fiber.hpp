@@ -17,7 +17,7 @@ class fiber {
 
   /// Runs the body until it pauses or ends.
   void resume() { swapcontext(&caller_, &own_); }
-  /// For the body to call.
+  /// Returns from the body to the caller of `resume`.
   void pause() { swapcontext(&own_, &caller_); }
 
  private:

@@ -3,8 +3,8 @@
 
 namespace tessera {
 
-/// Rounds to nearest, keeps subnormals and traps nothing, and then gives the thread back the mode that it
-/// had. Exact labels and the same bits rest on that, and any library in the process may have set another.
+/// Within its scope a thread rounds to nearest, keeps subnormals and traps nothing. Exact labels and
+/// reproducible results depend on that mode, and any library in the process may have set another.
 class default_float_mode {
  public:
   default_float_mode() : traps_(fegetexcept()) {

@@ -13,7 +13,7 @@ std::string formatted(std::format_string<Arguments...> pattern, Arguments&&... a
   return vformatted(pattern.get(), std::make_format_args(arguments...));
 }
 
-/// The items of a range, with `separator` between them.
+/// Joins the items of a range, with `separator` between them.
 template <class Range>
 std::string join_text(const Range& items, std::string_view separator) {
   std::string text;

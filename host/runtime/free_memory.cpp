@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 
 constexpr index_t unlimited = index_t{1} << 62;
 
-/// The number after the word `key`, or the file's first if there is no key.
+/// Returns the number after the word `key`, or the file's first number if there is no key.
 std::optional<index_t> number_in(const fs::path& path, std::string_view key = {}) {
   std::ifstream file(path);
   for (std::string word; !key.empty() && file >> word && word != key;) {

@@ -11,25 +11,25 @@ struct CUctx_st;  // NOLINT: CUDA's name
 
 namespace tessera::gpu {
 
-/// 0 without a driver.
+/// Returns the number of GPUs, which is 0 without a driver.
 int count();
-/// Why `count` is 0.
+/// Explains why `count` is 0.
 std::string why_absent();
-/// Whether a driver is installed that CUDA cannot use, such as one that is too old.
+/// Returns whether a driver is installed that CUDA cannot use, such as one that is too old.
 bool driver_fails();
 std::string toolkit_version();
 gpu_info describe(int ordinal);
-/// Whether it is Turing or later, as CUDA 13 requires. This makes no context.
+/// Returns whether the GPU is Turing or later, as CUDA 13 requires. This makes no context.
 bool is_recent(int ordinal);
-/// Whether this build has code that the GPU and its driver accept. The first call makes a context on it.
+/// Returns whether the GPU and its driver accept this build's code. The first call makes a context.
 bool runs_this_build(int ordinal);
-/// Throws `device_error` for a GPU that does not.
+/// Throws `device_error` for a GPU that cannot run this build.
 void require_runnable(device where);
-/// The same for a GPU in every process of a machine, whatever its ordinal there.
+/// The PCI address identifies a GPU in every process of a machine, whatever its ordinal there.
 std::string bus_id(int ordinal);
 device locate(const void* pointer);
 int current();
-/// With what the GPU's memory pool holds ready.
+/// The count includes what the GPU's memory pool holds in reserve.
 std::size_t free_bytes(int ordinal);
 
 /// Makes a GPU current, and then gives the thread back the context that it had, or none. Does nothing for the
@@ -50,12 +50,12 @@ class scope {
 void settle_on(device where);
 
 void* allocate(std::size_t bytes, int ordinal, CUstream_st* stream);
-/// For memory of the current GPU.
+/// The memory's GPU must be current.
 void release(void* bytes, int ordinal, CUstream_st* stream) noexcept;
 
 std::shared_ptr<void> allocate_pinned(std::size_t bytes);
 
-/// A stream of the current GPU that does not wait for the default one. It is drained before it is destroyed.
+/// Makes a non-blocking stream on the current GPU. The stream is drained before it is destroyed.
 std::shared_ptr<CUstream_st> make_stream();
 
 /// From now on, this thread's work for the stream `from` goes to `to`, unless that is null.
@@ -67,7 +67,7 @@ void copy_rows(void* to, std::size_t to_pitch, const void* from, std::size_t fro
                std::size_t rows, CUstream_st* stream);
 void fill(void* to, int byte, std::size_t bytes, CUstream_st* stream);
 void wait(CUstream_st* stream);
-/// Whether `wait` would return at once.
+/// Returns whether `wait` would return at once.
 bool idle(CUstream_st* stream);
 /// Waits for all streams of a GPU, whoever made them.
 void wait_for_device(device where);

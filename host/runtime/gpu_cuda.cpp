@@ -24,8 +24,8 @@ bool forked_after_cuda = false;
 
 std::string version_text(int version) { return formatted("{}.{}", version / 1000, version % 1000 / 10); }
 
-/// Without peer access, only a peer copy moves a pool's memory between GPUs. It takes no pitch, so rows that
-/// lie apart arrive with their gaps, some at a time, and are then put together.
+/// Without peer access, only a peer copy moves a pool's memory between GPUs, and it takes no pitch. So
+/// strided rows are staged with their padding, some at a time, and then packed.
 void copy_between_gpus(std::byte* to, int target, std::size_t to_pitch, const std::byte* from, int source,
                        std::size_t from_pitch, std::size_t width, std::size_t rows, CUstream_st* stream) {
   const auto send = [&](void* place, std::size_t row, std::size_t count) {

@@ -19,8 +19,8 @@ thread_local std::map<std::tuple<int, const void*, int, std::size_t>, int> resid
 int prepare_kernel(int ordinal, const void* kernel, int threads, std::size_t shared_bytes) {
   int& blocks = resident_blocks[{ordinal, kernel, threads, shared_bytes}];
   if (blocks > 0) return blocks;
-  if (shared_bytes > 16 << 10) {  // with the kernel's own, that may pass the default 48 KiB
-    // The device's limit and not this launch's need, which a concurrent call could lower.
+  if (shared_bytes > 16 << 10) {  // with its static shared memory, a kernel may pass 48 KiB
+    // This asks for the device's limit, since a concurrent call could lower a smaller request.
     cudaFuncAttributes compiled{};
     check(cudaFuncGetAttributes(&compiled, kernel), "loading a kernel");
     const int most = attribute_of(ordinal, cudaDevAttrMaxSharedMemoryPerBlockOptin) -

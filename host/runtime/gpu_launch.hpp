@@ -11,7 +11,7 @@ int prepare_kernel(int ordinal, const void* kernel, int threads, std::size_t sha
 /// Each call of the library starts with this, since its caller may have reset a GPU after the last one.
 void forget_kernels();
 
-/// Such as 90 for sm_90.
+/// Returns 90 for sm_90, and so on.
 int compute_capability(int ordinal);
 
 int shared_bytes_per_multiprocessor(int ordinal);

@@ -13,8 +13,8 @@
 namespace tessera::gpu {
 namespace {
 
-/// The pool keeps up to this share of a GPU's memory. CUDA's own gives all back at each wait, and mapping it
-/// again takes longer than a small problem does.
+/// The pool keeps up to memory / kept_divisor bytes. CUDA's default pool releases everything at each wait,
+/// and mapping it again takes longer than a small problem does.
 constexpr std::uint64_t kept_divisor = 64;
 
 cudaMemPool_t make_pool(int ordinal) {
@@ -29,7 +29,7 @@ cudaMemPool_t make_pool(int ordinal) {
   return pool;
 }
 
-/// Null on some virtual GPUs. A pool outlives a reset of its GPU.
+/// Returns null on virtual GPUs that have no pools. A pool outlives a reset of its GPU.
 cudaMemPool_t pool_of(int ordinal) {
   static std::mutex mutex;
   static auto& pools =
@@ -39,7 +39,7 @@ cudaMemPool_t pool_of(int ordinal) {
   return pools[ordinal];
 }
 
-/// The driver counts what a pool holds ready as taken.
+/// Returns what a pool holds in reserve, which the driver counts as used.
 std::size_t idle_bytes(cudaMemPool_t pool) {
   if (pool == nullptr) return 0;
   std::uint64_t reserved = 0;

@@ -1,5 +1,4 @@
-// Whether a GPU can run this build. CUDA counts GPUs that it has no code for, and only loading a kernel
-// tells.
+// Tests whether a GPU can run this build. CUDA lists GPUs that it has no code for, so this loads a kernel.
 #include <map>
 #include <mutex>
 
@@ -25,7 +24,7 @@ bool runs_this_build(int ordinal) {
   static std::map<int, bool> answers;
   if (const std::scoped_lock one_at_a_time(mutex); answers.contains(ordinal)) return answers[ordinal];
 
-  // Unlocked, so that several GPUs can start at once.
+  // The lock is not held here, so that several GPUs can start at once.
   const scope on(device::cuda(ordinal));
   cudaFuncAttributes attributes{};
   const cudaError_t status = cudaFuncGetAttributes(&attributes, probe_kernel);

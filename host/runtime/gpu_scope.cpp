@@ -36,8 +36,8 @@ CUcontext current_context() {
   return context;
 }
 
-/// The runtime's context on a GPU. Another thread asks for it, since cudaSetDevice also sets the device that
-/// a thread falls back on when it has no context, and nothing unsets that.
+/// Returns the runtime's context on a GPU. Another thread asks for it, since cudaSetDevice also sets the
+/// device that a thread falls back on when it has no context, and nothing unsets that.
 CUcontext primary_context(device gpu) {
   static std::mutex mutex;
   static auto& known = *new std::map<int, CUcontext>;  // a caller's static array may be freed after any map

@@ -4,8 +4,8 @@
 
 namespace tessera {
 
-/// Asks `done` without a pause at first, so that a short wait costs no wake-up. A long one leaves the core
-/// to others, and ends at most a hundredth late.
+/// Spins on `done` at first, so that a short wait costs no wake-up. A long wait sleeps between polls, and
+/// ends at most 1% late.
 template <class Done>
 void poll_until(const Done& done) {
   using namespace std::chrono_literals;

@@ -81,7 +81,7 @@ void queue::wait() const {
   if (on_poll_)
     poll_until([&] {
       const bool idle = !where().is_cuda() || gpu::idle(stream());
-      on_poll_();  // last, since work that failed is over too
+      on_poll_();  // this comes last, because work that failed also leaves the stream idle
       return idle;
     });
   else if (where().is_cuda())

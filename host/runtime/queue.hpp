@@ -49,7 +49,7 @@ class queue {
     return result;
   }
 
-  /// Waits for the queued work.
+  /// Copies values to the host, and waits for the queued work.
   template <class T>
   std::vector<T> download(const T* values, index_t count) const {
     std::vector<T> result(count);
@@ -70,8 +70,8 @@ class queue {
 
   void wait() const;
 
-  /// Work that depends on other ranks may never end. So from now on a wait polls, and calls `on_poll` at
-  /// least once, which throws to give up.
+  /// Work that depends on other ranks may never end. After this call a wait polls, and calls `on_poll` at
+  /// least once, which may throw to give up.
   void watch(std::function<void()> on_poll) { on_poll_ = std::move(on_poll); }
 
  private:

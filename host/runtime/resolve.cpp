@@ -13,7 +13,7 @@
 namespace tessera {
 namespace {
 
-/// The GPU that holds the data; else the current one or the first other that runs this build; else the CPU.
+/// Prefers the data's GPU, then the current one or another that runs this build, and then the CPU.
 device choose_device(const void* data) {
   if (const device holder = device_of(data); holder.is_cuda())
     return gpu::runs_this_build(holder.ordinal) ? holder : device::cpu();
@@ -43,8 +43,7 @@ std::vector<device> devices_in(device where) {
       named.push_back(device::cuda(ordinal));
   if (named.front().ordinal < 0 || named.back().ordinal >= gpus)
     throw device_error(formatted("{}: the GPUs here are cuda:0 to cuda:{}", to_string(where), gpus - 1));
-  // An old card that only drives a screen is not meant. If all are old, the first is left to be refused by
-  // name.
+  // "All GPUs" leaves out old cards. If all are old, the first stays, so that the error can name it.
   if (where == device::all_gpus())
     std::erase_if(named, [](device each) { return !gpu::is_recent(each.ordinal); });
   return named.empty() ? std::vector{device::cuda()} : named;

@@ -9,20 +9,20 @@ namespace tessera {
 /// The most threads that a call accepts.
 inline constexpr int max_threads = 4096;
 
-/// `requested`, or OpenMP's default for 0. Throws `input_error` outside 0 to `max_threads`.
+/// Returns `requested`, or OpenMP's default for 0. Throws `input_error` outside 0 to `max_threads`.
 int resolve_threads(int requested);
 
-/// Each GPU that `where` names, or else just `where`. Throws `device_error` for a missing GPU.
+/// Lists each GPU that `where` names, or else just `where`. Throws `device_error` for a missing GPU.
 std::vector<device> devices_in(device where);
 
-/// `device_of(data)`, unless `how` is for the CPU and promises host data.
+/// Returns `device_of(data)`, without asking CUDA if `how` is for the CPU and promises host data.
 device device_of(const void* data, const execution& how);
 
 /// Makes every choice that `how` leaves open, for work on `data`. Throws `device_error` for a GPU that is
 /// missing, or cannot run this build.
 execution resolve(const execution& how, const void* data);
 
-/// `how`, less the host memory that its input holds.
+/// Returns `how` with its memory budget reduced by the host memory that the input holds.
 execution beside(std::size_t resident_bytes, const execution& how);
 
 }  // namespace tessera

@@ -15,7 +15,7 @@
 namespace tessera {
 namespace {
 
-/// Not /tmp, which is often memory.
+/// The default is not /tmp, which is often held in memory.
 std::string default_folder() {
   const char* chosen = std::getenv("TMPDIR");
   return chosen != nullptr && *chosen != '\0' ? chosen : "/var/tmp";
@@ -25,7 +25,7 @@ std::string default_folder() {
 template <class Move>
 bool move_all(std::size_t size, Move move) {
   for (std::size_t done = 0; done < size;) {
-    errno = EIO;  // for an early end
+    errno = EIO;  // a short read or write sets no errno
     const ssize_t moved = move(done);
     if (moved > 0) done += moved;
     if (moved <= 0 && errno != EINTR) return false;

@@ -8,7 +8,7 @@ namespace tessera {
 /// Disk space that has no name, so it is freed however the process ends. Failures are `file_error`s.
 class scratch_file {
  public:
-  /// In `folder`; if that is empty, in $TMPDIR or else /var/tmp.
+  /// Creates the file in `folder`, or if that is empty in $TMPDIR or else /var/tmp.
   explicit scratch_file(std::string folder);
   ~scratch_file();
   scratch_file(const scratch_file&) = delete;

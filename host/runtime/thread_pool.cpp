@@ -90,7 +90,7 @@ rlim_t most_helpers() {
   return address_space.rlim_cur / 4 / mapped_bytes;
 }
 
-/// Its threads never end, so that nothing waits for them when the process does.
+/// The pool's threads never end, so that nothing waits for them when the process exits.
 class helper_pool {
  public:
   helper_pool() {
@@ -107,7 +107,7 @@ class helper_pool {
     return only;
   }
 
-  /// A list of up to `count` helpers.
+  /// Returns a linked list of up to `count` helpers.
   helper* borrow(int count) {
     const std::scoped_lock one_at_a_time(mutex_);
     helper* team = nullptr;

@@ -15,7 +15,7 @@ nvtxDomainHandle_t domain() {
 
 }  // namespace
 
-// Pooled jobs take turns on one thread, and would close each other's ranges.
+// Batched jobs take turns on one thread, and would close each other's ranges.
 traced::traced(const char* phase) {
   if (batched_launch::current() != nullptr) return;
   nvtxEventAttributes_t range{.version = NVTX_VERSION, .size = NVTX_EVENT_ATTRIB_STRUCT_SIZE};

@@ -14,7 +14,7 @@ const std::byte* uploader::next_piece(const queue& opened, const std::function<v
   try {
     fill(piece);
   } catch (...) {
-    opened.wait();  // the last piece's room is about to be freed
+    opened.wait();  // the last piece's buffer is about to be freed
     throw;
   }
   opened.wait();

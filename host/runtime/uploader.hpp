@@ -14,11 +14,10 @@ class uploader {
   /// `piece_bytes` may be 0 if `next_piece` is never called.
   uploader(device gpu, std::size_t piece_bytes);
 
-  /// Queues copies on this uploader's stream. Its GPU is current while it lives.
+  /// Returns a queue on this uploader's stream. The GPU is current while that queue lives.
   queue open() const { return queue({gpu_, 1, stream_.get()}); }
 
-  /// Calls `fill(pinned)`, then waits for the copies from the other buffer, and returns this one to be
-  /// copied.
+  /// Calls `fill(pinned)`, waits for the copies from the other buffer, and returns the filled one.
   const std::byte* next_piece(const queue& opened, const std::function<void(std::byte*)>& fill);
 
  private:

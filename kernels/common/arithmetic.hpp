@@ -24,13 +24,13 @@ TESSERA_INLINE constexpr T round_up(T value, std::type_identity_t<T> multiple) {
 TESSERA_INLINE std::int64_t bits_of(double value) { return __builtin_bit_cast(std::int64_t, value); }
 TESSERA_INLINE double from_bits(std::int64_t bits) { return __builtin_bit_cast(double, bits); }
 
-/// For exponents from -1074 to 1023.
+/// Returns 2^exponent, for exponents from -1074 to 1023.
 TESSERA_INLINE double power_of_two(int exponent) {
   return from_bits(exponent >= -1022 ? std::int64_t{exponent + 1023} << 52
                                      : std::int64_t{1} << (exponent + 1074));
 }
 
-/// x86 makes NaNs with the sign set and a GPU without. So results hold only this NaN.
+/// Makes any NaN the canonical one, because x86 sets the sign of a new NaN and a GPU does not.
 template <class T>
 TESSERA_INLINE T with_fixed_nan(T value) {
   if constexpr (std::is_floating_point_v<T>)
@@ -43,7 +43,7 @@ struct addition {
   TESSERA_INLINE double operator()(double a, double b) const { return a + b; }
 };
 
-/// Joins the upper half of the values onto the lower until one is left: the order of a warp's butterfly.
+/// Reduces as a tree, joining the upper half onto the lower each time. A warp's butterfly has this order.
 template <int Count, class Join = addition>
 TESSERA_INLINE double fold(const double* values, Join join = {}) {
   if constexpr (Count == 1) {

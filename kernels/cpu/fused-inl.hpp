@@ -12,7 +12,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace tessera::kernels::cpu::HWY_NAMESPACE {
 
-/// a * b + c with one rounding, also where Highway's MulAdd makes two.
+/// Returns a * b + c with one rounding, also where Highway's MulAdd rounds twice.
 template <class V>
 HWY_INLINE V fused(V a, V b, V c) {
   namespace hn = hwy::HWY_NAMESPACE;

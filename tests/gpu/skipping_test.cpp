@@ -31,7 +31,7 @@ class stepper {
     assign();
   }
 
-  /// Returns the share of the products that the pass skipped, if skipping is on.
+  /// Returns the fraction of the products that the pass skipped, if skipping is on.
   std::optional<double> assign() {
     clusters_->assign();
     const matrix centers = unpadded(clusters_->centers().download(), data_.shape().columns, dtype::float32);
@@ -123,7 +123,7 @@ TEST(GpuSkipping, SurvivesCentersThatLeapTieOrLeaveTheBall) {
   }
 }
 
-// No leap closes the gap: it has to wear away.
+// No single move uses up the lower bound, so the small drifts must add up.
 TEST(GpuSkipping, NoticesACenterThatCreeps) {
   TESSERA_NEEDS_GPU();
   const matrix points = along_a_line(800, 12);
@@ -167,7 +167,7 @@ TEST(GpuSkipping, StaysOffWhereItCannotPayOrFit) {
   const matrix line = along_a_line(600, 12);
   EXPECT_EQ(stepper("", line, 130).iterate(1), std::nullopt);
   EXPECT_EQ(stepper(":never", line, 130).iterate(1), std::nullopt);
-  // A row takes 172 bytes with its copy, label and scratch, and its share of the notes 70 more.
+  // A row takes 172 bytes with its copy, label and scratch, and its part of the cache 70 more.
   EXPECT_EQ(stepper(":eager", line, 130, 600 * 200).iterate(1), std::nullopt);
   EXPECT_NE(stepper(":eager", line, 130, 600 * 260).iterate(1), std::nullopt);
 }

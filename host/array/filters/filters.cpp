@@ -23,10 +23,10 @@ namespace {
 namespace tiled = kernels::tiled;
 using tiled::window_shape;
 
-/// e^x for each x, from 0 to 32. A maths library's last bit would depend on the machine.
+/// Returns e^x for each x in [0, 32] by its Taylor series, since libm's last bit depends on the machine.
 std::vector<double> exponentials(const std::vector<double>& xs) {
   std::vector<double> sums(xs.size(), 1);
-  // Side by side, since one series alone waits for each of its divisions.
+  // The series advance together, which hides the latency of their divisions.
   for (int term = 128; term > 0; --term)
     for (std::size_t i = 0; i < xs.size(); ++i) sums[i] = 1 + sums[i] * xs[i] / term;
   return sums;
@@ -45,12 +45,12 @@ std::vector<double> gaussian_weights(double sigma, int size) {
   return weights;
 }
 
-/// Whether float32 holds all of a weight's leading digits, and the headroom that it needs.
+/// Returns whether float32 holds all of a weight's leading digits, and the headroom that it needs.
 bool suits_float32(double weight) {
   return weight == 0 || (std::abs(weight) >= 0x1p-126 && std::abs(weight) <= 0x1p64);
 }
 
-/// A power of two that is at least twice the sum of the weights' magnitudes.
+/// Returns a power of two that is at least 2 * sum(|weight|).
 double headroom_for(const std::vector<double>& weights) {
   double total = 1;
   for (const double weight : weights) total += std::abs(weight);
@@ -90,8 +90,7 @@ class filter_run {
     std::vector<double> down = gaussian_weights(blur.sigma, window_.height);
     std::vector<double> across =
         window_.width == window_.height ? down : gaussian_weights(blur.sigma, window_.width);
-    // Differences from the middle pixel cancel, so they serve only where that pixel has a fair share of the
-    // weight.
+    // Differences from the center pixel suffer cancellation unless that pixel has enough of the weight.
     const bool by_differences = type_ == dtype::float32 && options_.border != border::crop && blur.sigma <= 8;
     // With larger weights, the products of subnormal pixels keep all the digits that the result has.
     const double gain = by_differences || type_ == dtype::float64 ? tiled::average_gain : 1;
@@ -103,7 +102,7 @@ class filter_run {
   }
 
   strided operator()(const convolution& filter) {
-    // A convolution turns its weights half round.
+    // A convolution flips its weights along both axes.
     std::vector<double> weights = filter.weights.to_vector();
     std::ranges::reverse(weights);
     window_.top = window_.height - 1 - window_.top;
@@ -123,7 +122,7 @@ class filter_run {
     chunking in = image_;
     strided out = result_;
     if (axes.size() == 1) {
-      // The kernels work on planes, so borrow an axis along which the window has one cell.
+      // The kernels work on planes, so a line borrows an axis along which the window has one cell.
       if (in.array.rank() == 1) {
         in.array = with_split(insert_axis(in.array, 0), in.array.split + 1);
         out = insert_axis(out, 0);
@@ -153,7 +152,7 @@ class filter_run {
     return result_;
   }
 
-  /// In float32, a plain sum of float32 could leave the range of its values, or lose the smallest.
+  /// A plain float32 sum could leave the range of its values, or lose the smallest of them.
   tiled::pass_job lay_out_average(double total_weight, tiled::fold_op op = tiled::fold_op::weighted_sum) {
     return lay_out({.op = op,
                     .sums_in_float64 = type_ != dtype::uint8 && op != tiled::fold_op::average,

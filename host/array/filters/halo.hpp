@@ -1,4 +1,4 @@
-// What work on a part of an axis must see of the rest, be that part a rank's shard or a file's block.
+// Halos: what work on part of an axis, such as a shard or a file's block, must see of the rest.
 #pragma once
 #include <vector>
 
@@ -9,14 +9,14 @@
 
 namespace tessera::detail {
 
-/// The axes that a filter works on in an array of `shape`, and how far it looks along each.
+/// Returns the axes that a filter works on in an array of `shape`, and its radius along each.
 halo_plan halo_of(const dims& shape, const filter_kind& kind, const filter_options& options);
 
-/// `part` of an axis of `length`, and `reach` more on each side. Only under `wrap` may it pass the axis's
-/// ends. Under the other modes those are its ends too, so work on it treats them rightly.
+/// Extends `part` of an axis of `length` by `reach` on each side. Only under `wrap` may the result pass the
+/// axis's ends. Otherwise it stops at them, so the border mode applies where it should.
 index_range widen(index_range part, index_t length, index_t reach, border mode);
 
-/// The stretches of the axis that a widened part consists of, in its order.
+/// Splits a widened part into the ranges of the axis that it covers, in order.
 std::vector<index_range> wrapped_runs(index_range wide, index_t length);
 
 }  // namespace tessera::detail

@@ -5,13 +5,13 @@
 
 namespace tessera::detail {
 
-/// `axes` once checked, or the last `count` axes if it is empty.
+/// Returns `axes` after checking them, or the last `count` axes if it is empty.
 dims window_axes(std::string_view call, const dims& shape, const dims& axes, int count);
 
-/// A view whose values are `axes`, in that order; all other axes are keys.
+/// Returns a view whose value axes are `axes`, in that order; all other axes are keys.
 strided over_axes(const strided& array, const dims& axes);
 
-/// The same for chunks. Where the halo covers `reach`, the chunks make no difference and the axis is whole.
+/// Does the same for chunks. An axis whose halo covers `reach` stays whole, since its chunks cannot show.
 chunking over_axes(const chunking& chunks, const dims& axes, const dims& reach);
 
 }  // namespace tessera::detail

@@ -12,7 +12,7 @@ struct pass_program {
   std::vector<kernels::tiled::tap> taps;
 };
 
-/// The cells that a window leaves out at each end of a row; for a disk, also of the column of that number.
+/// Returns how many cells a window leaves out at each end of a row. A disk's columns have the same insets.
 int inset_of(const kernels::tiled::window_shape& window, int row);
 
 /// Folds along rows, then down columns. The weight of a cell is that of its row times that of its column.
@@ -20,7 +20,7 @@ int inset_of(const kernels::tiled::window_shape& window, int row);
 pass_program by_rows_then_columns(const kernels::tiled::pass_job& job, std::span<const double> row_weights,
                                   std::span<const double> column_weights);
 
-/// One pass over all cells whose row-major weight is not 0.
+/// Makes one pass over all cells whose row-major weight is not 0.
 pass_program by_cells(const kernels::tiled::pass_job& job, std::span<const double> weights);
 
 }  // namespace tessera::detail

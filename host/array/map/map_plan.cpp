@@ -1,4 +1,4 @@
-// The shape of a tile function's result, found before any tile runs.
+// Finds the shape of a tile function's result before any tile runs.
 #include <algorithm>
 #include <vector>
 
@@ -124,7 +124,7 @@ planned<stacking> plan_map(const stacking& in, tile_types types, const tile_opti
   partitions.plan[0] = in.partition;
   dims batch = partitions.plan;
 
-  // A batch of one record more tells the two rules apart even when all batches are alike.
+  // A batch with one more record shows whether the output's length follows the input's or is constant.
   const index_t last_partition = in.records.shape[0] % in.partition;
   batch[0] = in.batch;
   const dims full = output_shape(batch, types, options);

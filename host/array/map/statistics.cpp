@@ -21,7 +21,7 @@ any_array compute_statistic(const foldable& values, index_t count, statistic kin
         [&](const fold_plan& plan, dtype type) { return any_array(tiled::integer_sums(plan, type), out); });
 
   const array<double> sums = values.fold(tiled::float_sums).as<double>();
-  // Like a conversion, a division leaves the one NaN that all devices share.
+  // Dividing by 1 turns any NaN into the canonical one, as a conversion does.
   if (kind == statistic::sum) return out == dtype::float64 ? tiled::divide(sums, 1) : sums;
   const array<double> means = tiled::divide(sums, count);
   if (kind == statistic::mean) return means;
@@ -47,7 +47,7 @@ strided summarize(const foldable& values, statistic kind, dtype out) {
 }
 
 strided summarize(const strided& values, dtype type, statistic kind, const reduce_options& over, dtype out) {
-  std::optional<fold_plan> plan;  // may hold a copy, so both folds share it
+  std::optional<fold_plan> plan;  // shared by both folds, since it may hold a copy
   const auto fold = [&](const fold_kernel& kernel) {
     return kernel(plan.emplace(plan_fold(values, over.axes, over.keep_dims, "reduce")), type);
   };

@@ -1,4 +1,4 @@
-// Each statistic as a recipe of folds, for arrays in memory, in files and across ranks alike.
+// Each statistic is built from folds, alike for arrays in memory, in files and across ranks.
 #pragma once
 #include <functional>
 
@@ -7,7 +7,7 @@
 
 namespace tessera::detail {
 
-/// Folds elements of a type, and can go on to fold its own totals.
+/// A kernel folds elements of any type, including the totals that it returned earlier.
 using fold_kernel = std::function<any_array(const fold_plan&, dtype)>;
 
 /// The elements of one reduction, wherever they lie.
@@ -16,7 +16,7 @@ struct foldable {
   reduce_options over;
   execution how;
   std::function<any_array(const fold_kernel&)> fold;
-  /// The means are what `fold` gave, divided.
+  /// `means` has the layout of the result of `fold`.
   std::function<array<double>(const array<double>& means)> squared_deviations;
 };
 

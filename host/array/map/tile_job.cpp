@@ -56,7 +56,7 @@ tile_job plan_tiles(const chunking& in, const strided& out, const dims& piece) {
     }
   }
 
-  // Whole warps, with about eight elements a thread to pay for finding the tile.
+  // A team is whole warps, with about eight elements a thread to pay for finding the tile.
   job.team_size = std::clamp<index_t>(std::max(in_elements, out_elements) / 256 * 32, 32, max_team_size);
   return job;
 }

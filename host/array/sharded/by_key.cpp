@@ -25,8 +25,7 @@ strided combine_in_blocks(const strided& items, index_t block_length, const keye
   return totals;
 }
 
-/// How many of its rising `keys` this rank sends to each. The ranks' ranges of keys come from a sample of
-/// all.
+/// Returns how many of its sorted `keys` this rank sends to each rank. The splitters come from a sample.
 std::vector<index_t> send_counts(communicator& ranks, const std::vector<index_t>& keys) {
   std::vector<index_t> sample(keys.empty() ? 0 : std::min(ranks.size(), 64));
   for (std::size_t i = 0; i < sample.size(); ++i) sample[i] = keys[i * keys.size() / sample.size()];

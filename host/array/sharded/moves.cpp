@@ -41,7 +41,7 @@ void exchange(const rank_group& ranks, const std::vector<peer_part>& out, const 
   const std::vector<parcel> places = parcels_of(in, rank, true);
   for (std::size_t i = 0; i < staying.size(); ++i) on.copy(places[i].data, staying[i].data, staying[i].bytes);
   ranks.member().exchange(on, parcels_of(out, rank, false), parcels_of(in, rank, false));
-  on.wait();  // the waits of arrays cannot give up
+  on.wait();  // unlike an array's wait, this one notices a failed rank
 }
 
 strided fetch(const shards& parts, const std::function<std::vector<index_range>(int rank)>& wanted) {
@@ -52,7 +52,7 @@ strided fetch(const shards& parts, const std::function<std::vector<index_range>(
     return contiguous(records(parts.own, {run.first - held.first, run.count}));
   };
 
-  // A rank that needs nothing but its own takes no copy.
+  // A rank that needs only its own records takes no copy.
   const bool has_all =
       own_runs.size() == 1 && own_runs[0].count > 0 && overlap(own_runs[0], held).count == own_runs[0].count;
   std::vector<peer_part> out;

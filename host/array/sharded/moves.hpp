@@ -8,7 +8,7 @@
 
 namespace tessera::detail {
 
-/// What `work` returns, made as one call of all ranks.
+/// Runs `work` as one collective call, and returns its result.
 template <class Work>
 auto together(const rank_group& ranks, const Work& work) {
   std::optional<decltype(work())> result;
@@ -20,9 +20,9 @@ inline index_range held_by(const shards& parts, int rank) {
   return {parts.bounds[rank], parts.bounds[rank + 1] - parts.bounds[rank]};
 }
 
-/// A view of some indices of the first axis.
+/// Returns a view of a range of the first axis.
 strided records(const strided& array, index_range indices);
-/// Uninitialised, and like `model` but for the length of the first axis.
+/// Returns an uninitialised array like `model`, with `count` records.
 strided allocate_records(const strided& model, index_t count);
 
 struct peer_part {
@@ -33,10 +33,10 @@ struct peer_part {
 /// Fills `in` from the other ranks' `out` and this one's, in order, and waits.
 void exchange(const rank_group& ranks, const std::vector<peer_part>& out, const std::vector<peer_part>& in);
 
-/// The runs of the first axis that `wanted` gives for this rank, joined. It must be the same on all ranks.
+/// Collects the ranges `wanted(own rank)` of the first axis. `wanted` must be the same on all ranks.
 strided fetch(const shards& parts, const std::function<std::vector<index_range>(int rank)>& wanted);
 
-/// A rank's even share of the blocks that the first axis is reduced in. Only the very last may be short.
+/// This rank's even part of the blocks in which the first axis is reduced. Only the last may be short.
 struct own_blocks {
   explicit own_blocks(const shards& parts);
 

@@ -17,7 +17,7 @@ strided gathered(const rank_group& ranks, const strided& own) {
   return gather_all(join_shards(ranks, [&] { return with_split(own, 1); }), ranks.how());
 }
 
-/// One result for each of this rank's blocks, along the first axis.
+/// Returns one result for each of this rank's blocks, along the first axis.
 strided fold_blocks(const own_blocks& own, const dims& axes, const fold_function& fold) {
   const auto fold_equal = [&](index_t first, index_t blocks, index_t length) {
     const dims shape = join({blocks, length}, own.elements.shape.from(1));
@@ -30,7 +30,7 @@ strided fold_blocks(const own_blocks& own, const dims& axes, const fold_function
   return rest == 0 ? whole : concatenate(whole, fold_equal(own.elements.shape[0] - rest, 1, rest), 0);
 }
 
-/// Reads the type `in` only when it is called, and sets `out` to that of its result.
+/// The returned function reads the type `in` when it is called, and sets `out` to its result's type.
 fold_function folding(const fold_kernel& kernel, const dtype& in, dtype& out) {
   return [kernel, &in, &out](const strided& values, const reduce_options& over) {
     const any_array result = kernel(plan_fold(values, over.axes, over.keep_dims, "reduce"), in);
@@ -39,7 +39,7 @@ fold_function folding(const fold_kernel& kernel, const dtype& in, dtype& out) {
   };
 }
 
-/// The sums of squared distances from `means` within each block, of which the first axis counts.
+/// The returned function sums (x - mean)^2 within each block. The first axis numbers the blocks.
 fold_function squaring_about(const array<double>& means, dtype type) {
   return [=](const strided& blocks, const reduce_options& over) {
     strided repeated = insert_axis(means.raw(), 0);

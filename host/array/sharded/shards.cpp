@@ -68,7 +68,7 @@ strided gather_all(const shards& parts, const execution& to) {
   });
 }
 
-// Floyd's algorithm, which every rank runs alike.
+// Every rank runs Floyd's sampling algorithm (Bentley and Floyd, 1987) with the same draws.
 shards sample(const shards& parts, index_t count, std::uint64_t seed) {
   return join_shards(parts.ranks, [&] {
     require_same_on_all_ranks(parts.ranks.member(),

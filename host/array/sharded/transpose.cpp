@@ -8,8 +8,8 @@
 namespace tessera::detail {
 namespace {
 
-/// Each rank turns its part, sends every other the run of the new first axis that it will hold, and joins
-/// what it receives along the old one.
+/// An all-to-all: each rank permutes its part, sends each peer that peer's range of the new first axis, and
+/// joins what it receives along the old one.
 shards rearrange(const shards& parts, const std::function<strided(const strided&)>& permute) {
   const rank_group& ranks = parts.ranks;
   return join_shards(ranks, [&] {

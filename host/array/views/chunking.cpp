@@ -36,7 +36,7 @@ void set_halo(chunking& chunks, const dims& axes, const dims& halo) {
   }
 }
 
-/// Row-major.
+/// Converts a row-major index to a position.
 dims unravel(std::string_view what, index_t number, const dims& shape) {
   if (number < 0 || number >= shape.product())
     refuse("there is no {} {} among {}", what, number, shape.product());

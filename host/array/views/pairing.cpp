@@ -24,7 +24,7 @@ paired_axes pair_axes(const strided& in, const strided& out, index_t scale) {
   return axes;
 }
 
-/// Puts the axes in the output's memory order, drops those of extent 1, and joins those that run on.
+/// Sorts the axes into the output's memory order, drops those of extent 1, and merges contiguous ones.
 paired_axes simplify(paired_axes axes) {
   std::ranges::stable_sort(axes, std::greater{}, [](key_axis axis) { return std::abs(axis.out_stride); });
   paired_axes joined;
@@ -92,7 +92,7 @@ int widen_elements(paired_axes& axes, const strided& in, const strided& out) {
   return word;
 }
 
-/// Whether the input runs along another axis than the output, and the two span enough to be worth staging.
+/// Returns whether input and output are contiguous along different axes, in a plane worth staging.
 bool crosses(const key_axis& across, const key_axis& last) {
   return across.in_stride == 1 && last.out_stride == 1 && std::abs(last.in_stride) > 1 &&
          across.extent * last.extent >= tiled::smallest_staged_plane;

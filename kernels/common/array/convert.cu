@@ -65,7 +65,7 @@ struct convert_batches {
       if (i < present) f(i);
   }
 
-  /// Keeps narrow elements many to a vector. The 16-bit floats have no arithmetic of their own.
+  /// Clipping without widening keeps more elements in a vector. The 16-bit floats have no arithmetic for it.
   TESSERA_DEVICE_INLINE bool clip_in_own_type(index_t first, int present) const {
     return visit(from, [&]<class T>(T) {
       constexpr bool can = std::is_arithmetic_v<T> && std::is_same_v<wide_t<T>, Wide>;

@@ -13,7 +13,7 @@ struct window_shape {
   int left;
   bool is_disk;
 
-  /// The shape of a piece with all that its windows reach.
+  /// Returns the shape of a piece together with its halo.
   TESSERA_DEVICE_INLINE per_axis<int, 2> around(const per_axis<int, 2>& piece) const {
     return {{piece[0] + height - 1, piece[1] + width - 1}};
   }
@@ -26,19 +26,18 @@ struct median_job {
   int area;
   border mode;
   double fill;
-  /// The cells left out at each end of a row, and alike of a column. All 0 for a box.
+  /// Each row, and likewise each column, leaves out this many cells at both ends. A box leaves out none.
   std::uint8_t insets[max_median_window];
 };
 
-/// An `average` is the middle tap's value plus the weighted differences from it. The other taps weigh clearly
-/// less than 1 together, so rounding cannot carry it past the values, and equal values stay as they are.
+/// An `average` is center + sum(w * (x - center)). The other taps' weights add up to clearly less than 1, so
+/// rounding cannot carry it outside the range of the values, and a constant image stays constant.
 enum class fold_op { weighted_sum, average, minimum, maximum };
 
-/// The weights of an `average` add up to this, so that their products with subnormal differences keep their
-/// digits.
+/// An `average`'s weights add up to this, so that their products with subnormals keep their digits.
 inline constexpr float average_gain = 0x1p16;
 
-/// In a float, the mean of up to so many bytes rounds to the right integer.
+/// A float32 mean of up to this many bytes rounds to the right integer.
 inline constexpr index_t most_averaged_bytes = 1 << 15;
 
 /// Calls `f(T{})` for an element type that the filters take.
@@ -59,7 +58,7 @@ struct alignas(16) tap {
 /// Sets each cell of the plane at `target` to the fold of the cells at its taps' offsets.
 struct pass {
   int target;
-  int extra_rows;  ///< beyond the piece's
+  int extra_rows;  ///< rows beyond the piece's own
   int first_tap;
   int taps;
 };
@@ -77,7 +76,7 @@ struct pass_job {
   double divisor = 1;
   double headroom = 1;  ///< a power of two; no sum of finite pixels overflows once they are divided by it
   bool is_average;      ///< the weights are positive, none is above the center's, and `divisor` is their sum
-  bool divides_by_coverage;  ///< by the weight that lies inside the image, in place of `divisor`
+  bool divides_by_coverage;  ///< the divisor is then the weight that lies inside the image
   int pitch;                 ///< a multiple of 64 bytes
   int row_folds;
   int totals;
@@ -87,7 +86,7 @@ struct pass_job {
   const pass* passes;
   const tap* taps;
 
-  /// The bytes of the type in which it computes.
+  /// Returns the size in bytes of the type in which the job computes.
   index_t total_size(dtype type) const {
     if (op == fold_op::minimum || op == fold_op::maximum) return size_of(type);
     return sums_in_float64 ? sizeof(double) : sizeof(float);

@@ -10,8 +10,7 @@
 
 namespace tessera::kernels::tiled {
 
-/// A pixel as an unsigned integer of the same order; for floats, IEEE 754's total order with one NaN, the
-/// last.
+/// A pixel as an unsigned integer of the same order. Floats take IEEE 754's total order, with one NaN last.
 template <class T>
 struct ordered {
   using bits_t = typename std::conditional_t<
@@ -42,7 +41,7 @@ TESSERA_DEVICE_INLINE void load_keys(const team& group, const tile<const T, 2>& 
   stage(group, in, keys, job.window.corner(), job.mode, fill);
 }
 
-/// The same into scratch that it takes, with no gaps between the rows.
+/// Does the same into dense scratch, which it takes from the team.
 template <class T>
 TESSERA_DEVICE_INLINE tile<ordered<T>, 2> load_keys(team& group, const tile<const T, 2>& in,
                                                     const median_job& job) {
@@ -74,7 +73,7 @@ class window_counter {
     return cells;
   }
 
-  /// `count(y, x) - count(y - 1, x)`.
+  /// Returns count(y, x) - count(y - 1, x).
   TESSERA_DEVICE_INLINE int change(int y, int x) const {
     return is_cropped_ ? in_row(begin_[0] - y, x) - in_row(end_[0] - y, x) : 0;
   }

@@ -1,4 +1,4 @@
-// The median of a small box by minima and maxima alone, which suits SIMD lanes and warps alike.
+// Separable sorting networks (Adams, 2021) find a small box's median by minima and maxima alone.
 //
 // Each row of a window is sorted once, for all the windows above and below that hold it. Two such neighbours
 // share all their rows but one, and those are merged once for both. The compiler drops each comparison that
@@ -21,7 +21,7 @@ inline bool suits_network(const median_job& job, int size) {
          job.mode != border::crop;
 }
 
-/// Every second value, from `First` on.
+/// Returns every second value, from `First` on.
 template <int First, class Key, std::size_t Count>
 TESSERA_DEVICE_INLINE auto alternate(const std::array<Key, Count>& values) {
   std::array<Key, (Count + 1 - First) / 2> picked = {};
@@ -29,7 +29,7 @@ TESSERA_DEVICE_INLINE auto alternate(const std::array<Key, Count>& values) {
   return picked;
 }
 
-/// Batcher's odd-even merge of two sorted lists.
+/// Merges two sorted lists by Batcher's odd-even network (1968).
 template <class Key, std::size_t A, std::size_t B>
 TESSERA_DEVICE_INLINE std::array<Key, A + B> merge(const std::array<Key, A>& a, const std::array<Key, B>& b) {
   if constexpr (A == 0) {
@@ -61,7 +61,7 @@ TESSERA_DEVICE_INLINE decltype(auto) merge_all(const List& list, int first = 0) 
     return merge(merge_all<Count / 2>(list, first), merge_all<Count - Count / 2>(list, first + Count / 2));
 }
 
-/// The middle value of two sorted lists together, of which `many` holds more than half.
+/// Returns the median of two sorted lists together, of which `many` holds more than half.
 template <class Key, std::size_t Many, std::size_t Few>
 TESSERA_DEVICE_INLINE Key median_of(const std::array<Key, Many>& many, const std::array<Key, Few>& few) {
   constexpr int rank = (Many + Few) / 2;
@@ -103,7 +103,7 @@ struct network_median {
     });
   }
 
-  /// Of the window with its corner at `keys`, and of those below it.
+  /// Returns the medians of the window with its corner at `keys`, and of the windows below it.
   template <int... Row, int... Window>
   TESSERA_DEVICE_INLINE static std::array<T, windows> medians(const ordered<T>* keys, index_t pitch,
                                                               std::integer_sequence<int, Row...>,

@@ -12,7 +12,7 @@
 
 namespace tessera::kernels::tiled {
 
-/// The value that a fold starts from, and that `border::crop` puts outside.
+/// Returns the value that a fold starts from, which `border::crop` also puts outside the image.
 template <class Total, fold_op Op>
 TESSERA_DEVICE_INLINE constexpr Total identity() {
   using limits = std::numeric_limits<Total>;
@@ -34,8 +34,8 @@ TESSERA_DEVICE_INLINE T round_to(Total total) {
     return detail::least<int>(std::rint(total), std::numeric_limits<T>::max());
 }
 
-/// A team's work on one piece. One run of the program settles ordinary pixels. Where a result shows that it
-/// may be wrong, the program runs again, and mends only such results. So the cut into pieces changes no bit.
+/// A team's work on one piece. One run of the program suffices for ordinary pixels. If a result may be wrong,
+/// the program runs again and corrects only such results. So the cut into pieces changes no bit.
 template <class T, class Total, class Passes>
 class piece_filter {
  public:
@@ -134,8 +134,8 @@ class piece_filter {
     });
   }
 
-  /// A sum may overflow on its way to a result that fits, so it is taken again of smaller pixels.
-  /// Returns whether any was.
+  /// A sum may overflow on its way to a result that fits, so this repeats it with scaled-down pixels. Returns
+  /// whether any sum overflowed.
   TESSERA_DEVICE_INLINE bool redo_overflows() {
     const tile<Total, 2> totals = plane(job_.totals);
     if (!any_cell(group_, totals, totals, [](T sum, T) { return !is_finite(sum); })) return false;
@@ -154,9 +154,9 @@ class piece_filter {
     return true;
   }
 
-  /// Rounding can carry an average past its window's highest value h, by at most e |h| with e about
-  /// (height + width) epsilon. That takes sum(w (h - x)) < e |h|, and the center's weight w is at least
-  /// 1 / area. So such an average lies within e area |h| of the center. The same holds for the lowest value.
+  /// Rounding can carry an average past its window's maximum h by at most e * |h|, e ~ (height + width) *
+  /// eps. That needs sum(w * (h - x)) < e * |h|, and the center has w >= 1 / area. So such an average has
+  /// |average - center| <= e * area * |h|. The same holds for the minimum.
   TESSERA_DEVICE_INLINE bool may_be_out_of_range() const {
     const window_shape& window = job_.window;
     const T tolerance = 8 * std::numeric_limits<T>::epsilon() * (window.height + window.width + 4) *

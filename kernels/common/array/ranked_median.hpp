@@ -1,9 +1,9 @@
 // A median for any element type, at a cost that grows with the window's width.
 //
-// The team sorts the cells of a piece once, and cuts the sorted list into blocks. Each column of windows then
-// keeps a pivot block and the number of its cells in earlier blocks. Moving down a row changes that number
-// only by the cells on the window's rim, and the new median lies a short walk along the list from the pivot.
-// This follows the "fast isotropic median filter".
+// This is Weiss's fast isotropic median filter (2025). The team sorts the cells of a piece once, and cuts the
+// sorted list into blocks. Each column of windows then keeps a pivot block and the number of its cells in
+// earlier blocks. Moving down a row changes that number only by the cells on the window's rim, and the new
+// median lies a short walk along the list from the pivot.
 //
 // A back end supplies `Steps`:
 //   digit_bits   bits sorted in one pass
@@ -29,7 +29,7 @@ TESSERA_DEVICE_INLINE cell_t cell_at(int y, int x) { return y << 16 | x; }
 TESSERA_DEVICE_INLINE int row_of(cell_t cell) { return cell >> 16; }
 TESSERA_DEVICE_INLINE int column_of(cell_t cell) { return cell & 0xffff; }
 
-/// Whether the window with its corner at (y, x) holds the cell.
+/// Returns whether the window with its corner at (y, x) holds the cell.
 TESSERA_DEVICE_INLINE bool covers(const window_shape& window, int y, int x, cell_t cell) {
   const unsigned row = row_of(cell) - y;
   const unsigned column = column_of(cell) - x;
@@ -81,7 +81,7 @@ struct ranked_median {
         cells, [=](int i) { blocks[row_of(sorted[i]) * pitch + column_of(sorted[i])] = i / Steps::block; });
     group.sync();
 
-    // Members that the columns leave over take bands of rows.
+    // If the team has more members than strips of columns, the rows are split into bands too.
     const window_counter counter(in, job);
     const int strips = ceil_div(out.shape[1], Steps::columns);
     const int band = ceil_div(out.shape[0], detail::greatest(group.size() / strips, 1));
@@ -104,7 +104,7 @@ struct ranked_median {
     });
   }
 
-  /// One stable pass of a radix sort. Each member counts and places a run of the list.
+  /// Runs one stable pass of an LSD radix sort. Each member counts and places a run of the list.
   template <class Digit>
   TESSERA_DEVICE_INLINE static void sort_by_digit(const team& group, const cell_t* from, cell_t* to,
                                                   int cells, int* counts, Digit digit_of) {

@@ -10,7 +10,7 @@
 namespace tessera::kernels::tiled {
 namespace {
 
-/// Mapped over the output, so `in` is not the source.
+/// The tiles cover the output, so the input tile is unused and `source` is read directly.
 template <class Word>
 struct gather_tile {
   const Word* source;

@@ -44,10 +44,10 @@ TESSERA_DEVICE_INLINE void map_cells([[maybe_unused]] const team& group, tile<Fr
 #endif
 }
 
-/// Whether `holds(a(y, x), b(y, x))` anywhere in `a`. It is a barrier, and every member gets the answer.
+/// Returns to every member whether `holds(a(y, x), b(y, x))` anywhere in `a`. It is a barrier.
 template <class A, class B, class Holds>
 TESSERA_DEVICE_INLINE bool any_cell(const team& group, tile<A, 2> a, tile<B, 2> b, Holds holds) {
-  // As wide as a cell, the flags of a vector need no packing.
+  // The flag is as wide as a cell, so that a vector of flags needs no packing.
   std::conditional_t<sizeof(A) == 8, std::int64_t, int> found = 0;
   group.sync();
   group.for_each(a.shape, [&](int y, int x) TESSERA_INLINE_LAMBDA { found |= holds(a(y, x), b(y, x)); });
@@ -58,8 +58,8 @@ TESSERA_DEVICE_INLINE bool any_cell(const team& group, tile<A, 2> a, tile<B, 2> 
 #endif
 }
 
-/// `load_padded`. The CPU asks the border mode once for each outside row and column, not for each cell.
-/// The rows of `padded` must be contiguous.
+/// Works as `load_padded`, but the CPU applies the border mode once for each outside row and column, not for
+/// each cell. The rows of `padded` must be contiguous.
 template <class T, class Staged>
 TESSERA_DEVICE_INLINE void stage(const team& group, tile<const T, 2> in, tile<Staged, 2> padded,
                                  per_axis<int, 2> corner, border mode, Staged fill) {

@@ -57,7 +57,7 @@ struct quotient {
   }
 };
 
-/// Integers give the same total in any order, so the CPU goes straight through those that lie side by side.
+/// Integer totals do not depend on the order, so the CPU folds contiguous integers sequentially.
 template <class T>
 fold_plan quickest(fold_plan plan) {
   constexpr index_t chunk_length = 1 << 15;

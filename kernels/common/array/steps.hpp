@@ -13,27 +13,27 @@ using detail::fold_plan;
 using detail::strided;
 using detail::tile_job;
 
-/// The largest word, of up to 16 bytes, whose size divides `offsets`.
+/// Returns the size of the largest word, of up to 16 bytes, that divides `offsets`.
 inline int widest_word(std::uintptr_t offsets) { return 1 << __builtin_ctzll(offsets | 16); }
 
 /// `job` has tiles of three axes, in words of `word` bytes.
 void copy_words(const tile_job& job, int word);
 
-/// `out(i, j, k) = in(i, indices[j], k)`, for contiguous arrays.
+/// Sets out(i, j, k) = in(i, indices[j], k), for contiguous arrays.
 void gather(const strided& in, const index_t* indices, const strided& out);
 
 /// `flags[i]` says whether place i of `order` has another key or block than place i - 1. An item's block is
 /// its index / `block_length`. There is one more flag than keys, and both ends are true.
 strided run_boundaries(const array<index_t>& keys, const array<index_t>& order, index_t block_length);
 
-/// For contiguous arrays. The bounds are host elements of type `from`, or null.
+/// Converts and clips contiguous arrays. The bounds are host elements of type `from`, or null.
 void convert(const strided& in, dtype from, const strided& out, dtype to, const void* low, const void* high);
 
-/// 64-bit sums that wrap, so they serve signed and unsigned types alike.
+/// The sums have 64 bits and wrap, so they serve signed and unsigned types alike.
 strided integer_sums(const fold_plan& plan, dtype type);
 array<double> float_sums(const fold_plan& plan, dtype type);
 array<double> squared_deviations(const fold_plan& plan, dtype type, const double* means);
-/// In the input's type, or float32 for the 16-bit floats.
+/// The result has the input's type, or float32 for the 16-bit floats.
 any_array extremes(const fold_plan& plan, dtype type, bool largest);
 
 enum class then { nothing, square_root };
@@ -63,7 +63,7 @@ void run_passes(const tile_job& tiles, dtype type, const pass_job& job);
 namespace cuda = cpu;  // no array can lie on a GPU
 #endif
 
-/// The step for the device of an array or a job.
+/// Picks the step for the device of an array or a job.
 template <class Step>
 Step* on_device_of(const auto& work, Step* on_cpu, Step* on_gpu) {
   return work.how.device.is_cuda() ? on_gpu : on_cpu;

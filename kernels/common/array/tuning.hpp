@@ -17,7 +17,7 @@ inline constexpr index_t smallest_staged_plane = 1024;
 /// On the CPU a smaller result is worth keeping in the cache.
 inline constexpr index_t smallest_streamed_bytes = index_t{16} << 20;
 
-/// A pass over fewer is left to one thread.
+/// A pass over fewer elements runs on one thread.
 inline constexpr index_t fewest_parallel_elements = 1 << 15;
 
 inline dims element_piece(const execution& how) {
@@ -29,7 +29,7 @@ inline dims transpose_piece(const execution& how, int word) {
   return {word <= 4 ? 256 : 64, 512 / std::max(word, 2)};
 }
 
-/// About 32 KiB, so that registers, not shared memory, limit the blocks on a multiprocessor.
+/// A piece takes about 32 KiB, so that registers limit occupancy before shared memory does.
 inline dims stencil_piece(int rank, index_t element_size) {
   const index_t columns = std::clamp<index_t>(1024 / element_size, 8, 256);
   if (rank <= 2) return dims{32, columns * (rank == 1 ? 32 : 1)}.from(2 - rank);
@@ -41,7 +41,7 @@ inline dims strip_piece(index_t rows, index_t image_width, index_t element_size)
   return {rows, std::clamp(image_width, 6144 / element_size, 16384 / element_size)};
 }
 
-/// A piece grows with the window, so that its halo stays a bounded share of the work.
+/// A piece grows with the window, so that its halo stays a bounded fraction of the work.
 inline dims pass_piece(const execution& how, const window_shape& window, index_t image_width,
                        index_t total_size) {
   const bool on_gpu = how.device.is_cuda();
@@ -69,7 +69,7 @@ inline dims ranked_median_piece(const execution& how, const window_shape& window
   return {how.device.is_cuda() ? std::max<index_t>(rows / 2, 16) : rows, std::min<index_t>(columns, 256)};
 }
 
-/// A thread for each column. Two blocks fit an H100's multiprocessor up to a radius of about 50.
+/// Each column gets a thread. Two blocks fit an H100's multiprocessor up to a radius of about 50.
 inline dims histogram_median_piece(const window_shape& window) { return {std::max(window.height, 64), 128}; }
 
 }  // namespace tessera::kernels::tiled

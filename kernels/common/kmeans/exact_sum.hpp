@@ -1,7 +1,7 @@
 // Sums of doubles as exact integers, so that the order of addition cannot show in a result.
 //
-// A value is cut into signed digits on a power-of-two grid, and each digit is added to a 64-bit limb.
-// Digits are narrow enough that no limb overflows, so there are no carries.
+// A value is cut into signed digits on a power-of-two grid, by the pre-rounding of Demmel and Nguyen's
+// reproducible summation (2013). Each digit is added to a 64-bit limb, which never has to carry.
 #pragma once
 #include <algorithm>
 #include <bit>
@@ -15,7 +15,7 @@ struct bit_range {
   int low;
   int high;
 
-  /// The range of products.
+  /// Returns the range of the products.
   friend constexpr bit_range operator*(bit_range a, bit_range b) {
     return {std::max(a.low + b.low, -1074), std::max(a.high + b.high, -1074)};
   }
@@ -24,7 +24,7 @@ struct bit_range {
 /// The widest range that a grid can cover.
 inline constexpr bit_range widest_range{-1074, 960};
 
-/// About 106 bits, as two doubles of which `high` is the rounded whole.
+/// Double-double arithmetic (Dekker, 1971): value = high + low, with about 106 bits, and high = round(value).
 struct double_double {
   double high = 0;
   double low = 0;
@@ -47,7 +47,7 @@ TESSERA_INLINE double_double divide(double_double a, double_double b) {
   return two_sum(quotient, remainder / b.high);
 }
 
-/// Rounds once: a lost low part first makes `high` odd, so that it cannot pass for a tie.
+/// Avoids double rounding by first rounding to odd (Boldo and Melquiond, 2008).
 TESSERA_INLINE float to_float(double_double value) {
   const std::int64_t bits = bits_of(value.high);
   const std::int64_t towards_low = (value.low > 0) == (value.high > 0) ? 1 : -1;
@@ -60,7 +60,7 @@ struct limb_grid {
   int width = 1;
   int count = 0;
 
-  /// The fewest limbs that hold any sum of `terms` values in `range`.
+  /// Returns the grid with the fewest limbs that holds any sum of `terms` values in `range`.
   static constexpr limb_grid covering(bit_range range, index_t terms) {
     const int width = std::min(51, 62 - static_cast<int>(std::bit_width(static_cast<std::uint64_t>(terms))));
     return {range.low, width, ceil_div(range.high + 1 - range.low, width)};
@@ -71,7 +71,7 @@ struct limb_grid {
     return from_bits(std::int64_t{low + limb * width + 52 + 1023} << 52 | std::int64_t{1} << 51);
   }
 
-  /// Takes a limb's digit out of `rest`, which the higher limbs have had theirs from.
+  /// Extracts a limb's digit from `rest`. The digits of the higher limbs must be extracted first.
   TESSERA_INLINE std::int64_t take_digit(double& rest, int limb) const {
     const double shift = rounder(limb);
     const double shifted = rest + shift;
@@ -86,13 +86,13 @@ struct limb_grid {
       if (const std::int64_t digit = take_digit(value, limb); digit != 0) add(limb, digit);
   }
 
-  /// The highest limb in which a value of at most this magnitude can have a digit.
+  /// Returns the highest limb in which a value of at most this magnitude can have a digit.
   TESSERA_INLINE int top_limb(double magnitude) const {
     const int high = static_cast<int>(bits_of(magnitude) >> 52) - 1022;
     return std::clamp((high - low) / width, 0, count - 1);
   }
 
-  /// The sum that is held in limbs `stride` apart.
+  /// Returns the sum that is held in limbs `stride` apart.
   TESSERA_INLINE double_double total(const std::int64_t* limbs, index_t stride = 1) const {
     double_double sum;
     for (int limb = count - 1; limb >= 0; --limb) {

@@ -1,5 +1,4 @@
-// The distance of each metric. All take columns in the strands of the reference distance, and fold them
-// alike.
+// Each metric's distance formula. All use the partial sums and the order of the reference distance.
 #pragma once
 #include <type_traits>
 
@@ -11,7 +10,7 @@ namespace tessera::kernels {
 
 enum class formula { squares, absolutes, largest, cubes, tanimoto, cosine };
 
-/// `metric::cosine` takes squares too, between vectors that are normalised first.
+/// `metric::cosine` is a sum of squares too, between vectors that are normalised first.
 constexpr formula formula_of(metric kind) {
   switch (kind) {
     case metric::manhattan: return formula::absolutes;
@@ -26,10 +25,10 @@ constexpr formula formula_of(metric kind) {
 template <formula F>
 struct distance_rule {
   static constexpr formula kind = F;
-  /// The strands add up to a dot product, which `finish` combines with the two squared norms.
+  /// If set, the partial sums add up to a dot product, which `finish` combines with the squared norms.
   static constexpr bool from_dot = F == formula::tanimoto || F == formula::cosine;
 
-  /// A strand after one more column.
+  /// Adds one column to a partial sum.
   TESSERA_INLINE static double step(double partial, double x, double center) {
     const double d = x - center;
     if constexpr (from_dot) return std::fma(x, center, partial);
@@ -50,7 +49,7 @@ struct distance_rule {
     return divisor == 0 ? 0 : 1 - folded / divisor;
   }
 
-  /// Between `x(j)` and `center[j]`, for a `serial_team` or a `distance_team`.
+  /// Returns the distance between `x(j)` and `center[j]`. `team` is a `serial_team` or a `distance_team`.
   template <class Team, class Point>
   TESSERA_INLINE static double distance(Team team, int columns, Point x, const double* center) {
     const double folded = team.fold_columns(

@@ -7,7 +7,7 @@
 
 namespace tessera::kernels {
 
-// A counting sort, with a stretch of rows and a table of counts for each thread.
+// This is a counting sort. Each thread has a range of rows and its own table of counts.
 sorted_rows sort_by_label(int threads, std::span<const label_t> labels, std::span<const int> sequence) {
   const index_t stretch = ceil_div<index_t>(std::ssize(labels), threads);
   constexpr int cache_line = 16;  // between the tables

@@ -20,9 +20,9 @@ struct center_state {
 struct center_range {
   int first;
   int count;
-  cluster_sums coordinates;  ///< of the share alone
-  cluster_sums totals;       ///< of all clusters
-  /// For each of all centers, the share of the way to the mean that it stays behind. Null: none.
+  cluster_sums coordinates;  ///< the sums of this range only
+  cluster_sums totals;       ///< the sizes and weights of all clusters
+  /// Center c moves to mean + keep_fractions[c] * (center - mean). Null stands for all 0.
   const double* keep_fractions = nullptr;
 };
 

@@ -1,8 +1,8 @@
 // The reference distance, which alone decides a label.
 //
-// Column j belongs to strand j % 8. A strand adds the squares of its float64 differences from left to
-// right with fma, and the strands are then folded. Eight lanes of a warp and a SIMD register both do this
-// at full speed.
+// Column j belongs to partial sum j % 8. Each adds the squares of its float64 differences from left to right
+// with fma, and `fold` then joins the eight. A SIMD register and eight lanes of a warp both do this at full
+// speed, so every device gets the same bits.
 #pragma once
 #include "kernels/common/arithmetic.hpp"
 
@@ -10,17 +10,17 @@ namespace tessera::kernels {
 
 inline constexpr int partial_sums = 8;
 
-/// Rows of doubles are padded with zeros to whole strands, which changes no distance.
+/// Rows of doubles are padded with zeros to a multiple of 8 columns, which changes no distance.
 TESSERA_INLINE constexpr int pitch_of(int columns) { return round_up(columns, partial_sums); }
 
-/// A strand after one more column.
+/// Adds one column to a partial sum.
 TESSERA_INLINE double add_square(double partial, double difference) {
   return std::fma(difference, difference, partial);
 }
 
-/// One thread that walks all strands. A GPU's `distance_team` does the same with a lane for each.
+/// One thread computes all partial sums. A GPU's `distance_team` has a lane for each.
 struct serial_team {
-  /// Each strand starts at 0, and becomes `step(partial, j)` for each of its columns in turn.
+  /// Each partial sum starts at 0, and becomes `step(partial, j)` for each of its columns in turn.
   template <class Step, class Join>
   TESSERA_INLINE double fold_columns(int columns, Step step, Join join) const {
     double sums[partial_sums] = {};
@@ -32,14 +32,14 @@ struct serial_team {
   }
 };
 
-/// The reference sum of `difference(j)` squared. It asks for each column once.
+/// Returns sum(difference(j)^2) in the reference order. It calls `difference` once for each column.
 template <class Team, class Difference>
 TESSERA_INLINE double sum_of_squares(Team team, int columns, Difference difference) {
   return team.fold_columns(
       columns, [&](double partial, int j) { return add_square(partial, difference(j)); }, addition{});
 }
 
-/// What cosine divides a row by. It is 0 where float64 cannot tell the row's direction.
+/// Returns the norm that cosine divides a row by, or 0 where float64 cannot tell the row's direction.
 TESSERA_INLINE double usable_norm(double squared_norm) {
   return squared_norm >= 1e-300 && squared_norm <= 1e300 ? std::sqrt(squared_norm) : 0;
 }

@@ -1,21 +1,21 @@
-// Priority sampling: a row's priority is its importance over a uniform draw, and a sample is the rows above
-// a threshold. Rows of overwhelming importance are all taken without crowding out the rest, and a histogram
-// of priorities, from which the threshold comes, adds up across batches and ranks.
+// Priority sampling (Duffield, Lund and Thorup, 2007): priority = importance / uniform(0, 1), and the sample
+// is the rows above a threshold. Very important rows are all taken without crowding out the rest. The
+// threshold comes from a histogram of priorities, which adds up across batches and ranks.
 #pragma once
 #include "kernels/common/kmeans/views.hpp"
 #include "kernels/common/random.hpp"
 
 namespace tessera::kernels {
 
-/// Four bins an octave, over all positive doubles.
+/// The histogram has four bins an octave, over all positive doubles.
 inline constexpr int priority_bins = 1 << 13;
-/// The sign is dropped, so that not even a row that was changed to NaN has a bin outside them.
+/// The sign bit is dropped, so that even a row that was changed to NaN gets a valid bin.
 TESSERA_INLINE int bin_of(double priority) {
   return static_cast<int>(bits_of(priority) >> 50) & (priority_bins - 1);
 }
 TESSERA_INLINE double lowest_in_bin(int bin) { return from_bits(bin == 0 ? 1 : std::int64_t{bin} << 50); }
 
-/// Importance is the weight, times the distance if `distances` is given.
+/// importance = weight * distance, or just the weight if `distances` is null.
 TESSERA_INLINE double priority_of(const point_rows& rows, const double* distances, random_stream random,
                                   int row) {
   return rows.weight(row) * (distances != nullptr ? distances[row] : 1) / random.uniform(rows.first + row);
@@ -23,11 +23,11 @@ TESSERA_INLINE double priority_of(const point_rows& rows, const double* distance
 
 struct sampled_row {
   index_t row;
-  double priority;  ///< by weight
-  double weight;    ///< of all the rows that it stands for
+  double priority;  ///< weight / uniform draw
+  double weight;    ///< the row's weight / its chance of being taken
 };
 
-/// Takes the rows that reach either threshold.
+/// The rule takes a row whose priority by weight, or by weight * distance, reaches that threshold.
 struct sample_rule {
   random_stream random;
   double by_weight;

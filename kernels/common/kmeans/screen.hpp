@@ -1,12 +1,12 @@
 // The screen: 16-bit products that narrow the search, and the bound that makes this safe.
 //
-// Points and centers are moved into a frame and rounded to 16 bits. Each keeps its residual: the norm of
-// what rounding took away. A score is |center|^2 / 2 - point . center, so a point's half norm plus a score
-// is half the squared distance between the rounded vectors. By the triangle inequality the true distance
-// lies within the two residuals of the rounded one.
+// Points and centers are quantized: shifted, scaled and rounded to 16 bits. Each keeps its residual, the norm
+// of its rounding error. For rounded vectors x and c, score = |c|^2 / 2 - x . c, so |x|^2 / 2 + score = |x -
+// c|^2 / 2. By the triangle inequality, the true distance differs from |x - c| by at most residual(x) +
+// residual(c).
 //
-// A vector outside the frame's ball is drawn onto its surface. That brings it no farther from anything
-// inside, so it still gives lower bounds; it gives no upper bound, which an infinite residual expresses.
+// A vector outside the quantizer's ball is projected onto it. That moves it no farther from anything inside,
+// so it still gives lower bounds. It gives no upper bound, which an infinite residual expresses.
 #pragma once
 #include "kernels/common/arithmetic.hpp"
 
@@ -15,28 +15,28 @@ namespace tessera::kernels {
 /// Even with 2^24 columns rounded outwards, half a squared distance in this ball fits an int32.
 inline constexpr double screen_radius = 30000;
 
-/// Maps a point to (point - middle) * scale. The choice affects speed only.
+/// Maps a point to (point - offset) * scale. The choice affects speed only.
 struct quantizer {
-  const double* offset;  ///< padded
+  const double* offset;  ///< a padded row
   double scale;          ///< at most `max_scale`
 
   /// Below this, squares that underflow in the reference distance stay within a residual's slack.
   static constexpr double max_scale = 0x1p400;
 
-  /// The scale that keeps a vector within the ball, from its squared distance to the middle.
+  /// Returns the scale that keeps a vector within the ball, given |vector - offset|^2.
   TESSERA_INLINE double scale_within_ball(double squared_distance) const {
     const double onto_surface = screen_radius / std::sqrt(squared_distance);
     return onto_surface < scale ? onto_surface : scale;
   }
 };
 
-/// Rounds up. The slack covers float64's errors in the frame, here, and in the reference distance.
+/// Returns sqrt(squared), rounded up. The slack covers float64's errors in quantizing and in distances.
 TESSERA_INLINE float residual_from(double squared) {
   return std::sqrt(static_cast<float>(squared)) * (1 + 0x1p-20F) + 0x1p-10F;
 }
 
 struct screen_bound {
-  float widest_residual;  ///< among the centers
+  float widest_residual;  ///< the largest among the centers
   float error;            ///< the most that a computed half squared distance can be off
   bool enabled;           ///< a test turns the bound off to show that it is needed
 

@@ -1,5 +1,5 @@
 // Greedy k-means++ on a weighted sample. A step tries a few candidates, keeps the one that leaves the least
-// mass (weight times distance to the nearest seed), and draws the next candidates in proportion to mass.
+// mass (weight * distance to the nearest seed), and draws the next candidates in proportion to mass.
 //
 // Masses are summed in a tree with 32 children a node. Its shape is fixed, so float64 sums are reproducible,
 // and a draw is one walk from the root.
@@ -50,7 +50,7 @@ struct greedy_state {
   }
 };
 
-/// The child in whose mass `target` falls, which is never one without mass. Makes `target` relative to it.
+/// Returns the child in whose mass `target` falls, never an empty one, and makes `target` relative to it.
 template <class Mass>
 TESSERA_INLINE int choose_child(double& target, Mass mass_of) {
   int chosen = 0;
@@ -68,7 +68,7 @@ TESSERA_INLINE int choose_child(double& target, Mass mass_of) {
   return chosen;
 }
 
-/// The point in whose mass `target` falls.
+/// Returns the point in whose mass `target` falls.
 TESSERA_INLINE index_t find_point(const greedy_state& state, int trial, double target) {
   index_t first = 0;
   for (int level = state.tree.levels() - 2; level >= 0; --level) {

@@ -1,4 +1,4 @@
-// What one look at every value finds: the first row that is unusable, and the bits that sums must keep.
+// Validation finds the first unusable row, and the range of bits that exact sums must keep.
 #pragma once
 #include <limits>
 
@@ -13,18 +13,18 @@ struct value_limits {
   TESSERA_INLINE bool admit(double value) const { return value >= lowest && value <= highest; }
 };
 
-/// Within these no weighted sum of squared distances overflows.
+/// Within these limits no weighted sum of squared distances overflows.
 inline constexpr value_limits point_limits{-1e120, 1e120};
 inline constexpr value_limits cube_limits{-1e80, 1e80};
 inline constexpr value_limits weight_limits{0, 1e30};
 inline constexpr int max_columns = 1 << 24;
 
-/// Magnitudes are kept as bits, which order as the values do. Findings merge in any order.
+/// Magnitudes are kept as bits, which order as the values do. Statistics merge in any order.
 struct value_stats {
   static constexpr std::int64_t none = std::numeric_limits<std::int64_t>::max();
 
   index_t first_bad_row = none;
-  std::int64_t smallest = none;  ///< of the magnitudes above zero
+  std::int64_t smallest = none;  ///< among the magnitudes above zero
   std::int64_t largest = 0;
   std::int64_t used_bits = 0;
 

@@ -12,10 +12,10 @@ namespace tessera::kernels {
 /// The label of a row before its first pass.
 inline constexpr label_t no_label = -1;
 
-/// The element types that the kernels are compiled for.
+/// Returns whether the kernels are compiled for an element type.
 constexpr bool is_point_type(dtype type) { return type <= dtype::int8; }
 
-/// `visit` over those types alone.
+/// Works as `visit`, over those types alone.
 template <class F>
 inline __attribute__((always_inline)) void visit_point_type(dtype type, F&& f) {
   visit(type, [&]<class T>(T zero) {
@@ -31,7 +31,7 @@ struct point_rows {
   int columns;
   index_t stride;
   index_t first = 0;                ///< the number of row 0 among all batches and ranks
-  const double* weights = nullptr;  ///< null: all 1
+  const double* weights = nullptr;  ///< null if all weights are 1
   const double* norms = nullptr;    ///< null unless the metric is cosine
 
   template <class T>
@@ -86,7 +86,7 @@ struct point_panels {
   }
 };
 
-/// What a pass adds up, as one array of integers so that one collective combines it:
+/// A pass keeps its sums in one array of integers, so that one collective combines them:
 ///
 ///   coordinates  [k][limb_rows][pitch]        the weighted sum of each cluster's points; then, if
 ///                                             `square_grid` has limbs, the plain sum of their squares
@@ -125,7 +125,7 @@ struct cluster_sums {
   }
 };
 
-/// The row of a cluster that lies farthest from its center; of equals, the first.
+/// The row of a cluster that lies farthest from its center. A tie goes to the first row.
 struct far_row {
   double distance = 0;
   index_t row = INT64_MAX;

@@ -1,4 +1,4 @@
-// The median of bytes in a box, at a cost that does not grow with the box.
+// The median of bytes in a box, in constant time for each pixel (Perreault and Hebert, 2007).
 //
 // Each column of a piece keeps a cumulative histogram of the rows under the window: bin b counts the cells up
 // to b. The window's own lives in registers, and gains and loses one column's for each pixel. The median is
@@ -83,7 +83,7 @@ struct box_median {
     }
   }
 
-  /// The histogram of one cell of value v begins at `bins - v`. That of no cell is the one for v = `bins`.
+  /// The cumulative histogram of one cell of value v begins at `bins - v`. v = `bins` gives an empty one.
   static constexpr std::array<byte, 2 * std::size_t{bins}> single = [] {
     std::array<byte, 2 * std::size_t{bins}> step = {};
     std::fill(step.begin() + bins, step.end(), 1);

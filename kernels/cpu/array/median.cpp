@@ -45,7 +45,7 @@ struct ranked_steps {
 #if HWY_TARGET == HWY_SCALAR
     for (int i = 0; i < block; ++i) mask |= std::uint64_t{covers(window, y, x, cells[i])} << i;
 #else
-    // `covers`, on a cell's row and column at once.
+    // This is `covers`, applied to a cell's row and column at once.
     constexpr hn::CappedTag<cell_t, 16> i32;
     constexpr hn::Repartition<std::int16_t, decltype(i32)> signed_pairs;
     constexpr hn::Repartition<std::uint16_t, decltype(i32)> pairs;
@@ -129,7 +129,7 @@ void median(const chunking& in, const strided& out, dtype type, const median_job
   const auto run = [&]<class T>(T, const auto& filter) {
     run_on_target<T>(filter.plan(in, out, job), filter);
   };
-  // On narrower vectors its 256 bins take longer than the ranked median does.
+  // On narrower vectors the box median's 256 bins take longer than the ranked median does.
   if constexpr (hn::MaxLanes(hn::ScalableTag<std::uint8_t>()) >= 32)
     if (type == dtype::uint8 && !job.window.is_disk && !suits_network(job, 3) && !suits_network(job, 5))
       return job.area < 256 ? run(std::uint8_t{}, box_median<std::uint8_t>{job})

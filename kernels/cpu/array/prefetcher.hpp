@@ -1,4 +1,4 @@
-// A piece is copied in, worked on and copied out. Left alone, memory would idle during the work.
+// A piece is copied in, worked on and copied out. Without prefetching, memory would idle during the work.
 #pragma once
 #include <algorithm>
 #include <cstdint>
@@ -44,7 +44,7 @@ class prefetcher {
   int done_ = 0;
 };
 
-/// For the input of the piece after `in`: the one to its right, or else the first one below.
+/// Returns a prefetcher for the piece after `in`: the one to its right, or else the first one below.
 template <class T>
 TESSERA_DEVICE_INLINE prefetcher next_input(const tile<const T, 2>& in, const window_shape& window) {
   const bool is_rightmost = in.shape[1] >= in.end[1];

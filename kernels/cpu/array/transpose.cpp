@@ -19,7 +19,7 @@ namespace tessera::kernels::tiled::cpu::HWY_NAMESPACE {
 
 inline constexpr int cache_line = 64;
 
-/// The words in 16 bytes, or 1 where vectors do not help.
+/// A square's side is the number of words in 16 bytes, or 1 where vectors do not help.
 template <class Word>
 inline constexpr int square_side = HWY_TARGET == HWY_SCALAR ? 1 : 16 / sizeof(Word);
 
@@ -101,7 +101,7 @@ struct transpose_tile {
 void transpose(tile_job job, int word) {
   const index_t rows = job.axes[0].piece;
   const index_t columns = job.axes[1].piece;
-  // An odd number of cache lines, so that the rows of a column fall into different sets.
+  // The pitch is an odd number of cache lines, so that the rows of a column fall into different sets.
   const int pitch = (ceil_div(rows * word, cache_line) | 1) * cache_line / word;
   const bool streams =
       job.count * rows * columns * word >= smallest_streamed_bytes && columns * word >= 4 * cache_line;

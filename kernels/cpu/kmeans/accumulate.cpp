@@ -34,7 +34,7 @@ struct cell_transfer {
       move(limb * pitch + column, take_digits(values, hn::Set(f64, grid.rounder(limb))));
   }
 
-  /// An exact product is two doubles.
+  /// The product is added exactly, as a double-double.
   HWY_INLINE void move_product(f64_vector a, f64_vector b, limb_grid grid, index_t column,
                                index_t pitch) const {
     move_digits(a * b, grid, column, pitch);
@@ -123,7 +123,7 @@ class sum_updater final : public labeller {
   /// Unless `Limbs` is 0, it is the count of limbs, and the loops over them unroll.
   template <int Limbs>
   HWY_NOINLINE HWY_FLATTEN void apply_moves_with() {
-    cluster_sums sums = sums_;  // which no store can then change
+    cluster_sums sums = sums_;  // a local copy cannot alias the stores
     if (Limbs > 0) sums.grid.count = Limbs;
     block_.for_each({.list = waiting_rows_}, std::exchange(waiting_, 0),
                     [&](int i, const double* point) HWY_ATTR {

@@ -13,9 +13,9 @@ class labeller {
  public:
   virtual ~labeller() = default;
 
-  /// Rows `first` to `first + count` are nearest to `nearest[0]` and so on, but for those given `no_label`.
+  /// Row `first + i` gets the label `nearest[i]`, for i below `count`. `no_label` leaves a row as it is.
   virtual void relabel(int first, int count, const label_t* nearest) = 0;
-  /// The same for a list of rows.
+  /// Does the same for a list of rows.
   virtual void relabel(const int* rows, int count, const label_t* nearest) = 0;
   virtual void count_rechecked(int rows) = 0;
 };

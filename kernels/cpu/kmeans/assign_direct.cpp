@@ -1,5 +1,4 @@
-// Labels rows by the reference distance to every center: for tiny k, very few rows, and the metrics that
-// the screen cannot serve.
+// Labels rows by the reference distance to every center. It serves tiny k, few rows and unscreened metrics.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/kmeans/assign_direct.cpp"
 #include <hwy/foreach_target.h>

@@ -1,5 +1,4 @@
-// Labels rows by the int16 screen: the two lowest scores of a row either prove its label or send it to
-// the recheck.
+// Labels rows by the int16 screen. A row's two lowest scores prove its label or send it to the recheck.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/kmeans/assign_screened.cpp"
 #include <hwy/foreach_target.h>
@@ -45,7 +44,7 @@ index_t screen_tiles(work_share& work, labeller& out, const skip_state::pass& no
     for (index_t tile = chunk.begin; tile < chunk.end; ++tile) {
       if (skips && bounds.drift != nullptr) {
         list_candidates(bounds, tile, now.centers, list);
-        if (list.size() == 1) continue;  // the anchor of every row, which has no rival
+        if (list.size() == 1) continue;  // the only candidate is the anchor of every row
       }
       screened.screen(tiles, tile, std::min(tile + 1, chunk.end - 1), list);
       scored += list.size();

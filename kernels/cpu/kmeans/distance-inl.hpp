@@ -1,4 +1,4 @@
-// The reference distance in SIMD: for one point with a lane a strand, and for a panel with a lane a point.
+// The reference distance in SIMD. A lane holds a partial sum of one point, or one point of a panel.
 #if defined(TESSERA_CPU_DISTANCE_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef TESSERA_CPU_DISTANCE_INL
 #undef TESSERA_CPU_DISTANCE_INL
@@ -16,7 +16,7 @@ namespace tessera::kernels::cpu::HWY_NAMESPACE {
 
 using squares = distance_rule<formula::squares>;
 
-/// `Rule::join` and `Rule::step` in every lane.
+/// These are `Rule::join` and `Rule::step` in every lane.
 template <class Rule>
 HWY_INLINE f64_vector join(f64_vector a, f64_vector b) {
   return Rule::kind == formula::largest ? hn::Max(a, b) : a + b;
@@ -31,8 +31,7 @@ HWY_INLINE f64_vector step(f64_vector partial, f64_vector x, f64_vector center) 
   return join<Rule>(partial, hn::Abs(d));
 }
 
-/// Of `a` with each of `others`. A strand waits for its last step, so several together take no longer than
-/// one.
+/// Folds `a` with each of `others`. A partial sum is bound by latency, so several take as long as one.
 template <class Rule, std::size_t Count>
 HWY_INLINE std::array<double, Count> fold_columns(const double* a, std::array<const double*, Count> others,
                                                   int pitch) {
@@ -58,7 +57,7 @@ HWY_INLINE double squared_norm(const double* a, int pitch) {
   return fold_columns<distance_rule<formula::cosine>, 1>(a, {a}, pitch)[0];
 }
 
-/// From one padded row to each of some others.
+/// Returns the distances from one padded row to each of some others.
 template <class Rule, std::size_t Count>
 HWY_INLINE std::array<double, Count> distances(const double* a, std::array<const double*, Count> others,
                                                int pitch) {
@@ -73,7 +72,7 @@ HWY_INLINE double distance(const double* a, const double* b, int pitch) {
   return distances<Rule, 1>(a, {b}, pitch)[0];
 }
 
-/// The nearest of centers `candidate(0)` to `candidate(count - 1)`, which ascend so that a tie goes low.
+/// Returns the nearest of centers `candidate(0)` to `candidate(count - 1)`. They ascend, so a tie goes low.
 template <class Rule = squares, class Candidate>
 HWY_INLINE label_t nearest_among(const double* point, const center_table& centers, index_t count,
                                  Candidate candidate) {
@@ -99,7 +98,7 @@ struct panel_slice {
   f64_vector sums[vectors];
 };
 
-/// The fold of strands First, First + Step and so on, which must hold a column. The rest would add zeros.
+/// Folds partial sums First, First + Step and so on, where First < columns. It skips the empty ones.
 template <class Rule = squares, int First = 0, int Step = 1>
 HWY_INLINE panel_slice fold_slice(const double* slice, const double* center, int columns) {
   panel_slice result;

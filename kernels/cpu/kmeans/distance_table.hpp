@@ -7,11 +7,10 @@
 
 namespace tessera::kernels::cpu {
 
-/// `table[center * point_panels::height + i]` is for row `first + i`. Calls come from several threads at
-/// once.
+/// `table[center * point_panels::height + i]` is for row `first + i`. Several threads call it at once.
 using table_visitor = std::function<void(int first, int count, const double* table)>;
 
-/// How a reference distance is reported.
+/// A reference distance d is reported as factor * d, or as the square root of that.
 struct distance_form {
   double factor = 1;
   bool root = false;

@@ -12,7 +12,7 @@ void duplicate_centers::update(const center_table& centers) {
 
   constexpr int vacant = -1;
   const std::size_t bytes = centers.columns * sizeof(double);
-  std::vector<int> seen(std::bit_ceil(2 * is_duplicate_.size()), vacant);  // a hash table
+  std::vector<int> seen(std::bit_ceil(2 * is_duplicate_.size()), vacant);  // an open-addressing hash table
   any_ = false;
   for (int center = 0; center < centers.k; ++center) {
     std::size_t slot = checksum(centers[center], bytes) % seen.size();

@@ -7,7 +7,7 @@
 
 namespace tessera::kernels::cpu {
 
-/// Equal centers come from seeds. So a center that once stood alone is not taken for a twin again, which
+/// Duplicates come from seeding. A center that was once unique is never marked as a duplicate again, which
 /// skipping relies on.
 class duplicate_centers {
  public:

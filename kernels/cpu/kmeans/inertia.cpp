@@ -26,7 +26,7 @@ void distance_chunks(work_share& work, const point_rows& rows, const label_t* la
   });
 }
 
-/// Adds values from zero up, a whole number of vectors, limb by limb until nothing is left of them.
+/// Adds non-negative values, from the highest limb down. `count` is a whole number of vectors.
 HWY_INLINE void add_exactly(double* values, int count, limb_grid grid, std::int64_t* limbs) {
   f64_vector largest = hn::Zero(f64);
   for (int i = 0; i < count; i += f64_lanes) largest = hn::Max(largest, hn::LoadU(f64, values + i));

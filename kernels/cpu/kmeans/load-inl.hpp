@@ -25,7 +25,7 @@ struct row_choice {
 };
 
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
-/// A strand of values. `load(tag, address)` reads their bits.
+/// Widens eight values. `load(tag, address)` reads their bits.
 template <class T, class Load>
 HWY_INLINE f64_vector widen_vector(const T* values, Load load) {
   using stored = std::conditional_t<std::is_class_v<T>, std::uint16_t, T>;
@@ -72,7 +72,7 @@ HWY_INLINE void widen_tail(const T* values, int count, double* out) {
 
 template <class T>
 HWY_NOINLINE void widen_rows(const point_rows& given, row_choice chosen, int count, double* out) {
-  const point_rows rows = given;  // which no store can then change
+  const point_rows rows = given;  // a local copy cannot alias the stores
   const index_t pitch = pitch_of(rows.columns);
   const int whole = pitch_of(rows.columns) - partial_sums;
   if (whole == 0) {
@@ -89,7 +89,7 @@ HWY_NOINLINE void widen_rows(const point_rows& given, row_choice chosen, int cou
       hn::Store(hn::Load(f64, out + j) / hn::Set(f64, rows.norms[chosen[i]]), f64, out + j);
 }
 
-/// Eight columns of as many points as a vector has lanes, a lane a point.
+/// Holds eight columns of a vector's worth of points, with one point in each lane.
 struct transposed_block {
   HWY_INLINE transposed_block(const double* first_point, index_t pitch) {
 #pragma GCC unroll 8
@@ -97,7 +97,7 @@ struct transposed_block {
       columns[v] =
           hn::Load(f64, first_point + v * f64_lanes / partial_sums * pitch + v * f64_lanes % partial_sums);
 #if HWY_TARGET != HWY_SCALAR
-    // Each round parts the even values from the odd ones, so three rounds part the eight columns.
+    // Each round separates the even values from the odd ones, so three rounds separate eight columns.
 #pragma GCC unroll 3
     for (int round = 0; round < 3; ++round) {
       const transposed_block before = *this;
@@ -113,10 +113,10 @@ struct transposed_block {
   f64_vector columns[partial_sums];
 };
 
-/// A few padded points at a time, in L1.
+/// Holds a few padded points at a time, in L1.
 class point_block {
  public:
-  /// It holds a multiple of `unit` points.
+  /// The capacity is a multiple of `unit` points.
   explicit point_block(const point_rows& rows, int unit = 1)
       : rows_(rows),
         row_bytes_(rows.columns * static_cast<index_t>(size_of(rows.type))),

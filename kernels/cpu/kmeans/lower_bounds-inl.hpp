@@ -1,4 +1,4 @@
-// The two operations on the gaps of a tile. skipping.hpp says what they are.
+// Updates the lower bounds of a tile, which skipping.hpp defines.
 #if defined(TESSERA_CPU_LOWER_BOUNDS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef TESSERA_CPU_LOWER_BOUNDS_INL
 #undef TESSERA_CPU_LOWER_BOUNDS_INL
@@ -12,8 +12,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace tessera::kernels::cpu::HWY_NAMESPACE {
 
-/// Shrinks the gaps by the drift, and lists the centers that are left without one. Every anchor is among
-/// them. A twin is not, but its gap stays closed for when it parts.
+/// Subtracts the drift from the bounds, and lists the centers whose bound is not positive. Every anchor is
+/// among them. A duplicate is left out, but its bound stays non-positive for when it becomes unique.
 HWY_INLINE void list_candidates(const tile_lower_bounds& bounds, index_t tile, const rounded_centers& centers,
                                 center_list& list) {
   const int k = centers.k;
@@ -21,8 +21,8 @@ HWY_INLINE void list_candidates(const tile_lower_bounds& bounds, index_t tile, c
   for (int i = 0; i < tile_height; i += i32_lanes)
     drift = hn::Max(drift, hn::GatherIndex(f32, bounds.anchor_drift,
                                            hn::LoadU(i32, bounds.anchors + tile * tile_height + i)));
-  // Scores are rounded down, so a new anchor can be up to sqrt(2) farther than the old. The rest is for
-  // float32.
+  // Scores are rounded down, so a new anchor can be up to sqrt(2) farther than the old one. The rest of the
+  // 1.5 covers float32's rounding.
   drift = hn::MaxOfLanes(f32, drift) + hn::Set(f32, 1.5F);
 
   float* lower_bounds = bounds.values + tile * bounds.pitch;
@@ -42,7 +42,7 @@ HWY_INLINE void list_candidates(const tile_lower_bounds& bounds, index_t tile, c
   });
 }
 
-/// Takes new gaps for the listed centers from their scores, and the new anchors.
+/// Computes new lower bounds for the listed centers from their scores, and stores the new anchors.
 HWY_INLINE void renew_bounds(const tile_lower_bounds& bounds, const row_tiles& tiles, index_t tile,
                              const center_list& list, const screened_tile& screened) {
   const std::int32_t* half_norms = tiles.half_norms(tile);
@@ -51,8 +51,7 @@ HWY_INLINE void renew_bounds(const tile_lower_bounds& bounds, const row_tiles& t
     return hn::Sqrt(hn::Max(hn::MulAdd(half, hn::Set(f32, 2), hn::Set(f32, rounded_away)), hn::Zero(f32)));
   };
 
-  // A rival's residual changes from pass to pass, but never exceeds this; nor does an anchor's, if it is
-  // finite.
+  // A center's residual changes from pass to pass, but never exceeds this while it is finite.
   const float any_residual = std::sqrt(static_cast<float>(tiles.pairs) / 2) + 1;
   hn::Vec<decltype(f32)> upper_bound[tile_vectors];
   for (int v = 0, i = 0; v < tile_vectors; ++v, i += i32_lanes) {

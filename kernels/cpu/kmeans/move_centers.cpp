@@ -14,7 +14,7 @@ HWY_BEFORE_NAMESPACE();
 namespace tessera::kernels::cpu::HWY_NAMESPACE {
 namespace {
 
-/// The usual case of `move_center`, as a loop that the compiler vectorises.
+/// This is the usual case of `move_center`, as a loop that the compiler vectorises.
 template <int Limbs, bool SinglePrecision>
 HWY_NOINLINE void step_to_mean(const std::int64_t* HWY_RESTRICT sums, int columns, limb_grid grid,
                                double_double weight, double* HWY_RESTRICT center,

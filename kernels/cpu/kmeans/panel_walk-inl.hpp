@@ -42,7 +42,7 @@ class panel_walk {
       }
   }
 
-  /// From the panel's rows from `slice` on to one center.
+  /// Returns the distances from the panel's rows, from `slice` on, to one center.
   HWY_INLINE panel_slice distances(int slice, int center) const {
     panel_slice found =
         fold_slice<Rule>(transposed_.as<double>() + slice, centers_[center], centers_.columns);
@@ -60,7 +60,7 @@ class panel_walk {
   center_table centers_;
   point_block block_;
   buffer transposed_;
-  // Squared, for the formulas that use them.
+  // These norms are squared. Only the formulas that start from a dot product use them.
   std::vector<double> center_norms_;
   double row_norms_[height] = {};
 };

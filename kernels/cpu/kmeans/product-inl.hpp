@@ -12,16 +12,16 @@
 HWY_BEFORE_NAMESPACE();
 namespace tessera::kernels::cpu::HWY_NAMESPACE {
 
-// Scores, one vector a center and row vector, fill the registers that the operands leave.
+// A group's scores, one vector for each center and row vector, fill the registers that the operands leave.
 inline constexpr bool has_32_registers = !HWY_ARCH_X86 || HWY_TARGET <= HWY_AVX3;
 inline constexpr int tile_vectors = has_32_registers ? 4 : 2;
 inline constexpr int group_centers = has_32_registers ? 6 : 4;
 inline constexpr int tile_height = tile_vectors * i32_lanes;
 
-/// Ascending centers. The padding center follows the last, so that they can be taken two at a time.
+/// Lists centers in ascending order. The padding center follows the last, so they can be taken in pairs.
 class center_list {
  public:
-  /// Starts with all that can win.
+  /// Starts with every center that is not a duplicate.
   explicit center_list(const rounded_centers& all) : centers_(all.k + 1) {
     replace([&](int* out) {
       int count = 0;
@@ -47,8 +47,7 @@ class center_list {
   int count_ = 0;
 };
 
-/// Scores `Centers` centers from place `first` of a list on. Fetches a line of `ahead` with each pair of
-/// columns.
+/// Scores `Centers` centers from place `first` of a list on. Each pair of columns prefetches from `ahead`.
 template <int Centers, class Take>
 HWY_INLINE void score_group(const std::int32_t* words, const rounded_centers& centers, const int* list,
                             int first, const std::int32_t* ahead, Take take) {

@@ -1,4 +1,4 @@
-// Settles the rows that the screen leaves undecided.
+// Labels the rows that the screen leaves undecided.
 #if defined(TESSERA_CPU_RECHECK_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef TESSERA_CPU_RECHECK_INL
 #undef TESSERA_CPU_RECHECK_INL
@@ -95,7 +95,7 @@ class rechecker {
   int rows_[tile_height];
   std::array<std::vector<label_t>, tile_height> candidates_;
 
-  // For scoring again.
+  // These members serve only for scoring again.
   buffer words_;
   std::int32_t limits_[tile_height];
   unsigned found_[tile_vectors][group_centers];

@@ -1,4 +1,4 @@
-// Moves rows and centers into the frame, and rounds them to int16.
+// Quantizes rows and centers to int16.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/kmeans/round.cpp"
 #include <hwy/foreach_target.h>
@@ -18,7 +18,7 @@ namespace {
 
 inline constexpr hn::Rebind<std::int32_t, decltype(f64)> few_ints;
 
-/// Squared norms, a lane a point.
+/// Holds the squared norms of the rounded point and of its rounding error, with one point in each lane.
 struct rounding {
   f64_vector rounded;
   f64_vector residual;
@@ -29,7 +29,7 @@ template <class Put>
 HWY_INLINE rounding round_scaled(const double* points, int columns, const double* offset, f64_vector scale,
                                  Put put) {
   const rounding zeros{hn::Zero(f64), hn::Zero(f64)};
-  rounding sums[2] = {zeros, zeros};  // of even and odd columns, which need not wait for each other
+  rounding sums[2] = {zeros, zeros};  // even and odd columns have separate dependency chains
   const index_t pitch = pitch_of(columns);
   for (int first = 0; first < columns; first += partial_sums) {
     const transposed_block transposed(points + first, pitch);
@@ -49,7 +49,7 @@ HWY_INLINE rounding round_scaled(const double* points, int columns, const double
   return {sums[0].rounded + sums[1].rounded, sums[0].residual + sums[1].residual};
 }
 
-/// What rounding leaves to know of each point.
+/// The bounds need these facts about each rounded point.
 struct rounded_points {
   std::int32_t half_norms[f64_lanes];
   float residuals[f64_lanes];        ///< for lower bounds
@@ -112,7 +112,7 @@ void round_tiles(work_share& work, const point_rows& rows, const int* order, qua
       }
       first += loaded;
     }
-    // Places past the last row hold the frame's middle.
+    // Places past the last row hold zeros, which stand for the quantizer's offset.
     if (const int used = end % tile_height; used > 0)
       for (std::int32_t* line = out.words(end / tile_height); line < out.words(end / tile_height + 1);
            line += tile_height)
@@ -190,7 +190,7 @@ void round_rows(const queue& on, const point_rows& rows, const rounded_batch& ro
 
 void round_in_order(const queue& on, const point_rows& rows, const int* order, const rounded_batch& rounded) {
   const row_tiles out = tiles_in(rounded.copy, rows.columns);
-  // Chunks of a huge page or more, so that threads do not wait for each other's page faults.
+  // A chunk is a huge page or more, so that threads do not wait for each other's page faults.
   const index_t tiles = ceil_div(rows.count, out.height);
   const index_t chunk = std::clamp<index_t>(tiles / (4 * on.threads()), tuning::chunk_of(2 * out.tile_size()),
                                             ceil_div<index_t>(1 << 20, out.tile_size()));

@@ -25,7 +25,7 @@ struct row_tiles {
   std::int32_t* residuals(index_t tile) const { return half_norms(tile) + height; }
 };
 
-/// Negated, so that a product adds up to a score. Center k is padding, which never wins.
+/// The centers are negated, so that a product adds up to a score. Center k is padding, and never wins.
 struct rounded_centers {
   rounded_centers(int k, int columns)
       : k(k),
@@ -42,11 +42,11 @@ struct rounded_centers {
   std::vector<std::int32_t> half_norms;
   std::vector<float> residuals;
   float widest_residual = 0;
-  index_t outside = 0;  ///< how many lie outside the ball
+  index_t outside = 0;  ///< the number of centers outside the ball
   duplicate_centers duplicates;
 };
 
-/// Between two rounded vectors, exactly.
+/// Returns the exact squared distance between two rounded vectors.
 std::int64_t squared_distance(const std::int32_t* a, const std::int32_t* b, int pairs);
 
 /// Place i of the copy gets row `order[i]`, or row i if `order` is null.

@@ -9,8 +9,8 @@
 namespace tessera::kernels::cpu {
 namespace {
 
-/// Splits the clusters between two that lie far apart, and then each side. Where the sides are very uneven
-/// for too long, the rest keeps its order.
+/// Bisects the clusters recursively between two that lie far apart. Where the splits stay very uneven, the
+/// depth runs out and the rest keeps its order.
 void arrange(std::span<int> clusters, const rounded_centers& centers, std::vector<std::int64_t>& to_end,
              int depth) {
   if (clusters.size() <= 2 || depth == 0) return;

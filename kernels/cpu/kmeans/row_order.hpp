@@ -4,7 +4,7 @@
 
 namespace tessera::kernels::cpu {
 
-/// The rows' numbers, cluster by cluster, with nearby clusters next to each other.
+/// Returns the rows' numbers, cluster by cluster, with nearby clusters next to each other.
 buffer order_by_cluster(const queue& on, const label_t* labels, int rows, const rounded_centers& centers);
 
 }  // namespace tessera::kernels::cpu

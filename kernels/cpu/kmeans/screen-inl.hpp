@@ -1,4 +1,4 @@
-// The screen of one tile: its two lowest scores, and the limit that a rival must pass.
+// Screens one tile: it finds each row's two lowest scores, and the limit under which a center is a candidate.
 #if defined(TESSERA_CPU_SCREEN_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef TESSERA_CPU_SCREEN_INL
 #undef TESSERA_CPU_SCREEN_INL
@@ -26,14 +26,14 @@ class screened_tile {
       find_two_lowest<true>(tiles.words(tile), list, tiles.words(next));
     else
       find_two_lowest<false>(tiles.words(tile), list, tiles.words(next));
-    // The padding center can win a row that the caller has changed to NaN since the survey.
+    // The padding center can win a row that the caller has changed to NaN since validation.
     const label_t last = centers_.k - 1;
     for (label_t& each : label) each = std::min(each, last);
     find_limits(tiles.half_norms(tile), tiles.residuals(tile));
   }
 
   bool keeps_scores() const { return scores_.size() > 0; }
-  /// Of the center at a place in the list.
+  /// Returns the scores of the center at a place in the list.
   const std::int32_t* scores(int place) const {
     return scores_.as<std::int32_t>() + index_t{place} * tile_height;
   }
@@ -79,7 +79,7 @@ class screened_tile {
                });
   }
 
-  /// The compiler vectorises the shared bound.
+  /// The compiler vectorises `screen_bound::limit`, which the GPU uses too.
   HWY_INLINE void find_limits(const std::int32_t* HWY_RESTRICT half_norms,
                               const std::int32_t* HWY_RESTRICT residuals) {
     // Finite residuals hardly differ, and a gather takes as long as a few scores of narrow rows.
@@ -90,7 +90,7 @@ class screened_tile {
                 f32, label_residuals + i);
     const screen_bound bound = bound_;
     for (int i = 0; i < tile_height; ++i) {
-      constexpr float above_all = 0x1p31F - 128;  // and below the padding center
+      constexpr float above_all = 0x1p31F - 128;  // but below the padding center's score
       const float limit = bound.limit(static_cast<float>(half_norms[i] + best[i]),
                                       std::bit_cast<float>(residuals[i]), label_residuals[i]);
       limits[i] =

@@ -39,7 +39,7 @@ HWY_INLINE void for_each_bit(std::uint64_t bits, F f) {
   for (; bits != 0; bits &= bits - 1) f(std::countr_zero(bits));
 }
 
-/// `limb_grid::take_digit` in every lane.
+/// This is `limb_grid::take_digit` in every lane.
 HWY_INLINE i64_vector take_digits(f64_vector& rest, f64_vector rounder) {
   const f64_vector shifted = rest + rounder;
   rest = rest - (shifted - rounder);

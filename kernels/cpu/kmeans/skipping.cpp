@@ -79,7 +79,7 @@ bool skip_state::worth_a_probe(const pass& now) const {
          schedule_.probe_due(now.most_passes, tuning::passes_to_reorder(now.centers.k, tiles.pairs));
 }
 
-// Finds the gaps of a few tiles as they would be in `order`. A gap lasts about gap / drift passes.
+// Estimates the fraction of scores left, from a few tiles in `order`. A bound lasts bound / drift passes.
 double skip_state::expected_fraction(const pass& now, const buffer& order,
                                      const bound_finder& find_bounds) const {
   constexpr int probes = tuning::probe_tiles;

@@ -1,11 +1,11 @@
-// Exact skipping of scores, with Elkan's bounds kept for a tile of rows in place of a row.
+// Skips scores exactly by Elkan's bounds (2003), kept for a tile of rows in place of a single row.
 //
-// A row's anchor is the center with its lowest score. For each tile and center there is a gap: the least,
-// over the tile's rows, by which that center is farther than the anchor, less all that rounding can hide.
-// When centers move, a gap shrinks by the center's drift and by the largest drift among the tile's anchors.
-// While it stays above zero, the center cannot be the nearest to any of those rows, and gets no score.
+// A row's anchor is the center with its lowest score. For each tile and center c, with rounding allowed for,
+// lower_bound <= d(x, c) - d(x, anchor(x)) for all rows x of the tile. When the centers move, lower_bound -=
+// drift(c) + the largest drift among the tile's anchors. While lower_bound > 0, c cannot be the nearest to
+// any of those rows, and gets no score.
 //
-// Gaps are wide only where a tile holds neighbours, so the 16-bit copy is put in the order of the clusters.
+// The bounds are tight only where a tile holds neighbours, so the 16-bit copy is sorted by cluster.
 #pragma once
 #include <functional>
 
@@ -19,14 +19,14 @@ struct tile_lower_bounds {
   float* values = nullptr;  ///< [tiles][pitch]; null while skipping is off
   label_t* anchors;         ///< in the order of the copy
   int pitch;
-  const float* drift;         ///< of each center since the last pass; null if the gaps are not filled in yet
+  const float* drift;         ///< each center's move since the last pass; null until there are bounds
   const float* anchor_drift;  ///< the same, or infinite for a center that gives no upper bound
 };
 
-/// What one batch remembers between passes. It decides when skipping pays.
+/// Holds one batch's bounds between passes, and decides when skipping pays.
 class skip_state final : public batch_cache {
  public:
-  /// Fills in the gaps of the first `count` of some tiles.
+  /// Fills in the lower bounds of the first `count` tiles.
   using bound_finder = std::function<void(const row_tiles&, int count, const tile_lower_bounds&)>;
 
   struct pass {
@@ -38,19 +38,19 @@ class skip_state final : public batch_cache {
     int most_passes;
   };
 
-  /// The row at each place in the copy; null while that is the rows' own order.
+  /// Returns the row at each place in the copy, or null while the rows have their own order.
   const int* order() const { return order_.as<int>(); }
 
-  /// With an order, the label at each place, or `no_label` if it is not known. It spares scattered reads.
+  /// Once there is an order, this caches the label at each place, or `no_label`. It spares scattered reads.
   label_t* known_labels() const { return known_labels_.as<label_t>(); }
 
   /// Forgets all but the order, which suits any centers.
   void restart(const queue& on);
 
-  /// The gaps for this pass, if they are worth keeping. It may reorder the copy.
+  /// Returns the bounds for this pass, if they are worth keeping. It may reorder the copy.
   tile_lower_bounds begin(const pass& now, const bound_finder& find_bounds);
 
-  /// `scored` is the share of all pairs of tile and center that the pass scored.
+  /// `scored` is the fraction of all pairs of tile and center that the pass scored.
   void end(const pass& now, double scored);
 
  private:

@@ -1,4 +1,4 @@
-// The first look at the rows: their norms under cosine, whether they are usable, and their range of bits.
+// Validates the rows, and finds their range of bits and their norms under cosine.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/kmeans/validate.cpp"
 #include <hwy/foreach_target.h>

@@ -1,4 +1,4 @@
-// The median of bytes. Each thread slides a window down one column and keeps its histogram.
+// The median of bytes by a sliding histogram (Huang, Yang and Tang, 1979). A thread goes down one column.
 //
 //   shared      keys[rows][columns]        the piece and its surroundings
 //   shared      counts[256][threads / 2]   two threads' 16-bit counts in a word

@@ -26,7 +26,7 @@ struct labeller {
   }
 };
 
-/// Follows a kernel that labels rows with the update of the sums.
+/// Updates the sums after a kernel has labelled the rows.
 class sum_updater {
  public:
   explicit sum_updater(const queue& on) : on_(on) {}
@@ -47,7 +47,7 @@ class sum_updater {
   }
 
  private:
-  /// A sort by label, then a sum for each run of equal labels.
+  /// Sorts the rows by label, and then sums each run of equal labels.
   void add_all_rows(const point_rows& rows, const label_t* labels, const cluster_sums& sums) const;
   /// Takes each listed row from its old cluster and gives it to its new one.
   void apply_moves(const point_rows& rows, const labeller& changes, const cluster_sums& sums) const;
@@ -56,8 +56,8 @@ class sum_updater {
   buffer moves_;
 };
 
-/// Where a block adds: to copies in shared memory if the sums are small, and otherwise to the sums
-/// themselves. With several copies, neighbouring lanes use different ones and do not collide.
+/// A block adds to private copies in shared memory if the sums are small, and otherwise to the global sums.
+/// With several copies, neighbouring lanes use different ones and do not collide.
 class block_sums {
  public:
   block_sums(const cluster_sums& sums, int columns) : global_(sums), own_(sums) {
@@ -123,7 +123,7 @@ class block_sums {
   }
 
  private:
-  /// Odd, so that the copies start in different banks.
+  /// The size is odd, so that the copies start in different banks.
   TESSERA_HOST_DEVICE index_t copy_cells() const { return own_.cell_count() | 1; }
 
   cluster_sums global_;

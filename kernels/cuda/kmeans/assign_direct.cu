@@ -10,7 +10,7 @@ namespace {
 
 constexpr int slab_centers = 128;
 
-/// The reference distance when no strand has two columns. It leaves out the fold's additions of zero.
+/// Returns the reference distance for at most 8 columns. It leaves out the fold's additions of zero.
 template <int Columns, int First = 0, int Step = 1>
 __device__ double narrow_distance(const double (&x)[Columns], const double (&center)[Columns]) {
   static_assert(Columns <= partial_sums);
@@ -21,7 +21,7 @@ __device__ double narrow_distance(const double (&x)[Columns], const double (&cen
            narrow_distance<Columns, First + Step, 2 * Step>(x, center);
 }
 
-/// A warp's rows that changed label. Few do after the first passes, so they wait until every lane has one.
+/// Queues a warp's rows that changed label until every lane has one, since few change after the first passes.
 class move_queue {
  public:
   struct entry {

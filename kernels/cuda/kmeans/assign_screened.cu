@@ -1,5 +1,4 @@
-// Labels rows by the tensor-core screen: the two lowest scores of a row either prove its label or send it
-// to the recheck.
+// Labels rows by the tensor-core screen. A row's two lowest scores prove its label or send it to the recheck.
 #include <cfloat>
 
 #include <tessera/error.hpp>
@@ -13,7 +12,7 @@
 namespace tessera::kernels::cuda {
 namespace {
 
-/// The highest score that a rival of the row's best center can have. `best` is that center's place.
+/// Returns the highest score that a candidate for the row can have. `best` is the best center's place.
 __device__ float score_limit(const product_operands& operands, const center_extremes& extremes, bool bounded,
                              int place, const two_lowest& found, int best) {
   const screen_bound bound{extremes.residual, score_error(operands, extremes, place), bounded};
@@ -27,7 +26,7 @@ __device__ float score_limit(const product_operands& operands, const center_extr
   return limit_with(operands.centers.residuals[best]);
 }
 
-// A thread for each row. A row whose band met no center keeps its label.
+// A thread takes one row. A row whose band was scored against no center keeps its label.
 __global__ void __launch_bounds__(tuning::certify_threads)
     certify_kernel(product_operands operands, int rows, screen_results results, pass_layout layout,
                    pass_counters* counters, bool bounded, labeller out, undecided_row* undecided) {

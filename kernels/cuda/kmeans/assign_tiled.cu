@@ -11,7 +11,7 @@ constexpr int rows_each = 4;
 constexpr int block_rows = side * rows_each;
 constexpr int slab_width = 32;
 
-/// Padded by one, so that the centers which a warp reads together lie in different banks.
+/// A slab is padded by one, so that the centers which a warp reads together lie in different banks.
 template <int Vectors>
 using value_slab = double[Vectors][slab_width + 1];
 
@@ -40,7 +40,7 @@ __global__ void squared_norms_kernel(point_rows vectors, double* norms) {
 
 // One block labels 64 rows, against 32 centers and 32 columns at a time.
 //
-//   registers   sums[4][2][strands]       a thread's rows and centers lie 16 apart
+//   registers   sums[4][2][8]             a thread's rows and centers lie 16 apart
 //   shared      x[64][32], c[32][32]      widened to float64
 template <class Rule>
 __global__ void __launch_bounds__(threads, 1)
@@ -72,7 +72,7 @@ __global__ void __launch_bounds__(threads, 1)
       for (int j = 0; j < min(slab_width, rows.columns - column); j += partial_sums)
 #pragma unroll
         for (int s = 0; s < partial_sums; ++s) {
-          if (s == partial_sums / 2) __syncwarp();  // or the assembler loads so far ahead that it spills
+          if (s == partial_sums / 2) __syncwarp();  // otherwise ptxas hoists loads until it spills
 #pragma unroll
           for (int r = 0; r < rows_each; ++r)
 #pragma unroll

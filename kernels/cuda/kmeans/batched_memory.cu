@@ -5,7 +5,7 @@
 namespace tessera::kernels::cuda {
 namespace {
 
-// A block for each job.
+// A block serves one job.
 __global__ void fill_kernel(const batched_launch::fill_call* table) {
   const batched_launch::fill_call call = table[blockIdx.x];
   for (std::size_t i = threadIdx.x; i < call.bytes; i += blockDim.x)
@@ -18,7 +18,7 @@ struct piece {
   std::size_t bytes;
 };
 
-// A block for each job.
+// A block serves one job.
 __global__ void collect_kernel(const piece* table) {
   const piece call = table[blockIdx.x];
   for (std::size_t i = threadIdx.x; i < call.bytes; i += blockDim.x)

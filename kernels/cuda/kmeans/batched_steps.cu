@@ -12,12 +12,12 @@ constexpr int block_warps = tuning::block_threads / warp_lanes;
 
 /// A panel of such rows fits the 64 KiB of shared memory that every GPU has.
 constexpr int most_batched_columns = 192;
-/// Up to so many products, float64 should take a job no longer than the launches of its own screen.
+/// Up to this many products, direct float64 distances should take no longer than a screen's launches.
 constexpr double most_batched_products = 0x1p28;
 /// A block of the labelling kernel takes this many rows, to repay clearing and adding its sums.
 constexpr int batched_block_rows = 512;
 
-// Its blocks on a multiprocessor. On any GPU but Hopper, two would spill registers.
+// The labelling kernel has this many blocks on a multiprocessor. Two would spill except on Hopper.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ != 900
 constexpr int batched_blocks = 1;
 #else
@@ -57,7 +57,7 @@ struct assign_call {
   lane_team team;  ///< moves one row
 };
 
-/// The nearest center in each warp's part of them, for each row of a panel.
+/// Each warp offers the nearest of its part of the centers, for each row of a panel.
 struct panel_offers {
   double distances[block_warps][warp_lanes];
   label_t centers[block_warps][warp_lanes];
@@ -97,7 +97,7 @@ __device__ void find_nearest(const point_rows& rows, int begin, int end, const c
   __syncthreads();
 }
 
-// A block labels a stretch of one job's rows by the reference distance, and updates the job's sums.
+// A block labels a range of one job's rows by the reference distance, and updates the job's sums.
 //
 //   shared   first a panel of 32 rows, then the block's sums
 //            nearest[pooled_block_rows]

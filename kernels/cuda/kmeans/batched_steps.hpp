@@ -5,7 +5,7 @@
 
 namespace tessera::kernels::cuda {
 
-/// The arguments that a launcher is given, side by side.
+/// Gathers the arguments that a launcher is given into one table.
 template <class Call>
 std::vector<Call> table_of(std::span<void* const> calls) {
   std::vector<Call> table;
@@ -16,7 +16,7 @@ std::vector<Call> table_of(std::span<void* const> calls) {
 batched_launch::launcher fill_batched;
 batched_launch::launcher download_batched;
 
-/// The CUDA back end for the jobs of a `batched_launch`.
+/// Returns the CUDA back end for the jobs of a `batched_launch`.
 const backend& batched_steps();
 
 }  // namespace tessera::kernels::cuda

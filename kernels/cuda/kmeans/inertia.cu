@@ -17,8 +17,7 @@ __global__ void distances_kernel(point_rows rows, distance_team team, const labe
   });
 }
 
-// A warp takes the digits of its 32 terms together, from the highest limb that any reaches until none is
-// left.
+// A warp extracts the digits of its 32 terms together, from the highest limb that any of them reaches.
 __global__ void add_distances_kernel(point_rows rows, const double* distances, limb_grid grid,
                                      std::int64_t* limbs) {
   extern __shared__ std::int64_t block_limbs[];

@@ -20,7 +20,7 @@ struct launch_shape {
   bool strides = false;
 };
 
-/// A grid that fills the GPU, or has `threads` threads if that is fewer.
+/// Returns a grid that fills the GPU, or has `threads` threads if that is fewer.
 inline launch_shape striding(index_t threads, std::size_t shared_bytes = 0) {
   return {ceil_div(threads, tuning::block_threads), tuning::block_threads, shared_bytes, true};
 }

@@ -53,7 +53,7 @@ class point {
     return divides_ ? divide(wide, norm_) : wide;
   }
 
-  // Out of line, or every unrolled load carries a copy of float64's long division.
+  // If this were inlined, every unrolled load would carry a copy of float64's long division.
   __device__ __noinline__ static double divide(double value, double norm) { return value / norm; }
 
   const T* values_;

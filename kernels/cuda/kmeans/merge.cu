@@ -11,12 +11,12 @@ namespace {
 
 constexpr int warps = 8;
 
-// The whole search grows as K squared, so it is cut into launches that no watchdog would end.
+// The whole search costs O(k^2), so it is cut into launches that no watchdog would end.
 constexpr index_t terms_per_launch = index_t{1} << 28;
 constexpr index_t others_per_step = index_t{16} * warps;
 
-// A block owns a panel and a lane a seeker. Each warp searches a stretch of the others from `begin` to `end`.
-// On Blackwell, two resident blocks would spill registers.
+// A block owns a panel and a lane a query. Each warp searches part of the centers from `begin` to `end`. On
+// Blackwell, two resident blocks would spill registers.
 __global__ void __launch_bounds__(warps* warp_lanes, tuning::on_blackwell ? 1 : 2)
     find_partners_kernel(partner_search search, int begin, int end, merge_partner* partners) {
   __shared__ double costs[warps][warp_lanes];

@@ -18,7 +18,7 @@ __global__ void move_centers_kernel(center_range owned, center_state centers, do
 }  // namespace
 
 void move_centers(const queue& on, const center_range& owned, const center_state& centers, double* gains) {
-  // A warp a block, so that a few hundred clusters still spread over the GPU.
+  // A block is one warp, so that a few hundred clusters still spread over the GPU.
   launch(on, {ceil_div(index_t{owned.count} * partial_sums, warp_lanes), warp_lanes}, move_centers_kernel,
          owned, centers, gains);
 }

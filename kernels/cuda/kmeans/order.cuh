@@ -6,7 +6,7 @@ namespace tessera::kernels::cuda {
 
 inline constexpr int most_ordered_centers = 1 << 20;
 
-/// All are arrays of int.
+/// All three are arrays of int.
 struct cluster_order {
   buffer centers;  ///< the center at each place, and 0 in the last tile's padding
   buffer places;   ///< the place of each center

@@ -4,8 +4,8 @@
 
 namespace tessera::kernels::cuda {
 
-/// Calls `take(center, distance)` for the centers from `begin` to `end`, in ascending order. The point's
-/// strands for four centers at a time are in registers.
+/// Calls `take(center, distance)` for the centers from `begin` to `end`, in ascending order. The partial sums
+/// for four centers at a time are in registers.
 template <class Take>
 __device__ void for_each_distance(point_panels panels, index_t point, const center_table& centers, int begin,
                                   int end, Take take) {

@@ -13,17 +13,17 @@ namespace tessera::kernels::cuda {
 
 inline constexpr int product_threads = tile_rows;
 
-/// Where a lane's row r lies among its warp's, and among its block's.
+/// These return where a lane's row r lies among its warp's rows, and among its block's.
 __device__ inline int warp_row_of(int r) { return r * 8 + lane_id() / 4; }
 __device__ inline int block_row_of(int r) { return threadIdx.x - lane_id() + warp_row_of(r); }
 
-/// A tile of rows as it lies in memory.
+/// Reads a tile of rows as it lies in memory.
 class consecutive_rows {
  public:
   __device__ consecutive_rows(const rounded_vectors& rows, int tile)
       : first_(rows.tile(tile)->data + threadIdx.x), half_norms_(rows.half_norms + tile * tile_rows) {}
 
-  /// What belongs at place `threadIdx.x + i * product_threads` of the block's first slab.
+  /// Returns the chunk that belongs at place `threadIdx.x + i * product_threads` of the first slab.
   __device__ const uint4* source(int i) const { return first_ + i * product_threads; }
   __device__ float half_norm(int r) const { return half_norms_[block_row_of(r)]; }
 
@@ -32,7 +32,7 @@ class consecutive_rows {
   const float* half_norms_;
 };
 
-/// The same for a block whose row i is `rows[row_at(i)]`.
+/// Reads rows for a block whose row i is `rows[row_at(i)]`.
 class listed_rows {
  public:
   template <class RowAt>
@@ -71,7 +71,7 @@ struct product_storage {
   __device__ static product_storage& at(void* shared) { return *static_cast<product_storage*>(shared); }
 };
 
-/// A block's dynamic shared memory, on any GPU that runs this row of the tuning table.
+/// Returns a block's dynamic shared memory, on any GPU that runs this row of the tuning table.
 template <int Width>
 constexpr std::size_t product_bytes(const tuning::screen_row& tuned, int slabs, bool resident) {
   return tuned.max_sm >= 80 ? product_storage<Width, true>::bytes(slabs, resident)
@@ -94,8 +94,7 @@ class product {
     for (int r = 0; r < rows_per_lane; ++r) half_norms_[r] = rows.half_norm(r);
   }
 
-  /// Calls `take(scores, first_center)` for each tile, with the number in the list. The whole block calls
-  /// this.
+  /// Calls `take(scores, first_center)` for each tile, numbered as in the list. The whole block calls this.
   template <class Take>
   __device__ void sweep(Take take) {
     if constexpr (Resident)
@@ -207,7 +206,7 @@ class product {
     int tile;
     const uint4* centers = nullptr;
     int slab = 0;
-    int left = 0;  ///< of the slabs of all tiles
+    int left = 0;  ///< slabs still to fetch, over all tiles
   } next_;
 };
 

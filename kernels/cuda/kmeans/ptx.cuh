@@ -50,7 +50,7 @@ __device__ inline int warp_minimum(int value) {
 #endif
 }
 
-/// A square root in one instruction, with a relative error of at most 2^-22.
+/// Takes a square root in one instruction, with a relative error of at most 2^-22.
 __device__ inline float approximate_sqrt(float value) {
   asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(value));
   return value;

@@ -1,5 +1,4 @@
-// The PTX that only sm_90a has: barriers in shared memory, bulk copies, and wgmma. What libcu++ lacks is
-// assembly.
+// The PTX that only sm_90a has: mbarriers, bulk copies and wgmma. What libcu++ lacks is inline assembly.
 #pragma once
 #include <cuda/ptx>
 
@@ -46,8 +45,7 @@ class mbarrier {
   std::uint64_t state_;
 };
 
-/// Orders plain accesses to shared memory, its own or those that this thread has waited for, before its
-/// copies.
+/// Orders the plain shared-memory accesses that this thread made or waited for before its bulk copies.
 __device__ inline void fence_before_copies() { isa::fence_proxy_async(isa::space_shared); }
 
 /// Makes the barriers that this thread initialised visible to the copy engine.
@@ -56,7 +54,7 @@ __device__ inline void publish_barriers() {
   fence_before_copies();
 }
 
-/// A numbered barrier for `Threads` threads, some of which only arrive. Number 0 is __syncthreads.
+/// Waits at a named barrier of `Threads` threads, some of which only arrive. Number 0 is __syncthreads.
 template <int Threads>
 __device__ void sync_at(int barrier) {
   asm volatile("bar.sync %0, %1;" ::"r"(barrier), "n"(Threads) : "memory");

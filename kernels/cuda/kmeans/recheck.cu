@@ -12,7 +12,7 @@ struct candidate {
   label_t center;
 };
 
-/// A warp's candidates. They wait until there are enough to keep its four teams of strands busy.
+/// Queues a warp's candidates until there are enough to keep its four teams of lanes busy.
 class candidate_queue {
  public:
   static constexpr int capacity = 2 * warp_lanes;
@@ -29,7 +29,7 @@ class candidate_queue {
     if (count_ > capacity - warp_lanes) flush();
   }
 
-  /// Measures the waiting candidates, and returns the nearest so far to this lane's row.
+  /// Computes the queued candidates' distances, and returns the nearest center so far to this lane's row.
   __device__ label_t flush() {
     __syncwarp();
     const distance_team team;
@@ -64,7 +64,7 @@ class candidate_queue {
   label_t nearest_ = no_label;
 };
 
-/// The tiles of centers that have no gap to one of the bands of the block's rows. The whole block calls this.
+/// Lists the tiles of centers that the bounds do not rule out for the block's rows. The whole block calls it.
 template <int Width>
 __device__ tile_range candidate_tiles(const tile_lower_bounds& bounds, int own_place) {
   __shared__ int bands[tile_rows];
@@ -86,8 +86,7 @@ __device__ tile_range candidate_tiles(const tile_lower_bounds& bounds, int own_p
   return {0, length * (tile_rows / Width), {list}};
 }
 
-// A block strides over tiles of 128 undecided rows. Thread i owns the tile's row i, and keeps its nearest
-// center.
+// A block strides over tiles of 128 undecided rows. Thread i owns row i, and keeps its nearest center.
 template <int Width, bool Resident>
 __global__ void __launch_bounds__(product_threads, 2)
     recheck_kernel(const __grid_constant__ recheck_work work, labeller out) {

@@ -1,4 +1,4 @@
-// Settles the rows that the screen leaves undecided.
+// Labels the rows that the screen leaves undecided.
 #pragma once
 #include "kernels/cuda/kmeans/accumulate.cuh"
 #include "kernels/cuda/kmeans/lower_bounds.cuh"

@@ -1,4 +1,4 @@
-// Moves rows and centers into the frame, and rounds them to float16.
+// Quantizes rows and centers to float16.
 #include "kernels/backend.hpp"
 #include "kernels/cuda/kmeans/launch.cuh"
 #include "kernels/cuda/kmeans/load.cuh"
@@ -7,7 +7,7 @@
 namespace tessera::kernels::cuda {
 namespace {
 
-/// What a lane rounds at a time: at most one 16-byte load, and one store.
+/// A lane rounds this many columns at a time: at most one 16-byte load, and one store.
 template <class T>
 constexpr int packet_columns = std::min<int>(16 / sizeof(T), partial_sums);
 
@@ -16,7 +16,7 @@ struct alignas(2 * Columns) half_packet {
   __half values[Columns];
 };
 
-/// A packet of the frame's middle. Unless rows are wide, a lane needs the same one for all of them.
+/// Caches a packet of the quantizer's offset. Unless rows are wide, a lane needs the same one for each row.
 template <int Columns>
 class offset_packet {
  public:
@@ -38,7 +38,7 @@ class offset_packet {
   double values_[Columns] = {};
 };
 
-/// Squared norms.
+/// All three are squared norms.
 struct rounding {
   double centered = 0;
   double rounded = 0;
@@ -60,7 +60,7 @@ __device__ rounding round_vector(lane_team team, const point<T>& x, int columns,
       for (int i = 0; i < Columns; ++i) {
         const double centered = values[i] - origin[i];
         const double exact = centered * scale;
-        packet.values[i] = __float2half(static_cast<float>(exact));  // any rounding will do: it is measured
+        packet.values[i] = __float2half(static_cast<float>(exact));  // the residual covers any rounding
         const double rounded = __half2float(packet.values[i]);
         sums.centered = fma(centered, centered, sums.centered);
         sums.rounded = fma(rounded, rounded, sums.rounded);

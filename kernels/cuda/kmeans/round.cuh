@@ -30,9 +30,9 @@ struct eight_floats {
   float values[8];
 };
 
-/// The vector at each place of a rounded copy.
+/// Names the vector at each place of a rounded copy.
 struct permutation {
-  const int* numbers = nullptr;  ///< null: their own order
+  const int* numbers = nullptr;  ///< null for the identity
 
   __device__ int operator[](int place) const { return numbers != nullptr ? numbers[place] : place; }
 };
@@ -61,7 +61,7 @@ struct rounded_vectors {
   constexpr int pitch() const { return slabs * slab_columns; }
   __device__ slab* tile(int index) const { return values + index_t{index} * slabs; }
 
-  /// Eight columns of a vector.
+  /// Returns eight columns of a vector.
   __device__ uint4& chunk(unsigned vector, unsigned index) const {
     return tile(vector / tile_rows)[index / slab::chunks]
         .data[slab::place(vector % tile_rows, index % slab::chunks)];
@@ -84,7 +84,7 @@ struct center_extremes {
   float upper_residual;
 };
 
-/// What a pass adds up. Its own kernels clear each part in time, which spares it a memset.
+/// A pass counts in here. Its own kernels clear each field in time, which spares a memset.
 struct pass_counters {
   center_extremes extremes;  ///< cleared by the recheck
   int undecided;             ///< this and `moves` are cleared when the centers are rounded

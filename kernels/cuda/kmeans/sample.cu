@@ -74,7 +74,7 @@ void copy_rows(const queue& on, const row_moves& moves) {
 
 void count_priorities(const queue& on, const point_rows& rows, const double* distances, random_stream random,
                       std::int64_t* bins) {
-  // Enough rows a thread to outweigh clearing and reading the block's bins.
+  // A thread gets enough rows to outweigh clearing and reading the block's bins.
   launch(on, striding(ceil_div(rows.count, 32)), count_priorities_kernel, rows, distances, random, bins);
 }
 

@@ -1,7 +1,7 @@
 // What the mma.sync and wgmma products share: their operands, and the form of their results.
 //
-// Here a score is half the squared distance between a rounded row and a rounded center: it starts as the sum
-// of their half norms, and the tensor cores add the product with the negated center.
+// Here score = |x - c|^2 / 2 for a rounded row x and center c. It starts as |x|^2 / 2 + |c|^2 / 2, and the
+// tensor cores add x . (-c).
 #pragma once
 #include "kernels/cuda/kmeans/round.cuh"
 #include "kernels/cuda/kmeans/warp.cuh"
@@ -16,7 +16,7 @@ struct product_operands {
   bool rows_resident;  ///< a block loads its rows once, and not once for each tile of centers
 };
 
-/// The most that a score of the row at `place` can be off.
+/// Returns a bound on the error of any score of the row at `place`.
 __device__ inline float score_error(const product_operands& operands, const center_extremes& extremes,
                                     int place) {
   // No partial sum exceeds root * root. Tensor cores truncate, so each addition gets four times float32's
@@ -27,7 +27,7 @@ __device__ inline float score_error(const product_operands& operands, const cent
 
 /// Some whole tiles of centers. A product numbers their centers from 0 on, as if there were no others.
 struct tile_list {
-  const int* tiles = nullptr;  ///< null: all of them
+  const int* tiles = nullptr;  ///< null stands for all tiles
 
   __device__ int tile(int index) const { return tiles != nullptr ? tiles[index] : index; }
   __device__ int place(unsigned number) const {
@@ -35,24 +35,24 @@ struct tile_list {
   }
 };
 
-/// A stretch of a list, in tiles of a product's width.
+/// A range of a list, in tiles of a product's width.
 struct tile_range {
   int begin;
   int end;
   tile_list list = {};
 };
 
-/// Where a lane's score i lies among the centers from a tile's first on.
+/// Returns the center of a lane's score i, counted from the tile's first.
 __device__ inline int center_of(int i) { return i / 2 * 8 + lane_id() % 4 * 2 + i % 2; }
 
-/// A lane's share of the scores of 128 rows and `Width` centers. Four lanes share four rows.
+/// A lane's fragment of the scores of 128 rows and `Width` centers. Four lanes share four rows.
 template <int Width>
 struct tile_scores {
   static constexpr int per_row = Width / 4;
 
   float fragments[2][Width / 8][4];
 
-  /// Score i of this lane's row r.
+  /// Returns score i of this lane's row r.
   __device__ float operator()(int r, int i) const { return fragments[r / 2][i / 2][r % 2 * 2 + i % 2]; }
 
   /// Starts the scores of the tile's centers 8n to 8n + 7 from the half norms.

@@ -10,7 +10,7 @@ struct screen_results {
   static constexpr int fields = 3;
 
   int* cells;  ///< [parts][fields][rows]
-  int rows;    ///< whole tiles
+  int rows;    ///< padded to whole tiles
   int parts;
 
   __device__ tile_range tiles_of(int part, const tile_range& all) const {
@@ -41,10 +41,10 @@ struct screen_work {
   int k;
   tile_lower_bounds bounds;
   screen_results found;       ///< at most a part for each 128 centers; `where` is a number in the band's list
-  int most_blocks = INT_MAX;  ///< of a persistent grid
+  int most_blocks = INT_MAX;  ///< limits a persistent grid
 };
 
-/// The rows that a block scores against the same tiles of centers.
+/// Returns how many rows a block scores against the same tiles of centers.
 constexpr int band_rows_of(tuning::screen_kernel kernel) {
   return kernel == tuning::screen_kernel::wgmma ? 2 * tile_rows : tile_rows;
 }

@@ -9,14 +9,14 @@ namespace {
 
 constexpr int block_teams = tuning::block_threads / partial_sums;
 
-// A team takes one sampled row and a stretch of the centers. A block's teams read the same centers together.
+// A team takes one sampled row and a range of the centers. A block's teams read the same centers together.
 __global__ void __launch_bounds__(tuning::block_threads)
     find_nearer_kernel(point_rows rows, int samples, center_table centers, int range_length,
                        const label_t* labels, int* nearer) {
   const int sample_blocks = ceil_div(samples, block_teams);
   const auto sample = static_cast<int>(blockIdx.x % sample_blocks * block_teams + threadIdx.x / partial_sums);
   if (sample >= samples) return;
-  // One row from each of equal stretches, at a random place, so that the sample meets every lane's share.
+  // The sample is stratified, with a random place in each stratum, so that it tests every lane of the screen.
   const auto row = static_cast<int>(index_t{rows.count} * sample / samples +
                                     random_stream{}.bits(sample) % (rows.count / samples));
   const label_t label = labels[row];

@@ -1,4 +1,4 @@
-// Nobody can test every GPU, so the fastest screen proves itself on the one where it lands.
+// Nobody can test every GPU, so the fastest screen is tested at run time on the GPU that it runs on.
 #pragma once
 #include <memory>
 #include <mutex>
@@ -17,11 +17,11 @@ class guarded_screen {
 
   screen_function* kernel() const { return kernel_; }
 
-  /// Whether it may label such rows on the queue's GPU. The first call for each of its instantiations
-  /// compares that with the plain kernel.
+  /// Returns whether the kernel may label such rows on the queue's GPU. The first call for each instantiation
+  /// compares it with the plain kernel.
   bool trusted(const queue& on, const tuning::screen_row& tuned, int columns);
 
-  /// Whether a sample of the labels that it gave is right by the reference distance.
+  /// Returns whether a sample of the kernel's labels is right by the reference distance.
   bool spot_check(const queue& on, const point_rows& rows, const center_table& centers,
                   const label_t* labels);
 
@@ -32,7 +32,7 @@ class guarded_screen {
   std::set<int> failed_gpus_;                                         ///< one failure of either kind is final
 };
 
-/// `make_screened` with another kernel in the place of `screen_with_wgmma`, such as a test's faulty one.
+/// Works as `make_screened` with another kernel in place of `screen_with_wgmma`, such as a test's faulty one.
 std::unique_ptr<assigner> make_screened_with(const queue& on, const assign_plan& plan,
                                              guarded_screen& fastest);
 

@@ -6,7 +6,7 @@
 namespace tessera::kernels::cuda {
 namespace {
 
-/// Whether two blocks fit every GPU that a row is chosen for, at any width that it is chosen for.
+/// Returns whether two blocks fit a multiprocessor, for every GPU and width that a tuning row is chosen for.
 constexpr bool holds_two_blocks(const tuning::screen_row& row) {
   if (!row.automatic || row.kernel == tuning::screen_kernel::wgmma) return true;
   const auto bytes = [&](bool resident) {

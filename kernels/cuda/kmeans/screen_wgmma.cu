@@ -18,7 +18,7 @@
 
 namespace tessera::kernels::cuda {
 
-// Named, or nvcc would report its functions as unused on the architectures where the kernel compiles away.
+// In an unnamed namespace, nvcc would report these functions as unused where the kernel compiles away.
 namespace hopper {
 
 constexpr int consumers = 2;
@@ -46,7 +46,7 @@ struct ring_barriers {
 
 struct ring_position {
   int stage = 0;
-  unsigned lap = 0;  ///< its parity
+  unsigned lap = 0;  ///< the parity of the laps around the ring
 
   __device__ void advance(int stages) {
     if (++stage == stages) stage = 0, lap ^= 1;
@@ -73,8 +73,8 @@ struct ring_layout {
   static constexpr int center_stages =
       std::min((storage::capacity - row_slabs) / StageSlabs, int{max_stages});
 
-  // Rows of one stage are always resident. Others must all fit their ring to be, or the producer would wait
-  // for ever.
+  // Rows of one stage are always resident. Other resident rows must fit their ring, or the producer
+  // deadlocks.
   static_assert(std::ranges::all_of(tuning::screen_rows, [](const tuning::screen_row& row) {
     if (row.kernel != tuning::screen_kernel::wgmma) return true;
     return OneStage ? row.resident_columns >= StageSlabs * slab_columns
@@ -168,7 +168,7 @@ class consumer {
   __device__ void await_turn() const { ptx::sync_at<consumer_threads>(1 + number_); }
   __device__ void pass_turn() const { ptx::arrive_at<consumer_threads>(2 - number_); }
 
-  /// Where a lane's row r lies in the tile. A warp has 16 rows of each wgmma's 64.
+  /// Returns where a lane's row r lies in the tile. A warp has 16 rows of each wgmma's 64.
   __device__ static int row_of(int r) {
     return r / 2 * 64 + threadIdx.x % ptx::warpgroup_threads / warp_lanes * 16 + r % 2 * 8 + lane_id() / 4;
   }

@@ -6,8 +6,7 @@
 namespace tessera::kernels::cuda {
 namespace {
 
-// One block takes five bands through five tiles of centers, so both of its rings wrap. The last band is
-// short.
+// One block takes five bands through five tiles of centers, so both rings wrap. The last band is short.
 constexpr int row_tiles = 9;
 constexpr int center_tiles = 5;
 constexpr int rows = row_tiles * tile_rows;
@@ -35,7 +34,7 @@ struct alignas(256) test_memory {
   int differences;
 };
 
-// It belongs to the module, so the test takes nothing from the caller's budget or allocator.
+// The memory belongs to the module, so the test takes nothing from the caller's budget or allocator.
 __device__ test_memory memory;
 
 // A thread fills a vector with integers from -8 to 7, whose scores are exact in float32.
@@ -66,7 +65,7 @@ __global__ void list_tiles_kernel() {
   if (listed == 0) memory.plain.lengths[band] = memory.tested.lengths[band] = center_tiles;
 }
 
-// A thread takes a row, and the first few of each block a gap too.
+// A thread compares one row, and the first few threads of each block a lower bound too.
 __global__ void compare_kernel(screen_results plain, screen_results tested) {
   const auto row = static_cast<int>(grid_thread());
   const two_lowest expected = plain.among_all(row);
@@ -85,7 +84,7 @@ __global__ void compare_kernel(screen_results plain, screen_results tested) {
 }  // namespace
 
 bool passes_self_test(device gpu, screen_function* kernel, const tuning::screen_row& tuned, int slabs) {
-  // A stream of its own, so that the test does not wait for the caller's work.
+  // The test has a stream of its own, so that it does not wait for the caller's work.
   const std::shared_ptr<CUstream_st> stream = gpu::make_stream();
   const queue on({.device = gpu, .stream = stream.get()});
   test_memory* own = nullptr;

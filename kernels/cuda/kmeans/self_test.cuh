@@ -4,7 +4,7 @@
 
 namespace tessera::kernels::cuda {
 
-/// The fewest slabs that take the same instantiation, and the same branches in it, as these columns do.
+/// Returns the fewest slabs that take the same instantiation and the same branches as these columns do.
 constexpr int slabs_to_test(const tuning::screen_row& tuned, int columns) {
   const int slabs = ceil_div(columns, slab_columns);
   const int resident = tuned.resident_columns / slab_columns;

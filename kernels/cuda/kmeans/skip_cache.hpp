@@ -1,4 +1,4 @@
-// The GPU's notes on a batch, as far as plain C++ can look at them.
+// The part of the GPU's cache for a batch that plain C++ can look at.
 #pragma once
 #include <optional>
 
@@ -7,7 +7,7 @@
 namespace tessera::kernels::cuda {
 
 struct skip_cache : batch_cache {
-  /// The share of the last pass's products that was skipped; nothing while skipping is off.
+  /// Returns the fraction of the last pass's products that was skipped, or nothing while skipping is off.
   virtual std::optional<double> skipped_fraction(const queue& on) const = 0;
 };
 

@@ -8,7 +8,7 @@
 namespace tessera::kernels::cuda {
 namespace {
 
-/// Pairs of a band and a tile of centers, in one pass.
+/// Counts pairs of a band and a tile of centers, in one pass.
 struct skip_counts {
   std::int64_t skipped;
   std::int64_t promising;  ///< skipped, or would be if the centers were slower
@@ -16,12 +16,12 @@ struct skip_counts {
 
 /// How the centers have moved since the last pass.
 struct center_motion {
-  center_table last;  ///< in their order
+  center_table last;  ///< the last pass's centers, sorted as their copy is
   bool* moved;        ///< for each place
   float* drifts;      ///< the farthest in each tile, rounded up: 0 only if none of them moved
 };
 
-// Counts the sampled rows that lie much nearer to their center than to the middle. A team takes a row.
+// Counts the sampled rows that lie much nearer to their center than to the offset. A team takes a row.
 __global__ void count_clustered_kernel(point_rows rows, const label_t* labels, center_table centers,
                                        const double* offset, int* clustered) {
   const distance_team team;
@@ -66,7 +66,7 @@ __global__ void __launch_bounds__(tile_rows* partial_sums)
   if (threadIdx.x == 0) motion.drifts[blockIdx.x] = __int_as_float(farthest);
 }
 
-/// The distance between this lane's rounded row and a rounded center, rounded up, if the lane `wants` it.
+/// Returns the distance from this lane's rounded row to a rounded center, rounded up, if the lane `wants` it.
 /// Four lanes take their rows in turn, so that they read whole sectors.
 __device__ float rounded_distance(const product_operands& operands, int place, int center, bool wants) {
   const lane_team team{slab::chunks};
@@ -98,10 +98,10 @@ struct band_work {
   const center_extremes* extremes;
   center_motion motion;
   float* upper_bounds;
-  bool filled;  ///< the reaches and the gaps are those of the last pass
+  bool filled;  ///< the upper and lower bounds are those of the last pass
 };
 
-/// Brings a row's reach and horizon up to date, and returns by how much the reach has grown.
+/// Updates a row's upper bound and cutoff, and returns by how much the upper bound has grown.
 __device__ float update_upper_bound(const band_work& work, const tile_lower_bounds& bounds, int place,
                                     int anchor, bool anchor_moved) {
   const product_operands& operands = work.operands;
@@ -116,17 +116,17 @@ __device__ float update_upper_bound(const band_work& work, const tile_lower_boun
       anchor_moved ? __fadd_ru(__fadd_ru(distance, residual), operands.centers.residuals[anchor]) : before;
   work.upper_bounds[place] = upper_bound;
 
-  // Beyond the horizon, a score's error shortens a distance by less than it does there.
+  // Beyond the cutoff, a score's error shortens a distance by less than it does at the cutoff.
   const float rounded = upper_bound + residual + work.extremes->residual;
   const float cutoff = sqrtf(rounded * rounded + 2 * score_error(operands, *work.extremes, place));
   bounds.cutoffs[place] = fminf(cutoff * (1 + 0x1p-20F), FLT_MAX);
   return upper_bound <= FLT_MAX ? __fsub_ru(upper_bound, before) : HUGE_VALF;
 }
 
-// A block takes a band. A thread first takes one of its rows, and then its share of the tiles of centers.
+// A block takes a band. A thread first takes one of its rows, and then some of the tiles of centers.
 //
-// A row's anchor is the center that it had after the last pass. No center that stayed where it was can beat
-// an anchor that did too, whatever the gap.
+// A row's anchor is the center that it had after the last pass. A center that has not moved cannot beat an
+// anchor that has not moved either, whatever the bound.
 __global__ void plan_band_kernel(band_work work, pass_layout layout, skip_counts* counts) {
   __shared__ float growths[warp_lanes];
   __shared__ int length;
@@ -162,7 +162,7 @@ __global__ void plan_band_kernel(band_work work, pass_layout layout, skip_counts
     promising += __syncthreads_count(promises);
   }
 
-  // A rival is compared with the anchors. Their tiles never have a gap, so an infinite one marks the listed.
+  // Candidates must be compared with the anchors. An infinite bound marks a tile that is already listed.
   const bool has_candidates = length > 0;
   __syncthreads();
   if (has_candidates && !any_anchor_moved &&
@@ -206,7 +206,7 @@ skip_state::bounds::bounds(const pass& now, buffer center_order, buffer center_p
       lengths(now.on.allocate<int>(bands)),
       counts(now.on.allocate<skip_counts>(1)) {}
 
-// With the order of the rows. Sorting them takes no more than the first pass's sort is allowed.
+// This includes the order of the rows. Sorting them needs no more than the first pass's sort is allowed.
 index_t skip_state::bounds::bytes_for(const pass& now) {
   const index_t bands = ceil_div(now.rows.count, now.band_rows);
   return bands * (12 * now.band_rows + 8 * now.operands.centers.tiles() + 4) +
@@ -247,7 +247,7 @@ pass_layout skip_state::begin(const pass& now) {
   return {{row_order_.as<int>()}, {bounds_->centers.as<int>()}, bounds_->view()};
 }
 
-// A look at a few rows rules out structureless data. The rest is put in order and given a trial.
+// A few sampled rows rule out data without clusters. Other data is reordered and given a trial.
 void skip_state::probe(const pass& now) {
   schedule_.postpone(false);
   if (!looks_clustered(now)) return;
@@ -257,7 +257,7 @@ void skip_state::probe(const pass& now) {
   row_order_ = std::move(order.rows);
   round_in_order(now.on, now.rows, {row_order_.as<int>()}, now.rounded.quantizer, now.operands.rows);
   bounds_.emplace(now, std::move(order.centers), std::move(order.places));
-  next_review_ = schedule_.passes() + 2;  // one pass fills the gaps, and the next shows what they are worth
+  next_review_ = schedule_.passes() + 2;  // one pass fills the bounds, and the next tests them
 }
 
 void skip_state::review(const pass& now) {

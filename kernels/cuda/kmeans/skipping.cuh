@@ -1,4 +1,4 @@
-// What one batch remembers between passes, to skip products as gaps.cuh describes. It decides when that pays.
+// Holds one batch's bounds (see lower_bounds.cuh) between passes, and decides when skipping pays.
 #pragma once
 #include <optional>
 
@@ -25,7 +25,7 @@ class skip_state final : public skip_cache {
     tuning::skipping wanted;
   };
 
-  /// The batch's notes. They are made only if skipping could ever pay, and are null until then.
+  /// Returns the batch's cache. That is made only if skipping could ever pay, and is null until then.
   static skip_state* of(const pass& now);
 
   /// Forgets all but the order of the rows, which suits any centers.

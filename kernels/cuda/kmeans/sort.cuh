@@ -3,7 +3,7 @@
 
 namespace tessera::kernels::cuda {
 
-/// Keys and values in the device's memory, with room for a 16-byte load at the end.
+/// Keys and values in the device's memory, padded for a 16-byte load at the end.
 struct keyed_values {
   keyed_values(const queue& on, int count)
       : keys(on.allocate<unsigned>(count + 3)), values(on.allocate<int>(count + 3)) {}
@@ -12,7 +12,7 @@ struct keyed_values {
   buffer values;
 };
 
-/// A stable sort by keys that are all below `limit`.
+/// Sorts stably by keys that are all below `limit`.
 keyed_values sort_by_key(const queue& on, const unsigned* keys, const int* values, int count, index_t limit);
 
 }  // namespace tessera::kernels::cuda

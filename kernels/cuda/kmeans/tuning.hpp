@@ -15,16 +15,16 @@ inline constexpr bool on_blackwell = true;
 inline constexpr bool on_blackwell = false;
 #endif
 
-/// The kernels that stream over rows.
+/// The kernels that stream over rows have blocks of this size.
 inline constexpr int block_threads = 256;
 
 /// Sums up to this size are gathered in shared memory first, in as many copies as fit.
 inline constexpr std::size_t shared_sum_bytes = (32 << 10) + 1024;
 
-/// Sorted rows that one thread adds up before it touches global memory.
+/// One thread adds up this many sorted rows before it touches global memory.
 inline constexpr int run_length = 64;
 
-/// Rows that a thread of the direct kernel holds, to share each load of a center.
+/// A thread of the direct kernel holds this many rows, which share each load of a center.
 constexpr int direct_rows_per_thread(int columns) { return columns <= 4 ? 4 : 2; }
 
 /// The screen pads a row to 32 columns, so it pays only once a row is wide or has many centers to meet.
@@ -34,7 +34,7 @@ constexpr bool direct_wins(int k, int columns) { return columns <= 4 || (columns
 /// them, each with a part of the centers. The memory plan counts on no more parts than this gives.
 inline constexpr int columns_per_part = 256;
 
-/// Rows that are certified together. Their undecided ones stay together, and so want the same tiles of
+/// A block certifies this many rows. Its undecided rows stay together, so they need the same tiles of
 /// centers.
 inline constexpr int certify_threads = 1024;
 
@@ -46,24 +46,23 @@ enum class skipping {
   never,
 };
 
-/// Skipping is tried if most of this many rows have a squared distance to their center below that share of
-/// the one to the middle.
+/// Skipping is tried if most of `probe_rows` rows have |x - center|^2 <= clustered_below * |x - offset|^2.
 inline constexpr int probe_rows = 64;
 inline constexpr double clustered_below = 0.6;
 
-/// Reordering costs as much as this many passes. In the time of a multiply-add: the rounding of each row and
-/// its sort, and about 40 small launches. Below 96 columns, a pass takes the time of its comparisons.
+/// Reordering costs as much as this many passes. The terms, in multiply-adds, are the rounding and sorting of
+/// each row, and about 40 small launches. Below 96 columns, comparisons set the time of a pass.
 constexpr double passes_to_reorder(double rows, double k, int pitch) {
   return (rows * (1200.0 * pitch + 30'000) + 6e10) / (rows * k * std::max(pitch, 96));
 }
 inline constexpr double most_passes_to_reorder = 3;
 
-/// Listing a pass's products reads each row once more, which costs as much as this share of a pass.
+/// Listing a pass's products reads each row once more, which costs this fraction of a pass.
 constexpr double passes_to_list(double k, int pitch) {
   return (240.0 * pitch + 5000) / (k * std::max(pitch, 96));
 }
 
-/// The share of the products that skipping must save, to repay the listing and a seventh more on each score.
+/// Skipping must save this fraction of the products, to repay the listing and 15% more on each score.
 constexpr double skipping_pays_from(double listing) { return (0.15 + listing) / 1.15; }
 
 /// In its trial, skipping is judged as if drifts were shorter by this factor.
@@ -77,10 +76,10 @@ enum class screen_kernel {
   wgmma,       ///< Hopper's bulk copies and wgmma, 128 centers at a time
 };
 
-/// The rows of a fit's last labelling by wgmma that the reference distance checks.
+/// The reference distance checks this many rows of a fit's last labelling by wgmma.
 inline constexpr int spot_check_rows = 256;
 
-/// What the automatic choice goes by.
+/// The automatic choice depends on these.
 struct screen_problem {
   int sm;
   int shared_kib;  ///< of a multiprocessor
@@ -114,8 +113,7 @@ struct screen_row {
 };
 
 // The first row that suits a problem wins. With mma.sync, one block's comparisons overlap only another's
-// products, so each such row leaves room for two. Without cp.async, Turing lacks the registers for the wide
-// tile.
+// products, so each such row leaves room for two. Without cp.async, Turing lacks registers for the wide tile.
 // clang-format off
 inline constexpr screen_row screen_rows[] = {
     {.name = "narrow", .automatic = true, .min_shared_kib = 100, .max_k = 64,
@@ -133,7 +131,7 @@ inline constexpr screen_row screen_rows[] = {
     {.name = "turing", .max_sm = 75, .automatic = true,
      .kernel = screen_kernel::mma_narrow, .resident_columns = 64},
 
-    // Rivals for the sweep.
+    // These rows are alternatives for `gpu_sweep` to time.
     {.name = "wgmma-short-stages", .min_sm = 90, .max_sm = 90,
      .kernel = screen_kernel::wgmma, .resident_columns = 256, .stage_columns = 64},
     {.name = "wgmma-one-part", .min_sm = 90, .max_sm = 90,
@@ -145,7 +143,7 @@ inline constexpr screen_row screen_rows[] = {
 
 screen_problem problem_on(int gpu, int k, int columns);
 
-/// The first automatic row that suits the problem and does not use wgmma.
+/// Returns the first automatic row that suits the problem and does not use wgmma.
 const screen_row& plain_screen_row(const screen_problem& problem);
 
 // A tuning is written ROW, ROW:eager or ROW:never, where an empty ROW is the automatic one. These throw

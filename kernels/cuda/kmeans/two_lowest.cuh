@@ -1,4 +1,4 @@
-// The two lowest scores of a row, and where the lowest is, for 1.3 instructions a score on Hopper.
+// Finds the two lowest scores of a row, and where the lowest is.
 //
 // No score carries an index. Scores come in groups, and a lane keeps the two lowest minima of the groups, and
 // a minimum for each position within a group. The best group and the best position locate the winner. The
@@ -71,7 +71,7 @@ class score_tracker {
     return of_tile;
   }
 
-  /// Which of the four rows `finish` gives this lane.
+  /// Returns which of the four rows `finish` gives this lane.
   __device__ static int own_row() { return lane_id() % rows_per_lane; }
 
   /// The whole warp calls this.

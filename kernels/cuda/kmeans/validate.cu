@@ -1,4 +1,4 @@
-// The first look at the rows: their norms under cosine, whether they are usable, and their range of bits.
+// Validates the rows, and finds their range of bits and their norms under cosine.
 #include "kernels/backend.hpp"
 #include "kernels/cuda/kmeans/launch.cuh"
 #include "kernels/cuda/kmeans/load.cuh"

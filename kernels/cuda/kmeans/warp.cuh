@@ -13,7 +13,7 @@ __device__ inline int lane_id() { return static_cast<int>(threadIdx.x % warp_lan
 __device__ inline index_t grid_thread() { return index_t{blockIdx.x} * blockDim.x + threadIdx.x; }
 __device__ inline index_t grid_threads() { return index_t{gridDim.x} * blockDim.x; }
 
-/// The narrowest team that has a lane for each of `items`, or else a warp.
+/// Returns the size of the narrowest team that has a lane for each of `items`, at most a warp.
 inline int lanes_for(int items) {
   return static_cast<int>(std::bit_ceil<unsigned>(std::min(items, int{warp_lanes})));
 }
@@ -25,7 +25,7 @@ struct lane_team {
   __device__ int lane() const { return static_cast<int>(threadIdx.x) & (size - 1); }
   __device__ unsigned mask() const { return whole_warp >> (warp_lanes - size) << (lane_id() - lane()); }
 
-  /// Calls `f(item)` for this team's share of the grid's items.
+  /// Calls `f(item)` for this team's items in a grid-stride loop.
   template <class F>
   __device__ void for_items(int count, F f) const {
     const int shift = __ffs(size) - 1;
@@ -33,7 +33,7 @@ struct lane_team {
       f(static_cast<int>(item));
   }
 
-  /// A butterfly, which every lane gets the result of. With `+` its order is that of `fold`.
+  /// Reduces by a butterfly, so every lane gets the result. With `+` its order is that of `fold`.
   template <class T, class Combine>
   __device__ T reduce(T value, Combine combine) const {
     for (int step = size / 2; step > 0; step /= 2)
@@ -56,10 +56,10 @@ struct lane_team {
 
 __device__ inline lane_team warp() { return {warp_lanes}; }
 
-/// A lane for each strand of the reference distance.
+/// Each lane computes one partial sum of the reference distance.
 struct distance_team : lane_team {
   constexpr distance_team() : lane_team{partial_sums} {}
-  /// With no lanes for the strands that narrow rows leave empty, which would only add zeros.
+  /// Leaves out the lanes that narrow rows do not need, which would only add zeros.
   explicit distance_team(int columns) : lane_team{std::min(lanes_for(columns), int{partial_sums})} {}
 
   template <class Step, class Join>
@@ -71,7 +71,7 @@ struct distance_team : lane_team {
   }
 };
 
-/// How many lower lanes have their bit in `ballot`.
+/// Returns how many lower lanes have their bit in `ballot`.
 __device__ inline int rank_in(unsigned ballot) { return __popc(ballot & ((1U << lane_id()) - 1)); }
 
 /// Appends the item of each lane that `wants` to, with one atomic for the warp. The whole warp calls this.
@@ -85,8 +85,7 @@ __device__ void warp_append(T* list, int* count, bool wants, T item) {
   if (wants) list[start + rank_in(ballot)] = item;
 }
 
-/// The same with one atomic on `count` for the block, since all blocks queue for it. The whole block calls
-/// this.
+/// Does the same with one atomic for the block, since all blocks contend for it. The whole block calls this.
 template <class T>
 __device__ void block_append(T* list, int* count, bool wants, T item) {
   __shared__ int next;
@@ -110,8 +109,8 @@ __device__ inline void atomic_max(std::int64_t* to, std::int64_t value) {
   atomicMax(reinterpret_cast<long long*>(to), value);
 }
 
-/// From zero up, floats order as their bits do. Reading first spares most of the atomics. In PTX a volatile
-/// load is a relaxed atomic one, and it spares each file the seconds that <cuda/atomic> takes to compile.
+/// An atomic maximum: non-negative floats order as their bits do. Reading first spares most atomics. In PTX a
+/// volatile load is a relaxed atomic one, which spares the seconds that <cuda/atomic> takes to compile.
 __device__ inline void raise_to(float* to, float value) {
   if (value > *static_cast<volatile float*>(to)) atomicMax(reinterpret_cast<int*>(to), __float_as_int(value));
 }
