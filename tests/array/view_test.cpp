@@ -2,6 +2,7 @@
 #include <cmath>
 #include <limits>
 
+#include "kernels/common/array/steps.hpp"
 #include "tests/array/support.hpp"
 
 namespace tessera::testing {
@@ -203,6 +204,16 @@ TEST_P(Views, AnyViewOfAnyElementSizeCopiesRight) {
 TEST(Masks, CanBeReadBack) {
   constexpr bool flags[] = {true, false, true};
   EXPECT_EQ(array<bool>::from(flags, {3}).to_vector(), (std::vector{true, false, true}));
+}
+
+TEST_P(Views, KeysSortStablyByAllTheirBitsAndSplitIntoRuns) {
+  namespace tiled = kernels::tiled;
+  constexpr index_t huge = index_t{1} << 62;
+  const array<index_t> keys = vector_of(numbers{huge, 0, -huge, 0, -1, 0, huge});
+  const array<index_t> order = tiled::stable_order(keys.raw());
+  EXPECT_EQ(order.to_vector(), (numbers{2, 4, 1, 3, 5, 0, 6}));
+  EXPECT_EQ(tiled::true_indices(tiled::run_boundaries(keys, order, 4)).to_vector(),
+            (numbers{0, 1, 2, 4, 5, 6, 7}));
 }
 
 }  // namespace

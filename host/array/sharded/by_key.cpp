@@ -17,8 +17,7 @@ namespace tiled = kernels::tiled;
 /// Returns one item for each key of each block, ordered by key and then by block.
 strided combine_in_blocks(const strided& items, index_t block_length, const keyed_steps& steps) {
   const array<index_t> keys = steps.keys_of(items);
-  const array<index_t> order =
-      tiled::on_device_of(items, tiled::cpu::stable_order, tiled::cuda::stable_order)(keys.raw());
+  const array<index_t> order = tiled::stable_order(keys.raw());
   const array<index_t> starts = tiled::true_indices(tiled::run_boundaries(keys, order, block_length));
   strided totals = allocate_records(items, starts.size() - 1);
   steps.combine(items, {order, starts}, totals);

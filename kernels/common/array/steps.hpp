@@ -72,5 +72,8 @@ Step* on_device_of(const auto& work, Step* on_cpu, Step* on_gpu) {
 inline array<index_t> true_indices(const strided& flags) {
   return on_device_of(flags, cpu::true_indices, cuda::true_indices)(flags);
 }
+inline array<index_t> stable_order(const strided& keys) {
+  return on_device_of(keys, cpu::stable_order, cuda::stable_order)(keys);
+}
 
 }  // namespace tessera::kernels::tiled
