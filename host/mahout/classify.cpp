@@ -15,8 +15,8 @@ constexpr index_t slice_bytes = 8 << 20;
 
 double affinity(double distance) { return 1 / (1 + distance); }
 
-double fraction_of(const stored_vector& vector, double nearest, const std::vector<cluster>& clusters,
-                   measure distance) {
+double membership_of(const stored_vector& vector, double nearest, const std::vector<cluster>& clusters,
+                     measure distance) {
   const std::vector<double> row = cluster_vector::of(vector).values;
   double total = 0;
   for (const cluster& each : clusters) total += affinity(distance.distance(row, each.center.values));
@@ -34,7 +34,7 @@ std::optional<std::string> name_of(const stored_vector& vector, std::string_view
 
 void classify(points& input, const std::vector<cluster>& clusters, const classify_rules& rules,
               const execution& how, const point_sink& take) {
-  const bool needs_shares = rules.sequential || rules.outlier_threshold > 0;
+  const bool needs_membership = rules.sequential || rules.outlier_threshold > 0;
   std::vector<std::string> records(slice_bytes / (input.shape().columns * 8 + 128) + 1);
 
   // The labelled rows are dense and have no keys, so their records are read once more, from the cache.
@@ -43,12 +43,13 @@ void classify(points& input, const std::vector<cluster>& clusters, const classif
     part.file->visit(
         begin, std::ssize(distances), [&](index_t row, std::string_view key, const stored_vector& vector) {
           const double distance = rules.measure.in_own_units(distances[row - begin]);
-          const double share = needs_shares ? fraction_of(vector, distance, clusters, rules.measure) : 1;
+          const double membership =
+              needs_membership ? membership_of(vector, distance, clusters, rules.measure) : 1;
           records[row - begin].clear();
-          if (share < rules.outlier_threshold) return;
+          if (membership < rules.outlier_threshold) return;
           sequence::encoder out(records[row - begin]);
           encode_point(out, vector, name_of(vector, part.file->head().key_class, key, rules.sequential),
-                       rules.sequential ? share : 1, distance);
+                       rules.sequential ? membership : 1, distance);
         });
   };
 

@@ -6,9 +6,9 @@ namespace tessera::mahout {
 
 struct classify_rules {
   mahout::measure measure;
-  /// Rows whose share in their cluster is lower are left out.
+  /// Rows whose membership in their cluster is lower are left out.
   double outlier_threshold;
-  /// Weighs each row by that share, and names it by its key even if it has a name.
+  /// Weighs each row by that membership, and names it by its key even if it has a name.
   bool sequential;
 };
 

@@ -83,7 +83,9 @@ seeds draw_seeds(const points& input, std::int32_t k, std::int64_t random_seed, 
   const index_t rows = input.shape().rows;
   if (rows > std::numeric_limits<std::int32_t>::max())
     throw input_error(
-        formatted("-k: there are {} rows, but Mahout's cluster ids end at 2147483647; start from -c", rows));
+        place_of({.argument = "k"}),
+        formatted("there are {} rows, but Mahout's cluster ids end at 2147483647; start from ", rows) +
+            message(option_name{"clusters"}));
   seeds drawn;
   for (const std::int32_t row : draw_rows(static_cast<std::int32_t>(rows), k, random_seed)) {
     const points::part& part = input.part_of(row);

@@ -1,4 +1,4 @@
-// Where clusters come from: files, or rows that are drawn.
+// Initial clusters are read from files, or drawn from the rows.
 #pragma once
 #include "host/mahout/measure.hpp"
 #include "host/mahout/points.hpp"
@@ -6,10 +6,10 @@
 
 namespace tessera::mahout {
 
-/// A file, or those of a folder that are named part-*.
+/// Returns the file itself, or those of a folder that are named part-*.
 std::vector<std::filesystem::path> cluster_files(const std::filesystem::path& path);
 
-/// In the order of the files' names. Throws `input_error` if there are none.
+/// The clusters come in the order of the files' names. Throws `input_error` if there are none.
 std::vector<cluster> read_clusters(const std::filesystem::path& path);
 
 /// Clusters that a run can start from: Klusters of one known measure, finite, and of `dimension`.

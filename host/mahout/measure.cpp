@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include <tessera/error.hpp>
+#include <tessera/mahout.hpp>
 
 #include "host/kmeans/moments.hpp"
 #include "host/runtime/format.hpp"
@@ -42,6 +42,8 @@ measure::measure(std::string_view name) {
 std::string measure::class_name() const {
   return formatted("org.apache.mahout.common.distance.{}DistanceMeasure", measures[row_].name);
 }
+
+std::string measure_class(std::string_view name) { return measure(name).class_name(); }
 
 metric measure::metric() const { return measures[row_].metric; }
 

@@ -31,6 +31,13 @@ std::optional<row_batch> points::in_memory() const {
   return row_batch{{all, shape_.type, shape_.rows, shape_.columns}};
 }
 
+std::optional<error_place> points::locate(const error_fields& refused) const {
+  if (refused.argument != "points" || !refused.row) return {};
+  const part& holder = part_of(*refused.row);
+  return place_of(
+      {refused.code, refused.argument, *refused.row - holder.first, refused.column, holder.file->name()});
+}
+
 const points::part& points::part_of(index_t row) const {
   return *(std::ranges::upper_bound(parts_, row, {}, &part::first) - 1);
 }

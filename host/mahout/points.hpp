@@ -28,6 +28,7 @@ class points final : public row_source {
   source_shape shape() const override { return shape_; }
   void read(index_t first, index_t count, void* values, double* weights) override;
   std::optional<row_batch> in_memory() const override;
+  std::optional<error_place> locate(const error_fields& refused) const override;
 
  private:
   std::shared_ptr<spill_space> space_;

@@ -1,6 +1,8 @@
 #include <cmath>
 #include <random>
 
+#include <tessera/mahout.hpp>
+
 #include "host/mahout/reservoir.hpp"
 #include "tests/mahout/hadoop.hpp"
 #include "tests/mahout/results.hpp"
@@ -133,6 +135,23 @@ TEST_F(MahoutCommand, ReplacesOnlyAnEarlierRunAndOnlyIfTold) {
             "out:\nclusters-0\nclusters-1-final\nmine\n\nseeds:\nmine\npart-randomSeed\n");
 }
 
+TEST_F(MahoutCommand, TheLibraryRunsTheSameJobAndNamesItsOwnOptions) {
+  run(kmeans("-i in -c a/seeds -o a -k 2 -rs 1 -cl"));
+  const mahout::job_options job = {.input = path("in"),
+                                   .output = path("b"),
+                                   .clusters = path("b/seeds"),
+                                   .k = 2,
+                                   .random_seed = 1,
+                                   .max_iterations = 9,
+                                   .clustering = true};
+  const mahout::job_result result = mahout::run_kmeans(job, {.device = device::cpu()});
+  EXPECT_EQ(result.distance_measure, mahout::measure_class("SquaredEuclidean"));
+  EXPECT_TRUE(fs::exists(path("b/clusters-" + std::to_string(result.iterations) + "-final")));
+  run("diff -r a b");
+  EXPECT_THAT([&] { mahout::run_kmeans(job); },
+              ::testing::ThrowsMessage<input_error>(HasSubstr("give overwrite to")));
+}
+
 TEST_F(MahoutCommand, NeverDeletesWhatItReads) {
   run(kmeans("-i in -c seeds -o out -k 2") +
       "; cp in/x.seq out/clusters-0/; ln -s out/clusters-0/x.seq link");
@@ -158,7 +177,7 @@ TEST_F(MahoutCommand, BadInputLeavesTheEarlierRun) {
     refused(kmeans("-i in -c seeds -o out -ow -k 6"), "in/y.seq: row 1, column 1");
   }
   save("far", hadoop::canopies({{1, 1e130}}));
-  refused(kmeans("-i in/x.seq -c far -o out -ow"), "far: initial centers: row 0, column 1");
+  refused(kmeans("-i in/x.seq -c far -o out -ow"), "far: row 0, column 1");
   save("in/y.seq", hadoop::vectors({{1}}).bytes);
   refused(kmeans("-i in -c seeds -o out -ow"), "in/y.seq: the dimension is 1, but in/x.seq has 2");
   save("none.seq", hadoop::vectors({}).bytes);

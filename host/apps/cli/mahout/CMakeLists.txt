@@ -1,1 +1,1 @@
-target_sources(tessera_cli PRIVATE dump.cpp kmeans.cpp mahout.cpp run_folder.cpp staged_folder.cpp)
+tessera_add_folders(tessera_cli .)

@@ -1,19 +1,18 @@
-#include "host/apps/cli/mahout/run_folder.hpp"
+#include "host/mahout/run_folder.hpp"
 
 #include <algorithm>
 
-#include "host/apps/cli/mahout/staged_folder.hpp"
 #include "host/io/formats/sequence/writer.hpp"
 #include "host/io/table/parts.hpp"
+#include "host/mahout/staged_folder.hpp"
 #include "host/runtime/format.hpp"
 
-namespace tessera::cli {
+namespace tessera::mahout {
 namespace {
 
 namespace fs = std::filesystem;
-namespace sequence = io::sequence;
 
-/// What Mahout writes beside clusteredPoints, whatever -cd is.
+/// Mahout writes this delta beside clusteredPoints, whatever the job's is.
 constexpr double classifying_delta = 0.001;
 
 /// Hadoop refuses a file whose checksum file is stale.
@@ -43,46 +42,51 @@ bool lies_in(const fs::path& path, const fs::path& outer) {
   return false;
 }
 
+[[noreturn]] void refuse_path(const fs::path& path, const std::string& cause, const std::string& option) {
+  throw input_error(place_of({.code = errc::bad_option, .argument = option, .file = path}),
+                    cause + "; choose another " + message(option_name{option}));
+}
+
 void write_policy(io::output_file& file, double delta) {
-  sequence::record_writer writer(file, sequence::text_class, mahout::policy_class);
-  writer.append(sequence::encode_text(""), mahout::encode_policy(delta));
+  sequence::record_writer writer(file, sequence::text_class, policy_class);
+  writer.append(sequence::encode_text(""), encode_policy(delta));
   writer.flush();
 }
 
-void write_clusters(const fs::path& target, const std::vector<mahout::cluster>& clusters, bool a_file_each,
-                    double delta, std::span<const fs::path> earlier = {}) {
-  staged_folder folder(target);
+void write_clusters(const fs::path& target, const std::vector<cluster>& clusters, bool a_file_each,
+                    const job_options& options, std::span<const fs::path> earlier = {}) {
+  staged_folder folder(target, *options.cleanup);
   const std::size_t per_file = a_file_each ? 1 : clusters.size();
   for (std::size_t first = 0; first < clusters.size(); first += per_file) {
     sequence::record_writer writer(folder.open(a_file_each ? formatted("part-{:05}", first) : "part-r-00000"),
-                                   sequence::int_class, mahout::cluster_class);
+                                   sequence::int_class, cluster_class);
     for (std::size_t i = first; i < first + per_file; ++i)
-      writer.append(sequence::encode_int(static_cast<std::int32_t>(i)), mahout::encode_cluster(clusters[i]));
+      writer.append(sequence::encode_int(static_cast<std::int32_t>(i)), encode_cluster(clusters[i]));
     writer.flush();
   }
-  write_policy(folder.open("_policy"), delta);
+  write_policy(folder.open("_policy"), options.convergence_delta);
   if (!a_file_each) folder.open("_SUCCESS");
   folder.commit_in_place_of(earlier);
 }
 
-void write_seeds(const fs::path& target, const mahout::seeds& drawn, const fs::path& claimed) {
+void write_seeds(const fs::path& target, const seeds& drawn, const fs::path& claimed, cleanup_list* cleanup) {
   std::error_code absent;
-  outputs result({target}, {},
-                 fs::equivalent(target.parent_path(), claimed, absent) ? "" : target.parent_path());
-  sequence::record_writer writer(result.open(target), sequence::text_class, mahout::cluster_class, true);
+  output_files result({target}, {},
+                      fs::equivalent(target.parent_path(), claimed, absent) ? "" : target.parent_path(),
+                      cleanup);
+  sequence::record_writer writer(result.open(target), sequence::text_class, cluster_class, true);
   for (std::size_t i = 0; i < drawn.keys.size(); ++i)
-    writer.append(sequence::encode_text(drawn.keys[i]), mahout::encode_cluster(drawn.clusters[i]));
+    writer.append(sequence::encode_text(drawn.keys[i]), encode_cluster(drawn.clusters[i]));
   writer.flush();
   result.commit();
 }
 
 }  // namespace
 
-run_folder::run_folder(run_layout layout, fs::path input)
-    : layout_(std::move(layout)), input_(std::move(input)), folder_(layout_.output) {
-  const outputs writable({folder_ / "_policy"}, {}, folder_);
-  if (lies_in(folder_, input_))
-    throw input_error(formatted("{}: this lies in the input; choose another -o", layout_.output));
+run_folder::run_folder(job_options options) : options_(std::move(options)), folder_(options_.output) {
+  if (options_.cleanup == nullptr) options_.cleanup = &own_cleanup_;
+  const output_files writable({folder_ / "_policy"}, {}, folder_, options_.cleanup);
+  if (lies_in(folder_, options_.input)) refuse_path(options_.output, "this lies in the input", "output");
   find_earlier();
 }
 
@@ -93,42 +97,39 @@ void run_folder::find_earlier() {
     if (is_part_of_a_run(entry.path().filename().string())) earlier_.push_back(entry);
   std::ranges::sort(earlier_, std::greater());
 
-  std::vector<fs::path> read = io::list_parts({input_});
-  if (layout_.draws_seeds)
+  std::vector<fs::path> read = io::list_parts({options_.input});
+  if (options_.k > 0)
     check_seed_folder();
   else
-    std::ranges::copy(mahout::cluster_files(layout_.clusters), std::back_inserter(read));
+    std::ranges::copy(cluster_files(options_.clusters), std::back_inserter(read));
 
   for (const fs::path& old : earlier_)
     for (const fs::path& file : read)
-      if (lies_in(file, old))
-        throw input_error(
-            formatted("{}: the run reads this and would replace it; choose another -o", file.string()));
-  if (!earlier_.empty() && !layout_.overwrite)
+      if (lies_in(file, old)) refuse_path(file, "the run reads this and would replace it", "output");
+  if (!earlier_.empty() && !options_.overwrite)
     throw input_error(
-        formatted("{}: an earlier run left this; give -ow to replace it", earlier_.front().string()));
+        place_of({.file = earlier_.front()}),
+        "an earlier run left this; give " + message(option_name{"overwrite"}) + " to replace it");
 }
 
 void run_folder::check_seed_folder() {
-  const fs::path folder = layout_.clusters;
+  const fs::path folder = options_.clusters;
   seed_file_ = folder / "part-randomSeed";
-  if (lies_in(folder, input_))
-    throw input_error(formatted("{}: this lies in the input; choose another -c", layout_.clusters));
-  const outputs writable({seed_file_}, {}, folder);
+  if (lies_in(folder, options_.input)) refuse_path(options_.clusters, "this lies in the input", "clusters");
+  const output_files writable({seed_file_}, {}, folder, options_.cleanup);
   const fs::path own = fs::weakly_canonical(fs::absolute(folder_));
   if (is_part_of_a_run(fs::weakly_canonical(fs::absolute(folder)).lexically_relative(own).begin()->string()))
-    throw input_error(formatted("{}: the run writes this folder; choose another -c", layout_.clusters));
+    refuse_path(options_.clusters, "the run writes this folder", "clusters");
   if (!fs::exists(folder)) return;
-  for (const fs::path& file : mahout::cluster_files(folder))
-    if (file != seed_file_)
-      throw input_error(
-          formatted("{}: the seeds of -k would mix with this file; choose another -c", file.string()));
+  for (const fs::path& file : cluster_files(folder))
+    if (file != seed_file_) refuse_path(file, "the drawn seeds would mix with this file", "clusters");
   for (const fs::path& old : {seed_file_, checksum_file_of(seed_file_)})
     if (fs::exists(old)) earlier_.push_back(old);
 }
 
-void run_folder::begin(const mahout::seeds& start) {
-  claim_.emplace(std::vector<fs::path>(), std::span<const std::string>(), folder_).create_folder();
+void run_folder::begin(const seeds& start) {
+  claim_.emplace(std::vector<fs::path>(), std::span<const std::string>(), folder_, options_.cleanup)
+      .create_folder();
   find_earlier();  // another run may have come and gone since the first look
   claim_->commit();
   // The seeds lie in another folder. The old ones go first and the new ones come last, so a kill never leaves
@@ -139,31 +140,29 @@ void run_folder::begin(const mahout::seeds& start) {
       earlier_run.push_back(old);
     else
       fs::remove(old);
-  write_clusters(folder_ / "clusters-0", start.clusters, true, layout_.convergence_delta, earlier_run);
-  if (layout_.draws_seeds) write_seeds(seed_file_, start, folder_);
+  write_clusters(folder_ / "clusters-0", start.clusters, true, options_, earlier_run);
+  if (options_.k > 0) write_seeds(seed_file_, start, folder_, options_.cleanup);
 }
 
-void run_folder::write_iteration(int iteration, bool last,
-                                 const std::vector<mahout::cluster>& clusters) const {
+void run_folder::write_iteration(int iteration, bool last, const std::vector<cluster>& clusters) const {
   write_clusters(folder_ / formatted("clusters-{}{}", iteration, last ? "-final" : ""), clusters,
-                 layout_.sequential, layout_.convergence_delta);
+                 options_.sequential, options_);
 }
 
-void run_folder::write_points(index_t parts,
-                              const std::function<void(const mahout::point_sink&)>& classify) const {
+void run_folder::write_points(index_t parts, const std::function<void(const point_sink&)>& classify) const {
   {
-    outputs policy({}, {});
+    output_files policy({}, {}, {}, options_.cleanup);
     write_policy(policy.open(folder_ / "_policy"), classifying_delta);
     policy.commit();
   }
-  staged_folder folder(folder_ / "clusteredPoints");
+  staged_folder folder(folder_ / "clusteredPoints", *options_.cleanup);
   std::optional<sequence::record_writer> writer;
   index_t opened = 0;
   const auto reach = [&](index_t part) {
-    for (; opened <= (layout_.sequential ? 0 : part); ++opened) {
+    for (; opened <= (options_.sequential ? 0 : part); ++opened) {
       if (writer) writer->flush();
-      writer.emplace(folder.open(layout_.sequential ? "part-m-0" : formatted("part-m-{:05}", opened)),
-                     sequence::int_class, mahout::point_class);
+      writer.emplace(folder.open(options_.sequential ? "part-m-0" : formatted("part-m-{:05}", opened)),
+                     sequence::int_class, point_class);
     }
     return &*writer;
   };
@@ -171,8 +170,8 @@ void run_folder::write_points(index_t parts,
     reach(part)->append(sequence::encode_int(id), value);
   });
   reach(parts - 1)->flush();
-  if (!layout_.sequential) folder.open("_SUCCESS");
+  if (!options_.sequential) folder.open("_SUCCESS");
   folder.commit();
 }
 
-}  // namespace tessera::cli
+}  // namespace tessera::mahout

@@ -3,15 +3,17 @@
 #include <optional>
 #include <span>
 
+#include <tessera/output.hpp>
+
 #include "host/io/output_file.hpp"
 
-namespace tessera::cli {
+namespace tessera::mahout {
 
 /// A new folder that appears whole or not at all. Its files are written one after another, under a hidden
 /// name that a failure or an interrupt removes. Its parents are created.
 class staged_folder {
  public:
-  explicit staged_folder(std::filesystem::path target);
+  staged_folder(std::filesystem::path target, cleanup_list& cleanup);
   ~staged_folder();
   staged_folder(const staged_folder&) = delete;
   staged_folder& operator=(const staged_folder&) = delete;
@@ -27,8 +29,9 @@ class staged_folder {
 
   std::filesystem::path target_;
   std::filesystem::path staged_;
-  std::size_t others_leftovers_;  // how many there were before
+  cleanup_list& cleanup_;
+  std::size_t others_paths_ = 0;  // how many the list had before
   std::optional<io::output_file> file_;
 };
 
-}  // namespace tessera::cli
+}  // namespace tessera::mahout
