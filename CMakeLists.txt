@@ -33,10 +33,6 @@ include(cmake/cuda.cmake)
 include(cmake/simd.cmake)
 include(cmake/flags.cmake)
 include(cmake/dependencies.cmake)
-if(TESSERA_MISSING)
-  list(JOIN TESSERA_MISSING " " missing)
-  message(FATAL_ERROR "Libraries are missing. On Debian: sudo apt-get install ${missing}")
-endif()
 
 # What tessera's own sources compile with, tests included. Users of the library see none of it.
 add_library(tessera_internal INTERFACE)
@@ -49,12 +45,15 @@ if(TESSERA_HAS_CUDA)
   target_compile_definitions(tessera_internal INTERFACE TESSERA_HAS_CUDA)
 endif()
 
-add_library(tessera)
-add_library(tessera::tessera ALIAS tessera)
+# The core needs no file format. cmake/shared.cmake links the same objects again, and gives the public names.
+add_library(tessera STATIC)
 target_compile_features(tessera PUBLIC cxx_std_23)
-set_target_properties(tessera PROPERTIES DEFINE_SYMBOL "")
 target_include_directories(tessera PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_libraries(tessera PRIVATE $<BUILD_INTERFACE:tessera_internal> ${TESSERA_LIBRARIES})
+target_link_libraries(tessera PRIVATE $<BUILD_INTERFACE:tessera_internal> ${TESSERA_CORE_LIBRARIES})
+
+add_library(tessera_formats STATIC)
+target_link_libraries(tessera_formats PUBLIC tessera
+                      PRIVATE $<BUILD_INTERFACE:tessera_internal> ${TESSERA_FORMAT_LIBRARIES})
 
 add_subdirectory(host/runtime)
 add_subdirectory(kernels)
@@ -66,6 +65,9 @@ add_subdirectory(host/array)
 add_subdirectory(host/mahout)
 add_subdirectory(host/check)
 tessera_compile_by_folder(tessera)
+tessera_compile_by_folder(tessera_formats)
+include(cmake/shared.cmake)
+
 if(TESSERA_PROGRAM OR TESSERA_DEVELOPER)
   add_subdirectory(host/apps/plot)
   add_subdirectory(host/apps/cli)

@@ -9,14 +9,14 @@ include_directories(SYSTEM ${CMAKE_CURRENT_BINARY_DIR})
 
 add_executable(kmeans_benchmark kmeans_benchmark.cpp)
 target_link_libraries(kmeans_benchmark PRIVATE
-  tessera tessera_internal benchmark::benchmark nlohmann_json::nlohmann_json)
+  tessera_private benchmark::benchmark nlohmann_json::nlohmann_json)
 
 add_executable(feature_benchmark feature_benchmark.cpp)
-target_link_libraries(feature_benchmark PRIVATE tessera tessera_internal benchmark::benchmark)
+target_link_libraries(feature_benchmark PRIVATE tessera_private benchmark::benchmark)
 
 add_subdirectory(array)
 add_subdirectory(scaling)
 if(TESSERA_HAS_CUDA)
   add_executable(gpu_sweep gpu_sweep.cpp)
-  target_link_libraries(gpu_sweep PRIVATE tessera tessera_internal nlohmann_json::nlohmann_json)
+  target_link_libraries(gpu_sweep PRIVATE tessera_private nlohmann_json::nlohmann_json)
 endif()

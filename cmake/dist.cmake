@@ -5,13 +5,19 @@ endif()
 
 set(programs tessera_cli array_benchmark gpu_sweep kmeans_benchmark)
 set(tests array_tests kmeans_tests rank_tests whole_tests)
-set_target_properties(tessera ${programs} ${tests} PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
+set(libraries tessera_shared tessera_formats_shared)
+set_target_properties(${libraries} ${programs} ${tests} PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
 foreach(target IN LISTS programs tests)
   # Unlike a RUNPATH, an RPATH also serves the libraries' own dependencies.
   target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
 endforeach()
+if(TESSERA_HAS_HDF5)
+  # HDF5 is opened at run time, so only this link puts it and its own libraries in the archive.
+  target_link_options(tessera_cli PRIVATE LINKER:--no-as-needed)
+  target_link_libraries(tessera_cli PRIVATE $<LINK_ONLY:PkgConfig::tessera_hdf5>)
+endif()
 
-install(TARGETS tessera ${programs} RUNTIME_DEPENDENCY_SET libraries LIBRARY DESTINATION lib)
+install(TARGETS ${libraries} ${programs} RUNTIME_DEPENDENCY_SET libraries LIBRARY DESTINATION lib)
 install(TARGETS ${tests} RUNTIME_DEPENDENCY_SET libraries DESTINATION tests)
 install(RUNTIME_DEPENDENCY_SET libraries DESTINATION lib
         PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|resolv|util|cudart)\\.so")

@@ -1,6 +1,6 @@
 add_executable(array_benchmark)
 tessera_add_portable_sources(array_benchmark array_benchmark.cu)
-target_link_libraries(array_benchmark PRIVATE tessera benchmark::benchmark)
+target_link_libraries(array_benchmark PRIVATE tessera::tessera benchmark::benchmark)
 
 add_executable(file_array_benchmark file_array_benchmark.cpp)
-target_link_libraries(file_array_benchmark PRIVATE tessera)
+target_link_libraries(file_array_benchmark PRIVATE tessera::tessera)

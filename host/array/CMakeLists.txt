@@ -1,4 +1,5 @@
-tessera_add_folders(tessera . file filters map sharded views)
+tessera_add_folders(tessera . filters map sharded views)
+tessera_add_folders(tessera_formats file)
 
 # Users' kernels may be lambdas and call constexpr functions such as std::max. A call to other host code is an
 # error, where nvcc would warn and make a kernel that skips it.

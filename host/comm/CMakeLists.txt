@@ -1,7 +1,6 @@
 target_sources(tessera PRIVATE
   agreement.cpp failure.cpp gather_stream.cpp group_member.cpp placement.cpp process.cpp rank_group.cpp
   thread_channel.cpp)
-target_link_libraries(tessera PRIVATE ${CMAKE_DL_LIBS})
 
 # Only NCCL's header is needed: the library is opened at run time.
 if(TESSERA_HAS_CUDA)
@@ -19,8 +18,6 @@ if(TESSERA_MPI)
   find_package(MPI 3.0 COMPONENTS CXX GLOBAL)
 endif()
 if(TESSERA_MPI AND MPI_FOUND)
-  add_library(tessera_mpi mpi.cpp mpi_channel.cpp)
-  add_library(tessera::mpi ALIAS tessera_mpi)
-  target_link_libraries(tessera_mpi PUBLIC tessera MPI::MPI_CXX PRIVATE $<BUILD_INTERFACE:tessera_internal>)
-  set_target_properties(tessera_mpi PROPERTIES EXPORT_NAME mpi)
+  add_library(tessera_mpi STATIC mpi.cpp mpi_channel.cpp)
+  target_link_libraries(tessera_mpi PUBLIC tessera_formats MPI::MPI_CXX PRIVATE $<BUILD_INTERFACE:tessera_internal>)
 endif()

@@ -1,5 +1,5 @@
-tessera_add_folders(tessera . formats formats/sequence formats/text table)
-target_include_directories(tessera SYSTEM PRIVATE ${ISAL_INCLUDE_DIR})
+tessera_add_folders(tessera_formats . formats formats/sequence formats/text table)
+target_include_directories(tessera_formats SYSTEM PRIVATE ${ISAL_INCLUDE_DIR})
 add_subdirectory(formats/hdf5)
 add_subdirectory(formats/image)
 add_subdirectory(model)

@@ -1,1 +1,1 @@
-tessera_add_folders(tessera .)
+tessera_add_folders(tessera_formats .)

@@ -7,7 +7,7 @@ target_link_libraries(array_tests PRIVATE ZLIB::ZLIB)
 
 tessera_add_tests(file_array_tests file_array_test.cpp)
 tessera_add_portable_sources(file_array_tests file_map_test.cu)
-target_compile_definitions(file_array_tests PRIVATE WITH_HDF5=$<TARGET_EXISTS:PkgConfig::HDF5>)
+target_compile_definitions(file_array_tests PRIVATE WITH_HDF5=$<TARGET_EXISTS:PkgConfig::tessera_hdf5>)
 
 # Compiles one case of mistakes.cu, and expects the compiler to say `expected`.
 function(tessera_add_mistake_test mistake expected)

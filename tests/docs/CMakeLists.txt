@@ -14,7 +14,7 @@ endif()
 target_compile_options(manual_tests PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:-O0;-Wno-unused>" "$<$<COMPILE_LANGUAGE:CUDA>:--diag-suppress=177,550>")
 if(TARGET tessera::mpi)
-  target_link_libraries(manual_tests PRIVATE tessera::mpi)
+  target_link_libraries(manual_tests PRIVATE tessera_mpi)
   target_compile_definitions(manual_tests PRIVATE TESSERA_HAS_MPI)
 endif()
 set_property(SOURCE givens.cpp PROPERTY COMPILE_DEFINITIONS TESSERA_HAS_HDF5=$<BOOL:${TESSERA_HAS_HDF5}>)

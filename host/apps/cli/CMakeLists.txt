@@ -7,7 +7,7 @@ add_executable(tessera_cli
   check.cpp convert.cpp info.cpp kmeans.cpp predict.cpp arrays.cpp filter.cpp transpose.cpp)
 set_target_properties(tessera_cli PROPERTIES OUTPUT_NAME tessera)
 target_link_libraries(tessera_cli PRIVATE
-  tessera tessera_internal tessera_plot CLI11::CLI11 Threads::Threads)
+  tessera::tessera tessera_internal tessera_plot CLI11::CLI11 Threads::Threads)
 # Nothing here runs once a value, and CLI11 is slow to optimise.
 set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O1)
 

@@ -1,6 +1,10 @@
 if(TESSERA_HAS_HDF5)
-  target_sources(tessera PRIVATE
-    attributes.cpp dataset.cpp library.cpp lookup.cpp overlay.cpp packing.cpp reader.cpp virtual_sources.cpp writer.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "/absent\\.cpp$")
+  target_sources(tessera_formats PRIVATE ${sources})
+  target_link_libraries(tessera_formats PRIVATE $<BUILD_LOCAL_INTERFACE:$<COMPILE_ONLY:PkgConfig::tessera_hdf5>>)
+  target_compile_definitions(tessera_formats PRIVATE
+    TESSERA_HDF5_SONAME="${TESSERA_HDF5_SONAME}" TESSERA_HDF5_FOLDER="${TESSERA_HDF5_FOLDER}")
 else()
-  target_sources(tessera PRIVATE absent.cpp)
+  target_sources(tessera_formats PRIVATE absent.cpp)
 endif()

@@ -1,13 +1,12 @@
 // What reading and writing share of the HDF5 library: its handles, its errors and its types.
 #pragma once
-#include <hdf5.h>
-
 #include <algorithm>
 #include <filesystem>
 #include <string>
 #include <utility>
 
 #include "host/io/formats/array_io.hpp"
+#include "host/io/formats/hdf5/symbols.hpp"
 
 namespace tessera::io::hdf5 {
 
