@@ -59,6 +59,8 @@ device choose_device(communicator& ranks, device wanted, const sharers& node) {
 
 }  // namespace
 
+void make_current(const execution& how) { gpu::settle_on(resolve(how, nullptr).device); }
+
 void rank_group::place(const execution& how) const {
   group_member& member = *member_;
   const tessera::traffic before = member.counted;

@@ -106,6 +106,10 @@ class gather_stream {
 void run_on_each(const std::vector<device>& devices, const std::function<void(const rank_group&)>& work,
                  const execution& how = {});
 
+/// Makes the GPU that `how` chooses current on this thread for good, so that a process which has one GPU
+/// creates no context on another. Throws `device_error` if it is missing or cannot run this build.
+void make_current(const execution& how);
+
 /// Makes a group on a duplicate of the caller's `ncclComm_t`, and on its GPU. All its ranks must call this.
 /// NCCL may not notice a lost node, so a rank that waits for longer than `patience_seconds` gives up.
 rank_group join_nccl(ncclComm* communicator, const execution& how = {}, double patience_seconds = 3600);

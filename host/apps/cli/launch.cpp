@@ -9,8 +9,6 @@
 #include "host/apps/cli/launcher_module.hpp"
 #include "host/comm/group_member.hpp"
 #include "host/runtime/format.hpp"
-#include "host/runtime/gpu.hpp"
-#include "host/runtime/resolve.hpp"
 
 namespace tessera::cli {
 namespace {
@@ -80,7 +78,7 @@ bool is_first_rank() { return first_rank; }
 execution take_place(const execution& wanted) {
   if (ranks_of_program) ranks_of_program->place(wanted);
   execution how = ranks_of_program ? ranks_of_program->how() : wanted;
-  gpu::settle_on(resolve(how, nullptr).device);
+  make_current(how);
   how.host_data = true;
   return how;
 }
