@@ -15,18 +15,14 @@ bool driver_fails() { return false; }
 std::string toolkit_version() { return {}; }
 device locate(const void*) { return device::cpu(); }
 
-scope::scope(device where) {
-  if (where.is_cuda()) refuse();
-}
+scope::scope(device where) { require_runnable(where); }
 scope::~scope() {}  // NOLINT(performance-trivially-destructible): the CUDA build's is not trivial
 
 void require_runnable(device where) {
   if (where.is_cuda()) refuse();
 }
 
-void settle_on(device where) {
-  if (where.is_cuda()) refuse();
-}
+void settle_on(device where) { require_runnable(where); }
 
 gpu_info describe(int) { refuse(); }
 bool is_recent(int) { refuse(); }

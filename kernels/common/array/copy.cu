@@ -1,3 +1,5 @@
+#include <functional>
+
 #include <tessera/array/forms.hpp>
 
 #include "kernels/common/array/steps.hpp"
@@ -5,13 +7,6 @@
 
 namespace tessera::kernels::tiled {
 namespace {
-
-struct unchanged {
-  template <class Word>
-  TESSERA_DEVICE_INLINE Word operator()(Word word) const {
-    return word;
-  }
-};
 
 /// With the step as a constant, the CPU reverses a row, or takes one of its channels, in whole vectors.
 template <class Word, int Step>
@@ -40,7 +35,7 @@ void copy_words(const tile_job& job, int word) {
     if constexpr (sizeof(Word) <= 4)
       if (copy_in_steps<Word, -1, 2, 3, 4>(job)) return;
     detail::run_tiles<Word, 3, Word, 3, detail::scratch_use::small>(
-        job, detail::element_tiles<Word, Word, unchanged>{});
+        job, detail::element_tiles<Word, Word, std::identity>{});
   });
 }
 

@@ -1,5 +1,6 @@
 // The built-in statistics, as loads and combinations for the fold of tessera/array/fold.hpp.
 #include <cmath>
+#include <functional>
 #include <type_traits>
 
 #include <tessera/array/map.hpp>
@@ -12,13 +13,6 @@ namespace {
 
 using detail::load_as;
 using detail::run_fold;
-
-struct plus {
-  template <class T>
-  TESSERA_DEVICE_INLINE T operator()(T a, T b) const {
-    return a + b;
-  }
-};
 
 /// A NaN wins, and then stays.
 template <bool Largest>
@@ -73,7 +67,7 @@ strided integer_sums(const fold_plan& plan, dtype type) {
   strided sums;
   visit(type, [&]<class T>(T) {
     if constexpr (std::is_integral_v<T>)
-      sums = run_fold<T, std::uint64_t>(quickest<T>(plan), load_as<std::uint64_t>{}, plus{});
+      sums = run_fold<T, std::uint64_t>(quickest<T>(plan), load_as<std::uint64_t>{}, std::plus{});
   });
   return sums;
 }
@@ -83,13 +77,14 @@ array<double> float_sums(const fold_plan& plan, dtype type) {
     if constexpr (std::is_integral_v<T> && sizeof(T) <= 2)  // their sums are exact either way
       return array<std::int64_t>(integer_sums(plan, type)).astype<double>();
     else
-      return array<double>(run_fold<T, double>(plan, load_as<double>{}, plus{}));
+      return array<double>(run_fold<T, double>(plan, load_as<double>{}, std::plus{}));
   });
 }
 
 array<double> squared_deviations(const fold_plan& plan, dtype type, const double* means) {
-  return array<double>(visit(
-      type, [&]<class T>(T) { return run_fold<T, double>(plan, load_squared_deviation{means}, plus{}); }));
+  return array<double>(visit(type, [&]<class T>(T) {
+    return run_fold<T, double>(plan, load_squared_deviation{means}, std::plus{});
+  }));
 }
 
 any_array extremes(const fold_plan& plan, dtype type, bool largest) {
