@@ -1,5 +1,4 @@
-// The collectives through which an algorithm reaches the other ranks of a job. Every rank makes the same
-// calls.
+// An algorithm reaches the other ranks of its job through these collectives. All ranks make the same calls.
 #pragma once
 #include <cstring>
 #include <span>
@@ -19,11 +18,11 @@ class communicator {
   /// Replaces integers in the queue's memory with their sums over all ranks, in the queue's order.
   virtual void all_reduce(const queue& on, std::int64_t* values, index_t count) = 0;
 
-  /// Sums `size()` shares of `share` integers over all ranks, and writes this rank's share to `own`.
-  virtual void reduce_scatter(const queue& on, const std::int64_t* all, std::int64_t* own, index_t share) = 0;
+  /// Sums `size()` blocks of `count` integers over all ranks, and writes this rank's block to `own`.
+  virtual void reduce_scatter(const queue& on, const std::int64_t* all, std::int64_t* own, index_t count) = 0;
 
-  /// `all` holds `size()` shares of `share` values, of which this rank has filled its own. Fills the others.
-  virtual void all_gather(const queue& on, double* all, index_t share) = 0;
+  /// `all` holds `size()` blocks of `count` values, of which this rank has filled its own. Fills the others.
+  virtual void all_gather(const queue& on, double* all, index_t count) = 0;
 
   /// Every rank's host values, in rank order. Their numbers may differ.
   template <class T>
@@ -46,8 +45,8 @@ class alone final : public communicator {
   int rank() const override { return 0; }
   int size() const override { return 1; }
   void all_reduce(const queue&, std::int64_t*, index_t) override {}
-  void reduce_scatter(const queue& on, const std::int64_t* all, std::int64_t* own, index_t share) override {
-    if (own != all) on.copy(own, all, share * sizeof *all);
+  void reduce_scatter(const queue& on, const std::int64_t* all, std::int64_t* own, index_t count) override {
+    if (own != all) on.copy(own, all, count * sizeof *all);
   }
   void all_gather(const queue&, double*, index_t) override {}
 

@@ -11,7 +11,7 @@
 namespace tessera {
 namespace {
 
-/// Unwinds a sound rank's work as a cancellation does, so that it leaves a checkpoint.
+/// This unwinds a healthy rank's work as a cancellation does, so that it leaves a checkpoint.
 struct interrupted : cancelled {
   interrupted() : cancelled("another rank has failed") {}
 };
@@ -159,16 +159,16 @@ void group_member::all_reduce(const queue& on, std::int64_t* values, index_t cou
 }
 
 void group_member::reduce_scatter(const queue& on, const std::int64_t* all, std::int64_t* own,
-                                  index_t share) {
-  if (size() == 1) return alone().reduce_scatter(on, all, own, share);
-  collective(on, step::reduce_scatter, share, 8 * share * size(),
-             [&](transport& carrier) { carrier.reduce_scatter(on, all, own, share); });
+                                  index_t count) {
+  if (size() == 1) return alone().reduce_scatter(on, all, own, count);
+  collective(on, step::reduce_scatter, count, 8 * count * size(),
+             [&](transport& carrier) { carrier.reduce_scatter(on, all, own, count); });
 }
 
-void group_member::all_gather(const queue& on, double* all, index_t share) {
+void group_member::all_gather(const queue& on, double* all, index_t count) {
   if (size() == 1) return;
-  collective(on, step::all_gather, share, 8 * share * size(),
-             [&](transport& carrier) { carrier.all_gather(on, all, share); });
+  collective(on, step::all_gather, count, 8 * count * size(),
+             [&](transport& carrier) { carrier.all_gather(on, all, count); });
 }
 
 void group_member::exchange(const queue& on, std::span<const parcel> out, std::span<const parcel> in) {

@@ -28,15 +28,15 @@ class group_member final : public communicator {
   /// See `rank_group::together`. Everything below must run inside it, and it may be nested.
   void together(const std::function<void()>& work);
 
-  /// Whether `problem` is what `together` last threw, and its cause another rank's.
+  /// Whether `together` last threw `problem` for a failure on another rank.
   bool is_echo(const std::exception_ptr& problem) const { return problem == echo_; }
 
   /// Makes the waits of `on` end when another rank fails.
   void watch(queue& on);
 
   void all_reduce(const queue& on, std::int64_t* values, index_t count) override;
-  void reduce_scatter(const queue& on, const std::int64_t* all, std::int64_t* own, index_t share) override;
-  void all_gather(const queue& on, double* all, index_t share) override;
+  void reduce_scatter(const queue& on, const std::int64_t* all, std::int64_t* own, index_t count) override;
+  void all_gather(const queue& on, double* all, index_t count) override;
   /// Every rank calls it, if need be with nothing. No parcel is for the rank itself.
   void exchange(const queue& on, std::span<const parcel> out, std::span<const parcel> in);
 
@@ -73,7 +73,7 @@ class group_member final : public communicator {
   int depth_ = 0;                    ///< of `together`
   bool handshake_failed_ = false;    ///< and the causes are not yet gathered
 
-  /// What all ranks throw. It stands until this one has left `together` as far as the outermost rank has.
+  /// All ranks throw this. It stands until this rank has left `together` as far as the outermost rank has.
   std::exception_ptr agreed_error_;
   int agreed_depth_ = 0;
   std::exception_ptr echo_;

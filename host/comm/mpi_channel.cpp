@@ -56,21 +56,21 @@ class mpi_channel final : public channel {
     });
   }
 
-  void reduce_scatter(const queue&, const std::int64_t* all, std::int64_t* own, index_t share) override {
-    if (share * size_ * sizeof *all <= max_bytes_)
+  void reduce_scatter(const queue&, const std::int64_t* all, std::int64_t* own, index_t count) override {
+    if (count * size_ * sizeof *all <= max_bytes_)
       return require(
-          MPI_Reduce_scatter_block(all, own, static_cast<int>(share), MPI_INT64_T, MPI_SUM, ranks_),
-          "summing shares");
+          MPI_Reduce_scatter_block(all, own, static_cast<int>(count), MPI_INT64_T, MPI_SUM, ranks_),
+          "summing blocks");
     for (int owner = 0; owner < size_; ++owner)
-      in_pieces(share, sizeof *all, [&](std::size_t first, int piece) {
+      in_pieces(count, sizeof *all, [&](std::size_t first, int piece) {
         require(
-            MPI_Reduce(all + owner * share + first, own + first, piece, MPI_INT64_T, MPI_SUM, owner, ranks_),
-            "summing shares");
+            MPI_Reduce(all + owner * count + first, own + first, piece, MPI_INT64_T, MPI_SUM, owner, ranks_),
+            "summing blocks");
       });
   }
 
-  void all_gather(const queue&, double* all, index_t share) override {
-    gather_from(reinterpret_cast<std::byte*>(all), [&](int peer) { return peer * share * sizeof *all; });
+  void all_gather(const queue&, double* all, index_t count) override {
+    gather_from(reinterpret_cast<std::byte*>(all), [&](int peer) { return peer * count * sizeof *all; });
   }
 
   void gather(std::byte* all, std::span<const std::size_t> bounds) override {

@@ -31,7 +31,7 @@ class nccl_channel final : public channel {
   nccl_channel(ncclComm_t callers, execution resolved, double patience_seconds)
       : how_(std::move(resolved)),
         patience_(patience_seconds),
-        gpus_(duplicate(callers, how_.stream), [this] { look_around(); }),
+        gpus_(duplicate(callers, how_.stream), [this] { poll(); }),
         rank_(gpus_.rank()),
         size_(gpus_.size()),
         staging_(size_ * piece_bytes, how_) {
@@ -50,24 +50,24 @@ class nccl_channel final : public channel {
   void all_reduce(const queue& on, std::int64_t* values, index_t count) override {
     gpus_.all_reduce(on, values, count);
   }
-  void reduce_scatter(const queue& on, const std::int64_t* all, std::int64_t* own, index_t share) override {
-    gpus_.reduce_scatter(on, all, own, share);
-    owes_shares_ = true;
+  void reduce_scatter(const queue& on, const std::int64_t* all, std::int64_t* own, index_t count) override {
+    gpus_.reduce_scatter(on, all, own, count);
+    owes_block_ = true;
   }
-  void all_gather(const queue& on, double* all, index_t share) override {
-    gpus_.all_gather(on, all, share);
-    owes_shares_ = false;
+  void all_gather(const queue& on, double* all, index_t count) override {
+    gpus_.all_gather(on, all, count);
+    owes_block_ = false;
   }
   void exchange(const queue& on, std::span<const parcel> out, std::span<const parcel> in) override {
     gpus_.exchange(on, out, in);
   }
 
   void sound_alarm() override {
-    if (owes_shares_) give_up("the other ranks are gathering shares, and cannot be told");
+    if (owes_block_) give_up("the other ranks are gathering blocks, and cannot be told");
   }
 
   handshake_values highest(handshake_values own) override {
-    owes_shares_ = false;
+    owes_block_ = false;
     queue on(how_);
     watch(on);
     on.copy(staging_.data(), own.data(), sizeof own);
@@ -83,16 +83,16 @@ class nccl_channel final : public channel {
     std::size_t longest = 0;
     for (int peer = 0; peer < size_; ++peer) longest = std::max(longest, bounds[peer + 1] - bounds[peer]);
     for (std::size_t done = 0; done < longest; done += piece_bytes) {
-      const std::size_t share = std::min(piece_bytes, longest - done);
+      const std::size_t step = std::min(piece_bytes, longest - done);
       const auto piece_of = [&](int peer) {
         const std::size_t first = std::min(bounds[peer] + done, bounds[peer + 1]);
-        return std::span(all + first, std::min(share, bounds[peer + 1] - first));
+        return std::span(all + first, std::min(step, bounds[peer + 1] - first));
       };
       auto* const staged = staging_.as<std::byte>();
-      on.copy(staged + rank_ * share, piece_of(rank_).data(), piece_of(rank_).size());
-      gpus_.all_gather(on, staged, share);
+      on.copy(staged + rank_ * step, piece_of(rank_).data(), piece_of(rank_).size());
+      gpus_.all_gather(on, staged, step);
       for (int peer = 0; peer < size_; ++peer)
-        on.copy(piece_of(peer).data(), staged + peer * share, piece_of(peer).size());
+        on.copy(piece_of(peer).data(), staged + peer * step, piece_of(peer).size());
       on.wait();
     }
   }
@@ -100,15 +100,15 @@ class nccl_channel final : public channel {
   void check() override {
     gpus_.check();
     if (gpu::idle(how_.stream)) waiting_since_ = clock::now();
-    look_around();
+    poll();
   }
 
  private:
-  /// Of each rank, at a time. The room is taken at the start, so that a full GPU can still report its
-  /// failure.
+  /// A gather stages this many bytes of each rank at a time. They are allocated at the start, so that a full
+  /// GPU can still report its failure.
   static constexpr std::size_t piece_bytes = 16 << 10;
 
-  void look_around() {
+  void poll() {
     const clock::time_point now = clock::now();
     if (now - waiting_since_ > patience_)
       give_up(formatted("the other ranks have not answered for {} seconds", patience_.count()));
@@ -139,7 +139,7 @@ class nccl_channel final : public channel {
   int size_;
   buffer staging_;
   bool shares_process_ = false;
-  bool owes_shares_ = false;  ///< which the others may gather without a handshake
+  bool owes_block_ = false;  ///< which the others may gather without a handshake
   std::vector<std::pair<int, process_id>> neighbours_;
   std::optional<int> ended_;
   clock::time_point waiting_since_;

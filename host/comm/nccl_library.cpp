@@ -47,11 +47,11 @@ ncclConfig_t config_for(cudaStream_t stream) {
 }
 
 void check(ncclResult_t status, const char* doing, ncclComm_t communicator,
-           const std::function<void()>& look_around) {
+           const std::function<void()>& poll) {
   if (status == ncclInProgress && communicator != nullptr)
     poll_until([&] {
       check(nccl().ncclCommGetAsyncError(communicator, &status), doing);
-      if (status == ncclInProgress && look_around) look_around();
+      if (status == ncclInProgress && poll) poll();
       return status != ncclInProgress;
     });
   if (status == ncclSuccess) return;

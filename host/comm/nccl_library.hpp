@@ -37,12 +37,12 @@ class nccl_library {
 /// Throws `device_error` if NCCL is missing. Tests replace its functions to plant faults.
 nccl_library& nccl();
 
-/// For a communicator whose calls return at once, which lets a rank abort while another has failed.
+/// It makes a communicator non-blocking, which lets a rank abort while another has failed.
 ncclConfig_t config_for(cudaStream_t stream);
 
 /// Throws `device_error` unless `status` is success. If a non-blocking `communicator` is still at work, this
-/// waits for its result, and meanwhile calls `look_around`, which throws to give up.
+/// waits for its result, and meanwhile calls `poll`, which throws to give up.
 void check(ncclResult_t status, const char* doing, ncclComm_t communicator = nullptr,
-           const std::function<void()>& look_around = {});
+           const std::function<void()>& poll = {});
 
 }  // namespace tessera

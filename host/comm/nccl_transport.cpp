@@ -23,7 +23,7 @@ ncclComm_t nccl_transport::live() const {
 
 void nccl_transport::check(ncclResult_t status, const char* doing) {
   try {
-    tessera::check(status, doing, communicator_, look_around_);
+    tessera::check(status, doing, communicator_, poll_);
   } catch (...) {
     abort();
     throw;
@@ -58,17 +58,17 @@ void nccl_transport::highest(const queue& on, std::int64_t* values, index_t coun
 }
 
 void nccl_transport::reduce_scatter(const queue& on, const std::int64_t* all, std::int64_t* own,
-                                    index_t share) {
-  check(nccl().ncclReduceScatter(all, own, share, ncclInt64, ncclSum, live(), on.stream()), "summing shares");
+                                    index_t count) {
+  check(nccl().ncclReduceScatter(all, own, count, ncclInt64, ncclSum, live(), on.stream()), "summing blocks");
 }
 
-void nccl_transport::all_gather(const queue& on, double* all, index_t share) {
-  all_gather(on, reinterpret_cast<std::byte*>(all), share * sizeof *all);
+void nccl_transport::all_gather(const queue& on, double* all, index_t count) {
+  all_gather(on, reinterpret_cast<std::byte*>(all), count * sizeof *all);
 }
 
-void nccl_transport::all_gather(const queue& on, std::byte* all, std::size_t share_bytes) {
-  check(nccl().ncclAllGather(all + rank() * share_bytes, all, share_bytes, ncclUint8, live(), on.stream()),
-        "gathering shares");
+void nccl_transport::all_gather(const queue& on, std::byte* all, std::size_t block_bytes) {
+  check(nccl().ncclAllGather(all + rank() * block_bytes, all, block_bytes, ncclUint8, live(), on.stream()),
+        "gathering blocks");
 }
 
 void nccl_transport::exchange(const queue& on, std::span<const parcel> out, std::span<const parcel> in) {
@@ -93,14 +93,14 @@ std::vector<std::byte> make_nccl_id() {
 }
 
 std::unique_ptr<transport> connect_nccl(const std::vector<std::byte>& id, int rank, int ranks,
-                                        const execution& how, const std::function<void()>& look_around) {
+                                        const execution& how, const std::function<void()>& poll) {
   const gpu::scope on(how.device);
   ncclUniqueId unique;
   std::memcpy(&unique, id.data(), sizeof unique);
   ncclConfig_t config = config_for(how.stream);
   ncclComm_t communicator = nullptr;
   const ncclResult_t status = nccl().ncclCommInitRankConfig(&communicator, ranks, unique, rank, &config);
-  auto connecting = std::make_unique<nccl_transport>(communicator, look_around);
+  auto connecting = std::make_unique<nccl_transport>(communicator, poll);
   if (status != ncclInProgress) check(status, "connecting the GPUs");
   return connecting;
 }

@@ -3,7 +3,7 @@
 
 namespace tessera {
 
-/// The same for all processes of one running machine, in containers too.
+/// The id is the same for all processes of one running machine, in containers too.
 std::uint64_t machine_id();
 
 /// Names a process to others, so that those on its machine can see it end.
@@ -12,7 +12,7 @@ struct process_id {
   std::int64_t number;
 
   static process_id own();
-  /// False also for a process that this one cannot see.
+  /// It is also false for a process that this one cannot see.
   bool runs_here() const;
 
   bool operator==(const process_id&) const = default;

@@ -23,7 +23,7 @@ class thread_channel final : public channel {
   int size() const override { return static_cast<int>(place_->shown.size()); }
   bool shares_process() const override { return true; }
 
-  // Each rank adds up one stretch, and writes it to all.
+  // Each rank adds up one block, and writes it to all.
   void all_reduce(const queue&, std::int64_t* values, index_t count) override {
     meet(values, [&](auto values_of) {
       for (index_t i = count * rank_ / size(); i < count * (rank_ + 1) / size(); ++i) {
@@ -33,14 +33,14 @@ class thread_channel final : public channel {
     });
   }
 
-  void reduce_scatter(const queue&, const std::int64_t* all, std::int64_t* own, index_t share) override {
+  void reduce_scatter(const queue&, const std::int64_t* all, std::int64_t* own, index_t count) override {
     meet(all, [&](auto all_of) {
-      for (index_t i = 0; i < share; ++i) own[i] = total(all_of, rank_ * share + i);
+      for (index_t i = 0; i < count; ++i) own[i] = total(all_of, rank_ * count + i);
     });
   }
 
-  void all_gather(const queue&, double* all, index_t share) override {
-    fill_from_others(all, [&](int peer) { return peer * share; });
+  void all_gather(const queue&, double* all, index_t count) override {
+    fill_from_others(all, [&](int peer) { return peer * count; });
   }
 
   void gather(std::byte* all, std::span<const std::size_t> bounds) override {

@@ -22,8 +22,8 @@ class transport {
   virtual ~transport() = default;
 
   virtual void all_reduce(const queue& on, std::int64_t* values, index_t count) = 0;
-  virtual void reduce_scatter(const queue& on, const std::int64_t* all, std::int64_t* own, index_t share) = 0;
-  virtual void all_gather(const queue& on, double* all, index_t share) = 0;
+  virtual void reduce_scatter(const queue& on, const std::int64_t* all, std::int64_t* own, index_t count) = 0;
+  virtual void all_gather(const queue& on, double* all, index_t count) = 0;
   virtual void exchange(const queue& on, std::span<const parcel> out, std::span<const parcel> in) = 0;
 
   /// Throws if queued collectives will never end, after stopping them.

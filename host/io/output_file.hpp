@@ -45,15 +45,15 @@ class output_file {
   /// Returns how many bytes there were.
   std::size_t read_at(std::int64_t offset, std::span<char> to) const;
 
-  /// For a file that is made from a copy of the earlier one. Waits for tessera's other writers of it, and
-  /// refuses one that another program is writing, now or before `commit`. Returns the path of the lock.
+  /// Call it if the new file starts as a copy of the earlier one. It waits for tessera's other writers of it,
+  /// and refuses one that another program is writing, now or before `commit`. Returns the path of the lock.
   const std::filesystem::path& hold_earlier();
 
-  /// Ends the writing, so that only the rename can still fail. For files that must appear together.
+  /// Ends the writing, so that only the rename can still fail. Several files can then appear together.
   void finish();
   /// Finishes the file and gives it its name.
   void commit() { commit_to(destination()); }
-  /// The same with another name on that file system, from where the caller moves it on.
+  /// Gives it another name on that file system, from where the caller moves it on.
   void commit_to(const std::filesystem::path& place);
 
   /// Throws `file_error` with the file's name before `cause`.

@@ -15,7 +15,7 @@ struct iteration_rules {
   int tasks;
 };
 
-/// Called when the clusters have moved. Iterations count from 1.
+/// It is called when the clusters have moved. Iterations count from 1.
 using iteration_sink = std::function<void(int iteration, bool last)>;
 
 /// Moves `clusters`, whose dimension is that of `points`.

@@ -10,9 +10,9 @@ namespace tessera::mahout {
 /// One of Mahout's distance measures: a metric of the library, in Mahout's units.
 class measure {
  public:
-  /// SquaredEuclidean, which is Mahout's default.
+  /// The default is SquaredEuclidean, as in Mahout.
   measure() = default;
-  /// From a full class name, or its distinct part such as "Cosine". Throws `input_error`, listing those.
+  /// Takes a full class name, or its distinct part such as "Cosine". Throws `input_error`, listing those.
   explicit measure(std::string_view name);
 
   std::string class_name() const;

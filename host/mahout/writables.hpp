@@ -42,13 +42,13 @@ struct cluster {
   bool converged = false;
   bool is_canopy = false;
 
-  /// One that has observed nothing.
+  /// Makes a cluster that has observed nothing.
   static cluster at(const cluster_vector& center, std::int32_t id, std::string measure_class);
 };
 
 bool holds_clusters(std::string_view value_class);
 cluster decode_cluster(std::string_view value_class, std::string_view value);
-/// As a ClusterWritable that holds a Kluster.
+/// Encodes a ClusterWritable that holds a Kluster.
 std::string encode_cluster(const cluster& source);
 
 /// A policy is its convergence delta.

@@ -1,5 +1,5 @@
 // Started by mpirun or srun, the processes of `kmeans` and `predict` are one job, for which rank 0 speaks.
-// Alone, everything here does the obvious.
+// A process that was started alone is a job of one rank.
 #pragma once
 #include <functional>
 #include <optional>
@@ -25,12 +25,12 @@ class launch {
   void (*stop_mpi_)() = nullptr;
 };
 
-/// Empty for a process that is alone.
+/// The group is empty for a process that is alone.
 const std::optional<rank_group>& launched_ranks();
 
 bool is_first_rank();
 
-/// This process's device, threads and memory. Throws `device_error` for a missing GPU.
+/// Chooses this process's device, threads and memory. Throws `device_error` for a missing GPU.
 execution take_place(const execution& wanted);
 
 process_share share_of_input();

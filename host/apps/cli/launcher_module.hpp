@@ -1,5 +1,4 @@
-// MPI is linked into a module beside the program, which therefore starts quickly, and also where MPI is
-// missing.
+// MPI is linked into a module beside the program. So the program starts quickly, and runs without MPI.
 #pragma once
 #include <memory>
 

@@ -34,7 +34,7 @@ constexpr auto spellings = std::to_array<spelling>({
     {"-Dmapred.output.dir", "--output"},
 });
 
-/// Empty for a property that only tunes Hadoop.
+/// The result is empty for a property that only tunes Hadoop.
 std::string respelled(const std::string& word) {
   const std::string name = word.substr(0, word.find('='));
   if (const auto known = std::ranges::find(spellings, name, &spelling::first); known != spellings.end())
