@@ -154,6 +154,19 @@ TEST_F(Clustering, ADamagedSummaryIsRefused) {
   }
 }
 
+TEST_F(Clustering, EachInterfaceSpellsTheOptionsOfAnError) {
+  save("x.csv", "a,b\n1,2\n3,\n");
+  EXPECT_THAT(refusal([&] { read_table(path("x.csv")); }), HasSubstr("; drop_missing leaves such rows out"));
+  refused("tessera kmeans x.csv -k 1 -o out", "; --drop-missing leaves such rows out\n");
+  save("good.csv", "1,2\n3,4\n");
+  refused("tessera kmeans good.csv --init x.csv -o out", "such options apply to the inputs only");
+
+  // A name that looks like a flag is not taken for advice.
+  save("empty --header.csv", "");
+  EXPECT_THAT(shell("tessera kmeans good.csv --weights 'empty --header.csv' -k 1 -o out").output,
+              Not(HasSubstr("such options")));
+}
+
 TEST_F(Clustering, AValueThatIsNotFiniteIsTracedToItsFile) {
   run("yes 1,2,3 | head -n 9999 >good.csv");
   for (const std::string value : {"nan", "inf", "-inf"}) {

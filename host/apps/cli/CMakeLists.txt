@@ -2,7 +2,7 @@ find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)
 
 add_executable(tessera_cli
-  main.cpp arguments.cpp blame.cpp checkpoint_file.cpp interrupt.cpp options.cpp
+  main.cpp arguments.cpp checkpoint_file.cpp interrupt.cpp options.cpp
   fit_options.cpp plot_sampler.cpp points.cpp terminal.cpp
   check.cpp convert.cpp info.cpp kmeans.cpp predict.cpp arrays.cpp filter.cpp transpose.cpp)
 set_target_properties(tessera_cli PROPERTIES OUTPUT_NAME tessera)

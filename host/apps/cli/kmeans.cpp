@@ -9,7 +9,6 @@
 #include <tessera/kmeans.hpp>
 #include <tessera/model_io.hpp>
 
-#include "host/apps/cli/blame.hpp"
 #include "host/apps/cli/checkpoint_file.hpp"
 #include "host/apps/cli/commands.hpp"
 #include "host/apps/cli/fit_options.hpp"
@@ -66,7 +65,6 @@ kmeans_model fit(const kmeans_settings& given, file_source& points, const table&
   options.record_errors = sampler.has_value();
   options.initial_centers = centers.values;
 
-  const index_t first_row = tally(points.shape().rows).before;
   row_results<label_t> labels(results, model_folder{given.folder}.labels, points, -1, given.how);
   options.on_labels = [&](index_t first, std::span<const label_t> piece) {
     labels.write(piece);
@@ -87,7 +85,7 @@ kmeans_model fit(const kmeans_settings& given, file_source& points, const table&
     return model;
   } catch (const input_error& problem) {
     if (is_from_another_rank()) throw;
-    throw blame_file(with_flag_names(problem), points, first_row, "initial centers", centers);
+    throw reworded(problem, "initial_centers", centers);
   } catch (const cancelled&) {
     if (!stop.requested()) throw;
     throw interrupted(checkpoint.outcome());

@@ -27,6 +27,14 @@ table read_centers_file(const std::string& path, const read_options& options) {
   }
 }
 
+input_error reworded(const input_error& problem, std::string_view name, const table& centers) {
+  const error_fields& refused = problem.fields();
+  if (refused.argument == name && !centers.path.empty()) return {locate(centers, refused), problem.cause()};
+  if (refused.argument == "points" && refused.code == errc::zero_row)
+    return {problem.place(), problem.cause() + "; --drop-missing leaves zero rows out"};
+  return problem;
+}
+
 void report_notes(const table& contents) {
   for (const message& note : contents.notes.messages()) report(contents.path.string() + ": " + note);
 }

@@ -20,6 +20,9 @@ message about_side_file(const message& text);
 
 table read_centers_file(const std::string& path, const read_options& options);
 
+/// A refusal by k-means in the program's terms. `centers` is the file, if any, behind the argument `name`.
+input_error reworded(const input_error& problem, std::string_view name, const table& centers);
+
 void report_notes(const table& contents);
 /// For a file of centers or weights.
 void report_side_notes(const table& contents);

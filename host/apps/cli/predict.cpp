@@ -5,7 +5,6 @@
 #include <tessera/kmeans.hpp>
 #include <tessera/model_io.hpp>
 
-#include "host/apps/cli/blame.hpp"
 #include "host/apps/cli/commands.hpp"
 #include "host/apps/cli/launch.hpp"
 #include "host/apps/cli/options.hpp"
@@ -47,7 +46,6 @@ table load_model(predict_settings& given) {
 }
 
 void label(const predict_settings& given, file_source& points, const table& centers, outputs& results) {
-  const index_t first_row = tally(points.shape().rows).before;
   row_results<label_t> labels(results, given.labels_path, points, -1, given.how);
   std::optional<row_results<double>> distances;
   if (!given.distances_path.empty())
@@ -63,7 +61,7 @@ void label(const predict_settings& given, file_source& points, const table& cent
                    points.beside(given.how));
   } catch (const input_error& problem) {
     if (is_from_another_rank()) throw;
-    throw blame_file(problem, points, first_row, "centers", centers);
+    throw reworded(problem, "centers", centers);
   }
   labels.finish();
   if (distances) distances->finish();
