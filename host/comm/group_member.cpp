@@ -55,7 +55,7 @@ void group_member::agree_on_error(const std::exception_ptr& problem, int depth) 
   agreed_depth_ = 0;
   std::vector<failure_report> reports(size());
   reports[rank()] = {is_interruption(problem) ? failure{} : failure::of(problem), depth, !handshake_failed_,
-                     is_echo(problem)};
+                     problem == echo_};
   try {
     if (!std::exchange(handshake_failed_, false)) {
       channel_->sound_alarm();

@@ -28,9 +28,6 @@ class group_member final : public communicator {
   /// See `rank_group::together`. Everything below must run inside it, and it may be nested.
   void together(const std::function<void()>& work);
 
-  /// Whether `together` last threw `problem` for a failure on another rank.
-  bool is_echo(const std::exception_ptr& problem) const { return problem == echo_; }
-
   /// Makes the waits of `on` end when another rank fails.
   void watch(queue& on);
 
@@ -76,7 +73,7 @@ class group_member final : public communicator {
   /// All ranks throw this. It stands until this rank has left `together` as far as the outermost rank has.
   std::exception_ptr agreed_error_;
   int agreed_depth_ = 0;
-  std::exception_ptr echo_;
+  std::exception_ptr echo_;  ///< what `together` last threw, if the failure was another rank's
 };
 
 }  // namespace tessera

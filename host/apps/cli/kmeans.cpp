@@ -84,7 +84,6 @@ kmeans_model fit(const kmeans_settings& given, file_source& points, const table&
     labels.finish();
     return model;
   } catch (const input_error& problem) {
-    if (is_from_another_rank()) throw;
     throw reworded(problem, "initial_centers", centers);
   } catch (const cancelled&) {
     if (!stop.requested()) throw;

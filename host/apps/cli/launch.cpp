@@ -7,7 +7,6 @@
 #include <numeric>
 
 #include "host/apps/cli/launcher_module.hpp"
-#include "host/comm/group_member.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::cli {
@@ -94,10 +93,6 @@ row_tally tally(index_t own_rows) {
   const std::vector<index_t> all = ranks_of_program->all_gather(std::vector{own_rows});
   return {std::reduce(all.begin(), all.begin() + ranks_of_program->rank()),
           std::reduce(all.begin(), all.end())};
-}
-
-bool is_from_another_rank() {
-  return ranks_of_program && ranks_of_program->member().is_echo(std::current_exception());
 }
 
 kmeans_model kmeans_of_job(row_source& points, const kmeans_options& options, const execution& how) {

@@ -41,9 +41,6 @@ struct row_tally {
 };
 row_tally tally(index_t own_rows);
 
-/// Within a handler: whether the exception's cause lies with another rank.
-bool is_from_another_rank();
-
 kmeans_model kmeans_of_job(row_source& points, const kmeans_options& options, const execution& how);
 void predict_of_job(row_source& points, matrix_view centers, const prediction_sink& take,
                     const stream_predict_options& options, const execution& how);

@@ -60,7 +60,6 @@ void label(const predict_settings& given, file_source& points, const table& cent
                    {given.metric.value_or(metric::euclidean), distances.has_value(), given.scaling},
                    points.beside(given.how));
   } catch (const input_error& problem) {
-    if (is_from_another_rank()) throw;
     throw reworded(problem, "centers", centers);
   }
   labels.finish();
