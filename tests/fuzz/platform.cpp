@@ -6,8 +6,10 @@
 #include <cstdlib>
 
 #include "host/runtime/resolve.hpp"
+#include "host/runtime/thread_pool.hpp"
 
 int tessera::resolve_threads(int /*requested*/) { return 1; }
+void tessera::run_team(int /*helpers*/, const std::function<void()>& task) { task(); }
 std::string tessera::to_string(device /*where*/) { return "cpu"; }
 
 extern "C" {
