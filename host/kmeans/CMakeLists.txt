@@ -1,1 +1,1 @@
-tessera_add_folders(tessera . methods model seeding)
+tessera_add_folders(tessera . assign checks methods model seeding)

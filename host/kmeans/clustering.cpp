@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include "host/kmeans/checks.hpp"
 #include "host/kmeans/fallback.hpp"
+#include "host/points/refusals.hpp"
 
 namespace tessera {
 namespace {
@@ -37,16 +37,15 @@ std::vector<int> clustering::pass_report::empty_clusters() const {
   return empty;
 }
 
-clustering::clustering(dataset& data, std::span<const double> centers, dtype center_type, summing sums)
-    : data_(&data),
+clustering::clustering(dataset& data, const center_matrix& centers, dtype center_type, summing sums)
+    : labels_(data),
       job_(data.work()),
-      sums_(
-          layout_for(data, static_cast<int>(centers.size() / kernels::pitch_of(data.shape().columns)), sums)),
-      centers_(job_.queue, k(), share() * job_.ranks.size(), data.shape().columns, center_type,
-               data.measure()),
-      assigner_(data.make_assigner(k())),
-      gains_(job_.queue.zeros<double>(index_t{share()} * job_.ranks.size())) {
-  const index_t share_cells = share() * sums_.coordinate_cells();
+      sums_(layout_for(data, centers.rows(), sums)),
+      centers_(job_.queue, k(), clusters_per_rank() * job_.ranks.size(), data.shape().columns, center_type,
+               data.metric()),
+      assigner_(std::in_place, data, k()),
+      gains_(job_.queue.zeros<double>(index_t{clusters_per_rank()} * job_.ranks.size())) {
+  const index_t share_cells = clusters_per_rank() * sums_.coordinate_cells();
   cells_ = job_.queue.zeros<std::int64_t>(std::max(sums_.cell_count(), share_cells * job_.ranks.size()));
   sums_.cells = cells_.as<std::int64_t>();
   if (job_.ranks.size() > 1) {
@@ -57,36 +56,29 @@ clustering::clustering(dataset& data, std::span<const double> centers, dtype cen
 }
 
 index_t clustering::bytes_for(const job_shape& shape, int k, summing sums) {
-  // The limbs are known only after the survey; these are what all but freak data needs.
+  // The limbs are known only after validation; these are what all but freak data needs.
   const int limbs =
       sums == summing::weights ? 0 : (shape.weighted ? 5 : 3) * (sums == summing::squares ? 3 : 1);
-  return (index_t{k} * (8 * limbs + 16) * kernels::pitch_of(shape.columns)) +
+  return center_matrix::bytes_for(k, shape.columns) * (limbs + 2) +
          kernels::round_up<index_t>(k, 128) * (2 * index_t{shape.columns} + 128);
 }
 
 void clustering::switch_to(dataset& part) {
-  data_ = &part;
-  assigner_ = part.make_assigner(k());
+  labels_ = label_store(part);
+  assigner_.emplace(part, k());
   iteration_ = {};
   job_.queue.fill(cells_.data(), 0, cells_.size());
-  labelled_ = false;
   forget_distances();
 }
 
 bool clustering::queue_pass() {
-  bool repeats = labelled_ && data_->resident();
+  const bool first_pass = labels_.empty();
   job_.queue.fill(sums_.moved(), 0, kernels::cluster_sums::counter_count * sizeof(std::int64_t));
-  data_->for_each({.points = true, .rounded = true, .old_labels = labelled_, .new_labels = true},
-                  [&](const batch_view& view) {
-                    assigner_->assign(view.rows, view.rounded, centers_.reference(), view.labels, sums_,
-                                      !labelled_);
-                    // An assigner that keeps notes goes by them.
-                    const kernels::rounded_batch& rounded = view.rounded;
-                    repeats = repeats && view.rows.count == data_->shape().own_rows &&
-                              (rounded.copy == nullptr || (rounded.cache != nullptr && !*rounded.cache));
-                  });
-  labelled_ = true;
-  return repeats;
+  labels_.write([&](const kernels::point_rows& rows, label_t* labels) {
+    assigner_->search_and_sum(rows, centers_.reference(), labels, sums_, first_pass);
+  });
+  const bool one_batch = data().plan().batch_rows >= data().shape().own_rows;
+  return !first_pass && data().resident() && one_batch && assigner_->repeats();
 }
 
 // Returns the totals of all ranks.
@@ -128,33 +120,34 @@ void clustering::spot_check() {
   if (!job_.queue.where().is_cuda()) return;
   std::vector<int> failed_ranks;
   // One batch is enough, and the first is the likeliest to be resident.
-  const std::vector first_row{data_->shape().first_row};
-  if (assigner_->wants_spot_check())
-    data_->for_each({.points = true, .old_labels = true, .only = &first_row}, [&](const batch_view& view) {
-      if (!assigner_->spot_check(view.rows, centers_.reference(), view.labels))
+  const std::vector first_row{data().shape().first_row};
+  if (assigner_->kernel().wants_spot_check())
+    labels_.read({.only = &first_row}, [&](const kernels::point_rows& rows, const label_t* labels) {
+      if (!assigner_->kernel().spot_check(rows, centers_.reference(), labels))
         failed_ranks.push_back(job_.ranks.rank());
     });
   if (!job_.ranks.gather(failed_ranks).empty()) throw wrong_labels();
 }
 
-void clustering::move_centers(const std::vector<double>& lags) {
+void clustering::move_centers(const std::vector<double>& keep_fractions) {
   const queue& on = job_.queue;
   const kernels::center_state& centers = centers_.state();
-  const buffer behind = on.upload(lags);
+  const buffer kept = on.upload(keep_fractions);
   forget_distances();
   if (job_.ranks.size() == 1)
-    return job_.backend.move_centers(on, {0, k(), sums_, sums_, behind.as<double>()}, centers,
+    return job_.backend.move_centers(on, {0, k(), sums_, sums_, kept.as<double>()}, centers,
                                      gains_.as<double>());
 
-  const int first = std::min(job_.ranks.rank() * share(), k());
-  kernels::center_range own{first, std::min(share(), k() - first), sums_,
-                            totals_in(total_cells_.as<std::int64_t>(), sums_), behind.as<double>()};
+  const int first = std::min(job_.ranks.rank() * clusters_per_rank(), k());
+  kernels::center_range own{first, std::min(clusters_per_rank(), k() - first), sums_,
+                            totals_in(total_cells_.as<std::int64_t>(), sums_), kept.as<double>()};
   own.coordinates.cells = share_cells_.as<std::int64_t>();
-  job_.ranks.reduce_scatter(on, sums_.cells, own.coordinates.cells, share() * sums_.coordinate_cells());
+  job_.ranks.reduce_scatter(on, sums_.cells, own.coordinates.cells,
+                            clusters_per_rank() * sums_.coordinate_cells());
   job_.backend.move_centers(on, own, centers, gains_.as<double>());
-  job_.ranks.all_gather(on, centers.stored.values, index_t{share()} * sums_.pitch);
+  job_.ranks.all_gather(on, centers.stored.values, index_t{clusters_per_rank()} * sums_.pitch);
   if (centers.spherical())
-    job_.ranks.all_gather(on, centers.reference.values, index_t{share()} * sums_.pitch);
+    job_.ranks.all_gather(on, centers.reference.values, index_t{clusters_per_rank()} * sums_.pitch);
 }
 
 void clustering::move_centers_before_assign() {
@@ -163,7 +156,7 @@ void clustering::move_centers_before_assign() {
 }
 
 std::vector<double> clustering::gains() {
-  job_.ranks.all_gather(job_.queue, gains_.as<double>(), share());
+  job_.ranks.all_gather(job_.queue, gains_.as<double>(), clusters_per_rank());
   return job_.queue.download(gains_.as<double>(), k());
 }
 
@@ -181,17 +174,16 @@ int clustering::refill(const std::vector<int>& empty) {
     for (std::size_t i = 0; i < offers.size(); ++i)
       if (offers[i].beats(farthest[i % k()])) farthest[i % k()] = offers[i];
   };
-  for_each_distance([&](const batch_view& view, const double* distances) {
+  for_each_distance([&](const kernels::point_rows& rows, const label_t* labels, const double* distances) {
     const buffer found = job_.queue.upload(nothing);
-    job_.backend.find_farthest(job_.queue, view.rows, view.labels, distances, k(),
-                               found.as<kernels::far_row>());
+    job_.backend.find_farthest(job_.queue, rows, labels, distances, k(), found.as<kernels::far_row>());
     merge(job_.queue.download(found.as<kernels::far_row>(), k()));
   });
   merge(job_.ranks.gather(farthest));
 
   // Under a cosine, rounding can put a row this far from a center made of itself.
   const kernels::center_state& state = centers_.state();
-  const bool directions = state.spherical() || data_->measure() == metric::mahout_cosine;
+  const bool directions = state.spherical() || data().metric() == metric::mahout_cosine;
   const double rounding = !directions ? 0 : state.single_precision || !state.spherical() ? 0x1p-44 : 0x1p-90;
   std::erase_if(farthest, [&](const kernels::far_row& offer) { return offer.distance <= rounding; });
   std::ranges::sort(farthest, &kernels::far_row::beats);
@@ -199,35 +191,38 @@ int clustering::refill(const std::vector<int>& empty) {
   if (rows.empty()) return 0;
   for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = farthest[i].row;
 
-  const std::vector<double> points = data_->points(rows);
-  for (std::size_t i = 0; i < rows.size(); ++i)
-    centers_.set(empty[i], std::span(points).subspan(i * sums_.pitch, sums_.pitch));
+  const center_matrix points = data().points(rows);
+  for (int i = 0; i < points.rows(); ++i) {
+    center_matrix one(0, points.columns());
+    one.append(points[i]);
+    centers_.set(empty[i], std::move(one));
+  }
   forget_distances();
   return static_cast<int>(rows.size());
 }
 
 double clustering::error() {
   if (error_) return *error_;
-  const limb_grid grid = limb_grid::covering(kernels::widest_range, data_->shape().rows);
+  const limb_grid grid = limb_grid::covering(kernels::widest_range, data().shape().rows);
   const buffer limbs = job_.queue.zeros<std::int64_t>(grid.count);
-  for_each_distance([&](const batch_view& view, const double* distances) {
-    job_.backend.add_distances(job_.queue, view.rows, distances, grid, limbs.as<std::int64_t>());
+  for_each_distance([&](const kernels::point_rows& rows, const label_t*, const double* distances) {
+    job_.backend.add_distances(job_.queue, rows, distances, grid, limbs.as<std::int64_t>());
   });
   job_.ranks.all_reduce(job_.queue, limbs.as<std::int64_t>(), grid.count);
   const double sum = grid.total(job_.queue.download(limbs.as<std::int64_t>(), grid.count).data()).high;
-  // The survey has refused all values that could give so much, so only a later NaN or infinity does.
+  // Validation has refused all values that could give so much, so only a later NaN or infinity does.
   if (!(std::abs(sum) < 0x1p1000)) refuse_changed_values();
   return error_.emplace(sum);
 }
 
 void clustering::for_each_distance(const distance_visitor& visit) {
-  data_->for_each({.points = true, .old_labels = true}, [&](const batch_view& view) {
-    job_.queue.reserve<double>(distances_, view.rows.count);
+  labels_.read({}, [&](const kernels::point_rows& rows, const label_t* labels) {
+    job_.queue.reserve<double>(distances_, rows.count);
     if (!measured_)
-      job_.backend.compute_distances(job_.queue, view.rows, view.labels, centers_.reference(), 1,
+      job_.backend.compute_distances(job_.queue, rows, labels, centers_.reference(), 1,
                                      distances_.as<double>());
-    measured_ = view.rows.count == data_->shape().own_rows;
-    visit(view, distances_.as<double>());
+    measured_ = rows.count == data().shape().own_rows;
+    visit(rows, labels, distances_.as<double>());
   });
 }
 

@@ -2,22 +2,21 @@
 #include <memory>
 #include <optional>
 
-#include "host/kmeans/centers.hpp"
-#include "host/points/dataset.hpp"
+#include "host/kmeans/assign/assigner.hpp"
+#include "host/kmeans/assign/label_store.hpp"
+#include "host/kmeans/center_store.hpp"
 #include "host/runtime/graph_cache.hpp"
 
 namespace tessera {
 
-constexpr dtype center_type_for(dtype points) { return points == dtype::float64 ? points : dtype::float32; }
-
 /// What is reported for a reference distance of 1: between unit vectors, 1 - cosine is half of it.
-constexpr double reported_unit(metric measure) { return measure == metric::cosine ? 0.5 : 1; }
+constexpr double reported_unit(tessera::metric metric) { return metric == metric::cosine ? 0.5 : 1; }
 
 /// What a pass adds up for each cluster. Each includes those before it.
 enum class summing { weights, coordinates, squares };
 
-/// Centers and sums for a dataset, and the operations that every method is made of. It owns the dataset's
-/// labels while it is used. Each operation covers all batches and ranks, and returns the same on every rank.
+/// Centers, labels and sums for a dataset, and the operations that every method is made of. Each operation
+/// covers all batches and ranks, and returns the same on every rank.
 class clustering {
  public:
   struct pass_report {
@@ -29,16 +28,19 @@ class clustering {
     std::vector<int> empty_clusters() const;
   };
 
-  using distance_visitor = std::function<void(const batch_view&, const double* distances)>;
+  using distance_visitor =
+      std::function<void(const kernels::point_rows&, const label_t* labels, const double* distances)>;
 
-  /// Starts from padded rows. The dataset must have been validated.
-  clustering(dataset& data, std::span<const double> centers, dtype center_type,
+  /// `data.validate_all` must have run.
+  clustering(dataset& data, const center_matrix& centers, dtype center_type,
              summing sums = summing::coordinates);
 
   /// About what it takes on the device.
   static index_t bytes_for(const job_shape& shape, int k, summing sums);
 
-  dataset& data() const { return *data_; }
+  dataset& data() const { return labels_.data(); }
+  label_store& labels() { return labels_; }
+  tessera::assigner& assigner() { return *assigner_; }
   center_store& centers() { return centers_; }
   int k() const { return sums_.k; }
 
@@ -52,10 +54,9 @@ class clustering {
   /// that.
   void spot_check();
 
-  /// Moves each center to the mean of its cluster, or leaves it its share `lags` of the way behind.
-  void move_centers(const std::vector<double>& lags = {});
-
-  /// The same without lags, when `assign` is the next call. A GPU may then replay the two as one graph.
+  /// Moves each center to the mean of its cluster, or to mean + keep_fraction * (center - mean).
+  void move_centers(const std::vector<double>& keep_fractions = {});
+  /// The move to the means, when `assign` is the next call. A GPU may then replay the two as one graph.
   void move_centers_before_assign();
 
   /// How far the last `move_centers` lowered the sum of squared distances.
@@ -76,8 +77,8 @@ class clustering {
   kernels::cluster_sums download_sums(std::vector<std::int64_t>& cells) const;
 
  private:
-  /// The clusters that each rank moves. The last shares may be short or empty.
-  int share() const { return kernels::ceil_div(k(), job_.ranks.size()); }
+  /// Each rank moves so many centers, and the last ones may have fewer or none.
+  int clusters_per_rank() const { return kernels::ceil_div(k(), job_.ranks.size()); }
 
   /// Returns whether each later pass will queue the same work.
   bool queue_pass();
@@ -88,17 +89,16 @@ class clustering {
     measured_ = false;
   }
 
-  dataset* data_;
+  label_store labels_;
   const job& job_;
   kernels::cluster_sums sums_;  ///< of this rank's rows
   center_store centers_;
-  std::unique_ptr<kernels::assigner> assigner_;
+  std::optional<tessera::assigner> assigner_;
   buffer cells_;
   // Of all ranks' rows. A rank that is alone needs neither.
   buffer share_cells_;
   buffer total_cells_;
   buffer gains_;
-  bool labelled_ = false;
   bool moves_first_ = false;
   graph_cache iteration_;
   std::optional<double> error_;

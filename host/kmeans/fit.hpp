@@ -9,6 +9,9 @@ namespace tessera {
 /// Weights come from the source. The labels are this rank's, and a sink gets their numbers in the whole job.
 kmeans_model fit(const job& work, row_source& raw, const kmeans_options& options);
 
+/// The same for a part of a larger job's rows, which that job has checked.
+kmeans_model fit_subset(const job& work, row_source& raw, const kmeans_options& options);
+
 /// `partial_fit` for a model that has centers.
 kmeans_model fit_further(const job& work, row_source& raw, const kmeans_model& model,
                          const kmeans_options& options);

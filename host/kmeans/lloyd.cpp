@@ -36,7 +36,7 @@ bool standard_rules::settled(clustering& state, const clustering::pass_report& p
   if (static_cast<double>(pass.moved) > tolerance_ * static_cast<double>(state.data().shape().rows))
     return false;
   // A mean lowers only a sum of squares, so the other metrics have no gain to wait for.
-  if (kernels::formula_of(state.data().measure()) != kernels::formula::squares) return true;
+  if (kernels::formula_of(state.data().metric()) != kernels::formula::squares) return true;
 
   // Measuring the error takes a pass. It only falls, so a gain too large for an older error needs none.
   const double gain = state.gain();

@@ -1,4 +1,4 @@
-// The one k-means loop.
+// The one k-means loop (Lloyd, 1982).
 #pragma once
 #include "host/kmeans/clustering.hpp"
 

@@ -1,7 +1,7 @@
 #include "host/kmeans/moments.hpp"
 
-#include "host/kmeans/checks.hpp"
 #include "host/kmeans/lloyd.hpp"
+#include "host/points/refusals.hpp"
 
 namespace tessera {
 namespace {
@@ -24,10 +24,10 @@ class callers_rules final : public lloyd_rules {
         *square++ = sums.square_grid.total(sums.squares(cluster) + j, sums.pitch).high;
       }
 
-    matrix centers = unpadded(state.centers().download(), columns, dtype::float64);
+    matrix centers = state.centers().download().to_matrix(dtype::float64);
     if (!rule_(moments, centers)) return false;
     state.centers().set(0, checked_centers(state.data().work().queue, "centers", centers, dtype::float64,
-                                           state.data().measure()));
+                                           state.data().metric()));
     return true;
   }
 
@@ -39,25 +39,28 @@ class callers_rules final : public lloyd_rules {
 
 }  // namespace
 
-void iterate_moments(const job& work, row_source& source, matrix_view centers, metric measure,
-                     const moment_rule& rule, const std::function<void()>& between_batches) {
-  const job_shape shape = shape_of_job(work, source);
-  check_centers("initial centers", centers, shape.columns);
-  const auto k = static_cast<int>(centers.rows());
-  const std::vector<double> start =
-      checked_centers(work.queue, "initial centers", centers, dtype::float64, measure);
+void iterate_moments(const job& work, row_source& source, matrix_view centers, tessera::metric metric,
+                     const moment_rule& rule, const progress_callback& on_progress) {
+  with_source_places(source, [&](job_shape& shape) {
+    shape = shape_of_job(work, source);
+    check_centers("initial_centers", centers, shape.columns);
+    const center_matrix start =
+        checked_centers(work.queue, "initial_centers", centers, dtype::float64, metric);
+    const int k = start.rows();
+    work.progress->listen(on_progress, k);
 
-  dataset data(work, source, shape, {measure, k, clustering::bytes_for(shape, k, summing::squares)});
-  data.between_batches = between_batches;
-  data.validate_all();
-  clustering state(data, start, dtype::float64, summing::squares);
-  callers_rules rules(rule);
-  run_lloyd(state, rules, std::numeric_limits<int>::max());
+    dataset data(work, source, shape,
+                 assigner::plan(work, shape, {metric, k, clustering::bytes_for(shape, k, summing::squares)}));
+    data.validate_all();
+    clustering state(data, start, dtype::float64, summing::squares);
+    callers_rules rules(rule);
+    run_lloyd(state, rules, std::numeric_limits<int>::max());
+  });
 }
 
-double reference_distance(metric measure, std::span<const double> a, std::span<const double> b) {
+double reference_distance(tessera::metric metric, std::span<const double> a, std::span<const double> b) {
   double distance = 0;
-  visit_formula(kernels::formula_of(measure), [&]<class Rule>(Rule) {
+  visit_formula(kernels::formula_of(metric), [&]<class Rule>(Rule) {
     distance = Rule::distance(
         kernels::serial_team{}, static_cast<int>(a.size()), [&](int j) { return a[j]; }, b.data());
   });

@@ -19,11 +19,11 @@ using moment_rule = std::function<bool(const cluster_moments& moments, matrix& c
 
 /// Iterates from `centers` until `rule` says to stop, with one pass for each iteration after a first that
 /// checks the rows. There may be more centers than rows. The source has no weights, and the metric is not
-/// `metric::cosine`. `between_batches` may throw to cancel.
-void iterate_moments(const job& work, row_source& source, matrix_view centers, metric measure,
-                     const moment_rule& rule, const std::function<void()>& between_batches = {});
+/// `metric::cosine`. `on_progress` is called now and then within a long pass.
+void iterate_moments(const job& work, row_source& source, matrix_view centers, tessera::metric metric,
+                     const moment_rule& rule, const progress_callback& on_progress = {});
 
 /// The distance that decides labels, on the host. Not for `metric::cosine`.
-double reference_distance(metric measure, std::span<const double> a, std::span<const double> b);
+double reference_distance(tessera::metric metric, std::span<const double> a, std::span<const double> b);
 
 }  // namespace tessera

@@ -1,40 +1,53 @@
-#include "host/kmeans/checks.hpp"
+#include "host/kmeans/checks/underflow.hpp"
 #include "host/kmeans/clustering.hpp"
 #include "host/kmeans/fit.hpp"
-#include "host/kmeans/underflow.hpp"
+#include "host/points/refusals.hpp"
 #include "host/points/standardize.hpp"
 #include "host/runtime/trace.hpp"
-#include "kernels/cpu/kmeans/distance_table.hpp"
+#include "kernels/distance_table.hpp"
 
 namespace tessera {
 namespace {
 
 /// Rows that are read once, and the centers to compare them with.
 struct comparison {
-  comparison(const job& work, row_source& raw, matrix_view given, metric measure,
-             const column_scaling& scaling, bool needs_squares = true)
-      : source(work, raw, scaling),
-        shape(checked_shape(work, source, given)),
-        k(static_cast<int>(given.rows())),
-        data(work, source, shape, {measure, k, clustering::bytes_for(shape, k, summing::weights), 1, true}),
-        centers(work.queue, k, k, shape.columns, dtype::float64, measure) {
-    const std::vector<double> values = checked_centers(work.queue, "centers", given, dtype::float64, measure);
+  /// Fills in `shape`.
+  comparison(const job& work, row_source& raw, job_shape& shape, matrix_view given,
+             const stream_predict_options& options, bool needs_squares)
+      : source(work, raw, options.scaling),
+        data(work, source, shape, plan(work, shape, given, options.metric)),
+        centers(work.queue, data.load().k, data.load().k, shape.columns, dtype::float64, options.metric) {
+    work.progress->listen(options.on_progress, data.load().k, kmeans_progress::stage::labelling);
+    center_matrix values = checked_centers(work.queue, "centers", given, dtype::float64, options.metric);
     // No narrower type reaches such small values.
-    if (given.type() == dtype::float64 && needs_squares)
-      refuse_vanishing_gaps(values, shape.columns, measure);
-    centers.set(0, values);
+    if (given.type() == dtype::float64 && needs_squares) refuse_vanishing_gaps(values, options.metric);
+    centers.set(0, std::move(values));
   }
 
-  static job_shape checked_shape(const job& work, const scaled_source& rows, matrix_view given) {
-    job_shape agreed = shape_of_job(work, rows);
-    agreed.standardized = !rows.scaling().means.empty();
-    check_centers("centers", given, agreed.columns);
-    return agreed;
+  workload plan(const job& work, job_shape& shape, matrix_view given, tessera::metric metric) const {
+    shape = shape_of_job(work, source);
+    shape.standardized = !source.scaling().means.empty();
+    check_centers("centers", given, shape.columns);
+    const auto k = static_cast<int>(given.rows());
+    return assigner::plan(work, shape,
+                          {.metric = metric,
+                           .k = k,
+                           .other_bytes = clustering::bytes_for(shape, k, summing::weights),
+                           .most_passes = 1,
+                           .single_pass = true});
+  }
+
+  void for_each(const std::function<void(const kernels::point_rows&)>& visit) {
+    data.for_each({}, [&](const kernels::point_rows& rows) {
+      const job_shape& shape = data.shape();
+      if (const index_t done = rows.first - shape.first_row; done > 0)
+        data.work().progress->report(
+            {.at = kmeans_progress::stage::labelling, .done = done, .total = shape.own_rows});
+      visit(rows);
+    });
   }
 
   scaled_source source;
-  job_shape shape;
-  int k;
   dataset data;
   center_store centers;
 };
@@ -50,34 +63,40 @@ double tiny_distance(const kernels::point_rows& rows, int row, const double* cen
   return std::sqrt(squares) * 0x1p-600;
 }
 
+template <class T>
+void fill_distances(comparison& pairs, kernels::cpu::distance_form form, std::span<T> out) {
+  const kernels::center_table& centers = pairs.centers.reference();
+  pairs.for_each([&](const kernels::point_rows& rows) {
+    const auto take = [&](int first, int count, const double* table) {
+      for (int i = 0; i < count; ++i) {
+        T* row = &out[(rows.first + first + i) * centers.k];
+        for (index_t center = 0; center < centers.k; ++center)
+          row[center] = static_cast<T>(table[center * kernels::point_panels::height + i]);
+        if constexpr (std::is_same_v<T, double>)
+          for (int center = 0; form.root && center < centers.k; ++center)
+            if (row[center] < 1e-145) row[center] = tiny_distance(rows, first + i, centers[center]);
+      }
+    };
+    for_each_distance_table(pairs.data.work().queue.threads(), rows, centers, form, take);
+  });
+}
+
 }  // namespace
 
 matrix measure_all(const job& work, row_source& raw, matrix_view centers, const predict_options& options) {
-  const bool roots = !options.squared && options.metric == metric::euclidean;
-  comparison pairs(work, raw, centers, options.metric, options.scaling, !roots);
-  const kernels::center_table& reference = pairs.centers.reference();
-  matrix result(center_type_for(pairs.shape.type), pairs.shape.rows, pairs.k);
-  const auto fill = [&]<class T>(std::span<T> out) {
-    pairs.data.for_each({.points = true}, [&](const batch_view& view) {
-      kernels::cpu::for_each_distance_table(
-          work.queue.threads(), view.rows, reference, {reported_unit(options.metric), roots},
-          [&](int first, int count, const double* table) {
-            for (int i = 0; i < count; ++i) {
-              T* row = &out[(view.rows.first + first + i) * pairs.k];
-              for (index_t center = 0; center < pairs.k; ++center)
-                row[center] = static_cast<T>(table[center * kernels::point_panels::height + i]);
-              if constexpr (std::is_same_v<T, double>)
-                for (int center = 0; roots && center < pairs.k; ++center)
-                  if (row[center] < 1e-145)
-                    row[center] = tiny_distance(view.rows, first + i, reference[center]);
-            }
-          });
-    });
-  };
-  if (result.type() == dtype::float32)
-    fill(result.values<float>());
-  else
-    fill(result.values<double>());
+  const kernels::cpu::distance_form form{reported_unit(options.metric),
+                                         !options.squared && options.metric == metric::euclidean};
+  const stream_predict_options streaming{options.metric, true, options.scaling,
+                                         by_reference(options.on_progress)};
+  matrix result;
+  with_source_places(raw, [&](job_shape& shape) {
+    comparison pairs(work, raw, shape, centers, streaming, !form.root);
+    result = matrix(center_type_for(shape.type), shape.rows, centers.rows());
+    if (result.type() == dtype::float32)
+      fill_distances(pairs, form, result.values<float>());
+    else
+      fill_distances(pairs, form, result.values<double>());
+  });
   return result;
 }
 
@@ -85,23 +104,26 @@ void label_rows(const job& work, row_source& raw, matrix_view centers, const str
                 const prediction_sink& take) {
   const traced phase("predict");
   const queue& on = work.queue;
-  comparison pairs(work, raw, centers, options.metric, options.scaling);
-  const kernels::center_table& table = pairs.centers.reference();
-  const auto assigner = pairs.data.make_assigner(pairs.k);
-  const buffer counters = on.zeros<std::int64_t>(kernels::cluster_sums::counter_count);
-  buffer distances;
-
-  pairs.data.for_each({.points = true, .rounded = true, .new_labels = true}, [&](const batch_view& view) {
-    const auto count = static_cast<std::size_t>(view.rows.count);
-    assigner->assign(view.rows, view.rounded, table, view.labels, {counters.as<std::int64_t>()}, true);
-    if (options.distances) {
-      on.reserve<double>(distances, view.rows.count);
-      work.backend.compute_distances(on, view.rows, view.labels, table, reported_unit(options.metric),
-                                     distances.as<double>());
-    }
-    take(view.rows.first, {view.labels, count}, {distances.as<double>(), options.distances ? count : 0});
+  with_source_places(raw, [&](job_shape& shape) {
+    comparison pairs(work, raw, shape, centers, options, /*needs_squares=*/true);
+    const kernels::center_table& table = pairs.centers.reference();
+    assigner nearest(pairs.data, table.k);
+    buffer labels;
+    buffer distances;
+    pairs.for_each([&](const kernels::point_rows& rows) {
+      const auto count = static_cast<std::size_t>(rows.count);
+      on.reserve<label_t>(labels, rows.count);
+      nearest.search(rows, table, labels.as<label_t>());
+      if (options.distances) {
+        on.reserve<double>(distances, rows.count);
+        work.backend.compute_distances(on, rows, labels.as<label_t>(), table, reported_unit(options.metric),
+                                       distances.as<double>());
+      }
+      take(rows.first, {labels.as<label_t>(), count},
+           {distances.as<double>(), options.distances ? count : 0});
+    });
+    on.wait();
   });
-  on.wait();
 }
 
 }  // namespace tessera

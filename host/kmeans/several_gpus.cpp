@@ -6,7 +6,8 @@
 #include <tessera/ranks.hpp>
 
 #include "host/comm/group_member.hpp"
-#include "host/kmeans/checks.hpp"
+#include "host/kmeans/options.hpp"
+#include "host/points/refusals.hpp"
 #include "host/runtime/float_mode.hpp"
 #include "host/runtime/index_range.hpp"
 #include "host/runtime/poll.hpp"
@@ -15,9 +16,9 @@
 namespace tessera {
 namespace {
 
-class source_share final : public row_source {
+class source_slice final : public row_source {
  public:
-  source_share(row_source& whole, index_range rows, std::mutex& reading)
+  source_slice(row_source& whole, index_range rows, std::mutex& reading)
       : whole_(whole), rows_(rows), reading_(reading) {}
 
   source_shape shape() const override {
@@ -38,6 +39,13 @@ class source_share final : public row_source {
     if (!all) return {};
     return row_batch{all->points.slice(rows_.first, rows_.count),
                      all->weights != nullptr ? all->weights + rows_.first : nullptr};
+  }
+
+  std::optional<error_place> locate(const error_fields& refused) const override {
+    const std::scoped_lock one_at_a_time(reading_);
+    error_fields in_whole = refused;
+    if (in_whole.row) *in_whole.row += rows_.first;
+    return whole_.locate(in_whole);
   }
 
  private:
@@ -77,7 +85,7 @@ void run_on_shares(row_source& source, const execution& how,
   std::mutex reading;
   const void* const data = source.in_memory().value_or(row_batch{}).points.data();
   run_on_each_gpu(data, source.shape().rows, how, [&](const rank_group& ranks, index_range rows) {
-    source_share own(source, rows, reading);
+    source_slice own(source, rows, reading);
     run_as_rank(ranks, [&](const job& work) { run(work, own); });
   });
 }
@@ -85,8 +93,10 @@ void run_on_shares(row_source& source, const execution& how,
 kmeans_model fit_on_several_gpus(row_source& source, const kmeans_options& options, const execution& how) {
   const default_float_mode mode;
   const source_shape shape = source.shape();
-  check_points(shape);
-  check_options(options, shape.rows, shape.columns);
+  with_source_places(source, [&](job_shape&) {
+    check_points(shape);
+    checked_k(options, shape.rows, shape.columns);
+  });
   if (!options.labels_out.empty()) check_length("labels_out", options.labels_out.size(), shape.rows);
   std::vector<label_t> labels(options.labels_out.empty() && !options.on_labels ? shape.rows : 0);
 
@@ -99,10 +109,8 @@ kmeans_model fit_on_several_gpus(row_source& source, const kmeans_options& optio
     own.weights = {};
     own.labels_out = rows.in(labels.empty() ? options.labels_out : std::span(labels));
     if (options.on_labels) own.on_labels = in_turn(options.on_labels, next_row, ranks);
-    // Rank 0 is the calling thread. It calls the caller's own object, which may have state.
-    own.on_progress = nullptr;
-    if (ranks.rank() == 0 && options.on_progress) own.on_progress = std::cref(options.on_progress);
-    source_share points(source, rows, reading);
+    own.on_progress = ranks.rank() == 0 ? by_reference(options.on_progress) : nullptr;  // the calling thread
+    source_slice points(source, rows, reading);
     kmeans_model found = kmeans(ranks, points, own);
     if (ranks.rank() == 0) model = std::move(found);
   });
@@ -118,7 +126,8 @@ void predict_on_several_gpus(matrix_view points, matrix_view centers, std::span<
                              const predict_options& options, const execution& how) {
   run_on_each_gpu(points.data(), points.rows(), how, [&](const rank_group& ranks, index_range rows) {
     predict(ranks, points.slice(rows.first, rows.count), centers, rows.in(labels),
-            {options.metric, rows.in(options.distances_out), options.scaling});
+            {options.metric, rows.in(options.distances_out), options.scaling, true,
+             ranks.rank() == 0 ? by_reference(options.on_progress) : nullptr});
   });
 }
 

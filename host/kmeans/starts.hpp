@@ -1,47 +1,33 @@
 #pragma once
-#include "host/kmeans/lloyd.hpp"
-#include "host/kmeans/model/checkpoint.hpp"
-#include "host/kmeans/seeding/seeding.hpp"
+#include <functional>
+#include <optional>
+
+#include "host/kmeans/clustering.hpp"
+#include "host/kmeans/methods/method.hpp"
 
 namespace tessera {
 
-/// All the starts for one k, by any method, with their checkpoints.
-class start_runner {
- public:
-  struct outcome {
-    start_state best;
-    std::vector<double> errors;  ///< see `kmeans_model::errors`
-    /// Empty unless the dataset's labels are the best start's.
-    std::optional<clustering::pass_report> labelling;
-    double seed_seconds = 0;
+/// The best of a fit's starts.
+struct best_start {
+  struct labelling {
+    label_store labels;
+    clustering::pass_report pass;
   };
 
-  /// `given` is the initial centers as padded rows, if there are any.
-  start_runner(dataset& data, const kmeans_options& options, int k, const std::vector<double>& given,
-               progress_reporter& progress);
-
-  /// What the starts will ask of the rows.
-  static workload workload_for(const job_shape& shape, const kmeans_options& options, int k);
-
-  /// `then` gets the outcome while cancelling still leaves a checkpoint.
-  void run(const std::function<void(outcome&)>& then);
-
- private:
-  void begin_start();
-  void iterate();
-  void after_iteration(const lloyd_report& report, const std::function<void(const lloyd_report&)>& remember);
-
-  dataset& data_;
-  const kmeans_options& options_;
-  int k_;
-  const std::vector<double>& given_;
-  progress_reporter& progress_;
-  seeder seeder_;
-  checkpointer checkpoints_;
-  /// At all times one that a run could be resumed from, though it may lag behind the loop.
-  fit_state state_;
-  std::vector<double> errors_;
-  outcome outcome_;
+  start_state state;
+  std::vector<double> errors;     ///< see `kmeans_model::errors`
+  std::optional<labelling> last;  ///< empty unless the last start was the best
+  double seed_seconds = 0;        ///< of all starts
 };
+
+/// What the starts will ask of the rows and of the device's memory.
+workload plan_starts(const job& work, const job_shape& shape, const method_setup& setup);
+
+/// Runs all the starts for one k, with their checkpoints. `then` gets the best while cancelling still leaves
+/// a checkpoint.
+void run_starts(dataset& data, const method_setup& setup, const std::function<void(best_start&)>& then);
+
+/// The model but for its labels, which `best.last` then holds.
+kmeans_model model_of_best(dataset& data, const kmeans_options& options, best_start& best);
 
 }  // namespace tessera

@@ -6,9 +6,9 @@
 
 #include "host/io/formats/sequence/open.hpp"
 #include "host/io/formats/sequence/reader.hpp"
-#include "host/kmeans/checks.hpp"
 #include "host/mahout/reservoir.hpp"
 #include "host/mahout/text.hpp"
+#include "host/points/refusals.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::mahout {

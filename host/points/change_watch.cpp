@@ -1,6 +1,6 @@
 #include "host/points/change_watch.hpp"
 
-#include "host/kmeans/checks.hpp"
+#include "host/points/refusals.hpp"
 #include "host/runtime/checksum.hpp"
 #include "host/runtime/resolve.hpp"
 

@@ -3,9 +3,8 @@
 #include <future>
 #include <numeric>
 
-#include "host/kmeans/checks.hpp"
 #include "host/points/download.hpp"
-#include "host/points/quantizer.hpp"
+#include "host/points/refusals.hpp"
 #include "host/runtime/trace.hpp"
 #include "host/runtime/workers.hpp"
 
@@ -15,37 +14,21 @@ dataset::dataset(const job& work, row_source& source, const job_shape& shape, co
     : job_(work),
       shape_(shape),
       load_(load),
-      screens_(work.backend.screens(plan_for(load.k))),
       loader_(work, source, shape),
-      plan_(plan_memory(work, shape, load,
-                        {.loaded = loader_.bytes_per_row(),
-                         .norm = load.measure == metric::cosine ? 8 : 0,
-                         .copy = screens_ ? work.backend.copy_bytes(1024, shape.columns) / 1024 : 0})),
-      labels_(work.queue, shape.own_rows, plan_.keeps_labels ? shape.own_rows : plan_.batch_rows),
-      frames_(work, plan_.groups_a_batch) {
+      plan_(plan_memory(work, shape, load, loader_.bytes_per_row())) {
   for (index_t first = 0; first < shape.own_rows; first += plan_.batch_rows)
     batches_.push_back({first, static_cast<int>(std::min(plan_.batch_rows, shape.own_rows - first))});
-}
-
-kernels::assign_plan dataset::plan_for(int k) const {
-  return {k,          shape_.columns, shape_.own_rows, kernels::formula_of(load_.measure), load_.most_passes,
-          job_.bound, job_.gpu_tuning};
-}
-
-std::unique_ptr<kernels::assigner> dataset::make_assigner(int k) {
-  const kernels::assign_plan plan = plan_for(k);
-  return job_.backend.screens(plan) ? frames_.make_screened(plan)
-                                    : job_.backend.make_direct(job_.queue, plan);
 }
 
 void dataset::validate_all(bool will_fingerprint) {
   const traced phase("survey");
   will_fingerprint_ = will_fingerprint;
-  for_each({.points = true}, [](const batch_view&) {});
+  for_each({}, [](const kernels::point_rows&) {});
   for (const batch_stats& other : job_.ranks.gather(std::vector{found_})) found_.merge(other);
 }
 
-void dataset::for_each(const pass_needs& needs, const std::function<void(const batch_view&)>& visit) {
+void dataset::for_each(const pass_needs& needs,
+                       const std::function<void(const kernels::point_rows&)>& visit) {
   const std::vector<batch*> wanted = batches_of(needs);
   const auto must_load = [&](const batch* part) {
     return needs.points && !part->resident && loader_.bytes_per_row() > 0;
@@ -68,18 +51,14 @@ void dataset::for_each(const pass_needs& needs, const std::function<void(const b
   std::future<const batch_buffers*> loading = start_loading(wanted.begin(), std::launch::deferred);
   for (auto at = wanted.begin(); at != wanted.end(); ++at) {
     batch& part = **at;
-    if (at != wanted.begin() && between_batches) between_batches();
+    if (at != wanted.begin()) job_.progress->poll();
     const bool loads = must_load(&part);
     const batch_buffers* room = loads ? loading.get() : &part.room;
     if (loads) loading = start_loading(at + 1, in_background);
 
-    batch_view view{{nullptr, shape_.type, part.count, shape_.columns, 0, shape_.first_row + part.first}, {}};
-    if (needs.points) view.rows = arrive(part, *room);
-    if (needs.rounded && screens_) view.rounded = rounded_form(part, view.rows);
-    if (needs.old_labels || needs.new_labels)
-      view.labels = labels_.open(part.first, part.count, needs.old_labels);
-    visit(view);
-    if (needs.new_labels && !load_.single_pass) labels_.save(part.first, part.count);
+    visit(needs.points ? arrive(part, *room)
+                       : kernels::point_rows{nullptr, shape_.type, part.count, shape_.columns, 0,
+                                             shape_.first_row + part.first});
     if (loads && !part.resident) job_.queue.wait();  // the load after next overwrites its room
   }
 }
@@ -107,7 +86,7 @@ kernels::point_rows dataset::arrive(batch& part, const batch_buffers& room) {
                            shape_.columns, points.stride(), shape_.first_row + part.first,
                            weights};
   const bool stays = part.first < plan_.loaded_rows;
-  if (load_.measure == metric::cosine) {
+  if (load_.metric == metric::cosine) {
     buffer& norms = stays ? part.norms : passing_norms_;
     if (!part.resident) {
       job_.queue.reserve<double>(norms, part.count);
@@ -117,25 +96,8 @@ kernels::point_rows dataset::arrive(batch& part, const batch_buffers& room) {
   }
   part.resident = stays;
   if (!std::exchange(part.validated, true))
-    found_.merge(validate(job_, rows, load_.measure, shape_.standardized));
+    found_.merge(validate(job_, rows, load_.metric, shape_.standardized));
   return rows;
-}
-
-kernels::rounded_batch dataset::rounded_form(batch& part, const kernels::point_rows& rows) {
-  if (part.scale == 0) {
-    const quantizer_choice frame = choose_quantizer(job_, rows);
-    part.middle = job_.queue.upload(frame.middle);
-    part.scale = frame.scale;
-  }
-  const bool ready = part.copy.size() > 0;
-  buffer& copy = part.first < plan_.copy_rows ? part.copy : passing_copy_;
-  job_.queue.reserve<std::byte>(copy, job_.backend.copy_bytes(rows.count, rows.columns));
-  const kernels::rounded_batch rounded{copy.data(),
-                                       {part.middle.as<double>(), part.scale},
-                                       &copy == &part.copy ? &part.notes : nullptr,
-                                       plan_.spare_per_row};
-  if (!ready) job_.backend.round_rows(job_.queue, rows, rounded);
-  return rounded;
 }
 
 buffer dataset::gather(const std::vector<index_t>& rows) {
@@ -145,26 +107,23 @@ buffer dataset::gather(const std::vector<index_t>& rows) {
   const auto count_below = [&](index_t row) {
     return static_cast<int>(std::ranges::lower_bound(rows, row) - rows.begin());
   };
-  for_each({.points = true, .only = &rows}, [&](const batch_view& view) {
-    const kernels::point_rows& own = view.rows;
+  for_each({.only = &rows}, [&](const kernels::point_rows& own) {
     job_.backend.gather(job_.queue, own, wanted.as<index_t>(), count_below(own.first),
                         count_below(own.first + own.count), {panels.as<double>(), shape_.columns});
   });
-  job_.ranks.all_reduce(job_.queue, panels.as<std::int64_t>(),
-                        size);  // each value has one owner, and zeros elsewhere
+  // Each value has one owner, and is zero on the other ranks.
+  job_.ranks.all_reduce(job_.queue, panels.as<std::int64_t>(), size);
   return panels;
 }
 
-std::vector<double> dataset::points(const std::vector<index_t>& rows) {
+center_matrix dataset::points(const std::vector<index_t>& rows) {
   std::vector<index_t> ascending = rows;
   std::ranges::sort(ascending);
-  const std::vector<double> found =
+  const center_matrix found =
       download_points(job_.queue, {gather(ascending).as<double>(), shape_.columns}, std::ssize(rows));
-  const int pitch = kernels::pitch_of(shape_.columns);
-  std::vector<double> result(found.size());
-  for (index_t i = 0; i < std::ssize(rows); ++i)
-    std::copy_n(&found[(std::ranges::lower_bound(ascending, rows[i]) - ascending.begin()) * pitch], pitch,
-                &result[i * pitch]);
+  center_matrix result(0, shape_.columns);
+  for (const index_t row : rows)
+    result.append(found[std::ranges::lower_bound(ascending, row) - ascending.begin()]);
   return result;
 }
 

@@ -16,28 +16,39 @@ matrix_view on_host(const queue& on, matrix_view values, buffer& copy) {
   return {copy.data(), values.type(), values.rows(), values.columns()};
 }
 
-std::vector<double> widened(const queue& on, matrix_view values, int pitch) {
+center_matrix widened(const queue& on, matrix_view values) {
   buffer copy;
   const matrix_view host = on_host(on, values, copy);
-  std::vector<double> wide(host.rows() * pitch);
+  center_matrix wide(host.rows(), static_cast<int>(host.columns()));
   visit(host.type(), [&]<class T>(T) {
     for (index_t row = 0; row < host.rows(); ++row)
-      std::transform(static_cast<const T*>(host.row(row)),
-                     static_cast<const T*>(host.row(row)) + host.columns(), &wide[row * pitch],
-                     [](T value) { return static_cast<double>(value); });
+      std::ranges::transform(std::span(static_cast<const T*>(host.row(row)), host.columns()),
+                             wide[row].begin(), [](T value) { return static_cast<double>(value); });
   });
   return wide;
 }
 
-std::vector<double> download_points(const queue& on, kernels::point_panels panels, index_t count) {
+center_matrix download_points(const queue& on, kernels::point_panels panels, index_t count) {
   std::vector<double> values =
       on.download(panels.values, kernels::point_panels::size_for(count, panels.columns));
   const kernels::point_panels host{values.data(), panels.columns};
-  const int pitch = kernels::pitch_of(panels.columns);
-  std::vector<double> rows(count * pitch);
+  center_matrix points(count, panels.columns);
   for (index_t point = 0; point < count; ++point)
-    for (int j = 0; j < panels.columns; ++j) rows[point * pitch + j] = host(point, j);
-  return rows;
+    for (int j = 0; double& value : points[point]) value = host(point, j++);
+  return points;
+}
+
+center_matrix download_centers(const queue& on, const kernels::center_table& centers) {
+  center_matrix copy(centers.k, centers.columns);
+  on.copy(copy.bytes().data(), centers.values, copy.bytes().size());
+  on.wait();
+  return copy;
+}
+
+buffer upload_centers(const queue& on, const center_matrix& centers) {
+  buffer copy = on.allocate<std::byte>(std::ssize(centers.bytes()));
+  on.copy(copy.data(), centers.bytes().data(), copy.size());
+  return copy;
 }
 
 }  // namespace tessera

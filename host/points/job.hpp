@@ -6,6 +6,7 @@
 #include <tessera/source.hpp>
 
 #include "host/comm/communicator.hpp"
+#include "host/points/progress.hpp"
 #include "host/runtime/float_mode.hpp"
 #include "host/runtime/queue.hpp"
 #include "kernels/backend.hpp"
@@ -23,6 +24,8 @@ struct job {
   tessera::queue queue;
   const kernels::backend& backend;
   communicator& ranks;
+  /// A job on a sample shares that of the whole.
+  std::shared_ptr<progress_reporter> progress = std::make_shared<progress_reporter>();
   /// Unless 0, the budget: a larger job has set it aside, so the system would count it as taken.
   index_t granted_bytes = 0;
   /// Kernels number the rows of a batch with an int, and some of their scratch memory grows with it.
@@ -58,5 +61,13 @@ struct job_shape {
 
   index_t row_bytes() const { return columns * static_cast<index_t>(size_of(type)); }
 };
+
+/// Throws `input_error` on all ranks if their rows differ in kind. A rank with no rows need not say whether
+/// they are weighted, nor, with 0 columns, what they would look like.
+job_shape shape_of_job(const job& work, const row_source& source);
+
+/// Runs `step`, which fills in the shape that it is given. A refusal of this rank's rows or weights is thrown
+/// again with the place that `source` has for them.
+void with_source_places(const row_source& source, const std::function<void(job_shape&)>& step);
 
 }  // namespace tessera

@@ -1,7 +1,7 @@
 #include "host/points/loader.hpp"
 
-#include "host/kmeans/checks.hpp"
 #include "host/points/download.hpp"
+#include "host/points/refusals.hpp"
 #include "host/runtime/checksum.hpp"
 #include "host/runtime/resolve.hpp"
 #include "host/runtime/workers.hpp"
@@ -21,13 +21,12 @@ std::uint64_t checksum_of(const row_batch& dense) {
 std::uint64_t fingerprint_on_host(int threads, const row_batch& rows, index_t first) {
   const index_t bytes = rows.points.columns() * static_cast<index_t>(size_of(rows.points.type()));
   std::atomic<std::uint64_t> sum = 0;
-  run_workers(threads, rows.points.rows(), (1 << 20) / (bytes + 32), [&](work_share& work) {
+  parallel_for(threads, rows.points.rows(), (1 << 20) / (bytes + 32), [&](index_t begin, index_t end) {
     std::uint64_t own = 0;
-    while (const auto chunk = work.claim())
-      for (index_t row = chunk.begin; row < chunk.end; ++row) {
-        const std::uint64_t weight = rows.weights != nullptr ? kernels::bits_of(rows.weights[row]) : 0;
-        own += kernels::random_stream{checksum(rows.points.row(row), bytes)}.branch(weight).bits(first + row);
-      }
+    for (index_t row = begin; row < end; ++row) {
+      const std::uint64_t weight = rows.weights != nullptr ? kernels::bits_of(rows.weights[row]) : 0;
+      own += kernels::random_stream{checksum(rows.points.row(row), bytes)}.branch(weight).bits(first + row);
+    }
     sum += own;
   });
   return sum;

@@ -2,7 +2,6 @@
 
 #include <tessera/error.hpp>
 
-#include "host/points/group_quantizers.hpp"
 #include "host/runtime/format.hpp"
 #include "host/runtime/free_memory.hpp"
 
@@ -37,32 +36,36 @@ index_t preferred_batch(const queue& on, const job_shape& shape, int k) {
 
 }  // namespace
 
-memory_plan plan_memory(const job& work, const job_shape& shape, const workload& load,
-                        const row_costs& costs) {
+memory_plan plan_memory(const job& work, const job_shape& shape, const workload& load, index_t loaded_bytes) {
   const queue& on = work.queue;
   const index_t rows = std::max<index_t>(shape.own_rows, 1);
   const index_t most = std::min(rows, work.max_batch_rows);
-  if (load.planned_for) return {most, true, rows, rows};
+  memory_plan whole{.batch_rows = most, .keeps_labels = true, .copy_rows = rows, .loaded_rows = rows};
+  if (load.planned_for) return whole;
   const index_t label = sizeof(label_t);
+  const index_t norm = load.metric == metric::cosine ? 8 : 0;
   const index_t scratch = scratch_per_row(on.where(), shape.columns);
   const index_t fixed =
       on.where().is_cuda() ? load.other_bytes : std::max<index_t>(load.other_bytes - host_allowance, 0);
-  const index_t everything = fixed + rows * (costs.loaded + costs.norm + costs.copy + label) + most * scratch;
+  const index_t everything = fixed + rows * (loaded_bytes + norm + load.copy_bytes + label) + most * scratch;
 
-  const index_t grouped = costs.copy > 0 ? group_quantizers::bytes_per_row(shape.row_bytes(), costs.copy) : 0;
+  const index_t grouped = load.group_bytes;
   const index_t whole_budget = work.granted_bytes > 0
                                    ? work.granted_bytes
                                    : budget_for(on, everything + rows * grouped + load.sample_bytes);
   const index_t in_flight =
-      2 * costs.loaded + costs.norm + costs.copy + label + scratch;  // one batch loads ahead
+      2 * loaded_bytes + norm + load.copy_bytes + label + scratch;  // one batch loads ahead
   const index_t fewest = std::min(most, smallest_batch);
   const index_t needed = fixed + fewest * in_flight;
   // A sample is passed over most often, so it comes first.
   const index_t sample = std::clamp<index_t>(std::max((whole_budget - needed) / 2, whole_budget - everything),
                                              0, load.sample_bytes);
   const index_t budget = whole_budget - sample;
-  if (everything <= budget && !load.single_pass)
-    return {most, true, rows, rows, (budget - everything) / rows, sample};
+  if (everything <= budget && !load.single_pass) {
+    whole.spare_per_row = (budget - everything) / rows;
+    whole.sample_bytes = sample;
+    return whole;
+  }
 
   if (needed > budget && everything > budget)
     throw memory_error(
@@ -73,7 +76,7 @@ memory_plan plan_memory(const job& work, const job_shape& shape, const workload&
       std::min(preferred_batch(on, shape, load.k), (budget - fixed) / in_flight / 6), fewest, most);
   if (load.single_pass) {
     const index_t size = everything <= budget ? std::min(preferred_batch(on, shape, load.k), most) : batch;
-    return {size, false, 0, 0, 0, 0, fixed + size * (in_flight + grouped) <= budget};
+    return {.batch_rows = size, .groups_a_batch = fixed + size * (in_flight + grouped) <= budget};
   }
 
   index_t spare = budget - fixed - batch * in_flight;
@@ -85,8 +88,13 @@ memory_plan plan_memory(const job& work, const job_shape& shape, const workload&
   const bool keeps_labels = label * rows <= spare && afford(label) == rows;
   const bool groups = grouped > 0 && batch * grouped <= spare;
   if (groups) spare -= batch * grouped;
-  const index_t copy_rows = afford(costs.copy);
-  return {batch, keeps_labels, copy_rows, afford(costs.loaded + costs.norm), 0, sample, groups};
+  const index_t copy_rows = afford(load.copy_bytes);
+  return {.batch_rows = batch,
+          .keeps_labels = keeps_labels,
+          .copy_rows = copy_rows,
+          .loaded_rows = afford(loaded_bytes + norm),
+          .sample_bytes = sample,
+          .groups_a_batch = groups};
 }
 
 }  // namespace tessera

@@ -4,9 +4,9 @@
 
 #include <tessera/error.hpp>
 
-#include "host/kmeans/checks.hpp"
-#include "host/kmeans/clustering.hpp"
+#include "host/points/dataset.hpp"
 #include "host/points/download.hpp"
+#include "host/points/refusals.hpp"
 #include "host/runtime/format.hpp"
 #include "host/runtime/workers.hpp"
 
@@ -31,29 +31,28 @@ execution streaming(const execution& how) {
 
 void check_scaling(const column_scaling& scaling, index_t columns) {
   if (std::ssize(scaling.means) != columns || std::ssize(scaling.deviations) != columns)
-    throw input_error(
-        formatted("scaling: there are {} means and {} deviations, but the points have {} columns",
-                  scaling.means.size(), scaling.deviations.size(), columns));
+    refuse({.argument = "scaling"},
+           formatted("there are {} means and {} deviations, but the points have {} columns",
+                     scaling.means.size(), scaling.deviations.size(), columns));
   for (index_t j = 0; j < columns; ++j)
     if (!std::isfinite(scaling.means[j]) || !std::isfinite(scaling.deviations[j]) ||
         scaling.deviations[j] <= 0)
-      throw input_error(
-          formatted("scaling: column {}: the mean is {} and the deviation {}, but they must be finite, and "
-                    "the deviation above 0",
-                    j, scaling.means[j], scaling.deviations[j]));
+      refuse(
+          {.argument = "scaling", .column = j},
+          formatted("the mean is {} and the deviation {}, but they must be finite, and the deviation above 0",
+                    scaling.means[j], scaling.deviations[j]));
 }
 
 void scale_rows(int threads, matrix_view rows, const column_scaling& scaling, dtype type, void* out) {
   const index_t columns = rows.columns();
   const auto scale_as = [&]<class From, class To>(From, To* to) {
-    run_workers(threads, rows.rows(), chunk_values / columns, [&](work_share& work) {
-      while (const auto chunk = work.claim())
-        for (index_t row = chunk.begin; row < chunk.end; ++row) {
-          const auto* from = static_cast<const From*>(rows.row(row));
-          for (index_t j = 0; j < columns; ++j)
-            to[row * columns + j] =
-                static_cast<To>((static_cast<double>(from[j]) - scaling.means[j]) / scaling.deviations[j]);
-        }
+    parallel_for(threads, rows.rows(), chunk_values / columns, [&](index_t begin, index_t end) {
+      for (index_t row = begin; row < end; ++row) {
+        const auto* from = static_cast<const From*>(rows.row(row));
+        for (index_t j = 0; j < columns; ++j)
+          to[row * columns + j] =
+              static_cast<To>((static_cast<double>(from[j]) - scaling.means[j]) / scaling.deviations[j]);
+      }
     });
   };
   visit(rows.type(), [&](auto from) {
@@ -89,11 +88,11 @@ bool is_rounding_noise(double lowest, double highest, dtype type) {
 /// Passes over the rows that have weight, whose results do not depend on the order of the rows.
 class column_meter {
  public:
-  column_meter(const job& work, row_source& source, const std::function<void()>& between_batches)
+  column_meter(const job& work, row_source& source)
       : job_(streaming(work.queue.how()), work.ranks),
-        data_(job_, source, shape_of_job(work, source), {metric::euclidean, 1, 0, 1, true}),
+        data_(job_, source, shape_of_job(work, source), {.most_passes = 1, .single_pass = true}),
         columns_(data_.shape().columns) {
-    data_.between_batches = between_batches;
+    job_.progress = work.progress;
   }
 
   dtype type() const { return data_.shape().type; }
@@ -146,17 +145,17 @@ class column_meter {
         std::transform(cells.begin(), cells.end(), &more[i], cells.begin(), join);
     };
     std::mutex merging;
-    data_.for_each({.points = true}, [&](const batch_view& view) {
-      run_workers(job_.queue.threads(), view.rows.count, chunk_values / columns_, [&](work_share& work) {
+    data_.for_each({}, [&](const kernels::point_rows& rows) {
+      run_workers(job_.queue.threads(), rows.count, chunk_values / columns_, [&](work_share& work) {
         std::vector<Cell> own(size, start);
         std::vector<double> point(columns_);
         while (const auto chunk = work.claim())
           for (auto row = static_cast<int>(chunk.begin); row < chunk.end; ++row) {
-            kernels::visit_point_type(view.rows.type, [&]<class T>(T) {
-              std::transform(view.rows.row<T>(row), view.rows.row<T>(row) + columns_, point.begin(),
+            kernels::visit_point_type(rows.type, [&]<class T>(T) {
+              std::transform(rows.row<T>(row), rows.row<T>(row) + columns_, point.begin(),
                              [](T value) { return static_cast<double>(value); });
             });
-            if (view.rows.weight(row) > 0) add(own.data(), point.data(), view.rows.weight(row));
+            if (rows.weight(row) > 0) add(own.data(), point.data(), rows.weight(row));
           }
         const std::scoped_lock lock(merging);
         merge(own);
@@ -173,9 +172,8 @@ class column_meter {
 
 }  // namespace
 
-column_scaling measure_scaling(const job& work, row_source& source,
-                               const std::function<void()>& between_batches) {
-  column_meter meter(work, source, between_batches);
+column_scaling measure_scaling(const job& work, row_source& source) {
+  column_meter meter(work, source);
   const std::vector<double> extremes = meter.extremes();
   const std::size_t columns = extremes.size() / 2;
   const double heaviest = extremes[columns];

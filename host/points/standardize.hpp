@@ -7,8 +7,7 @@
 namespace tessera {
 
 /// The weighted mean and standard deviation of each column, over all ranks. It takes three passes on the CPU.
-column_scaling measure_scaling(const job& work, row_source& source,
-                               const std::function<void()>& between_batches);
+column_scaling measure_scaling(const job& work, row_source& source);
 
 /// Rows in any memory, scaled, as a matrix of `type`: float32 or float64.
 matrix scaled(const queue& on, matrix_view rows, const column_scaling& scaling, dtype type);

@@ -1,11 +1,12 @@
 #include "host/points/validate.hpp"
 
-#include "host/kmeans/checks.hpp"
 #include "host/points/download.hpp"
+#include "host/points/refusals.hpp"
 
 namespace tessera {
 
-batch_stats validate(const job& work, const kernels::point_rows& rows, metric measure, bool standardized) {
+batch_stats validate(const job& work, const kernels::point_rows& rows, tessera::metric metric,
+                     bool standardized) {
   const queue& on = work.queue;
   std::vector<kernels::value_stats> found(2);
   const bool bytes = size_of(rows.type) == 1 && rows.norms == nullptr;
@@ -15,7 +16,7 @@ batch_stats validate(const job& work, const kernels::point_rows& rows, metric me
   }
   const buffer on_device = on.upload(found);
   auto* stats = on_device.as<kernels::value_stats>();
-  if (!bytes) work.backend.validate(on, rows, limits_of(measure), stats);
+  if (!bytes) work.backend.validate(on, rows, limits_of(metric), stats);
   if (rows.weights != nullptr)
     work.backend.validate(on, {rows.weights, dtype::float64, rows.count, 1, 1, rows.first},
                           kernels::weight_limits, stats + 1);
@@ -23,12 +24,14 @@ batch_stats validate(const job& work, const kernels::point_rows& rows, metric me
 
   if (const index_t row = found[0].first_bad_row; row != kernels::value_stats::none) {
     const matrix_view all(rows.data, rows.type, rows.count, rows.columns, rows.stride);
-    check_row("points", row, widened(on, all.slice(row - rows.first, 1), rows.columns), measure,
-              standardized);
+    check_row("points", row, widened(on, all.slice(row - rows.first, 1))[0], metric, standardized);
     refuse_changed_rows(rows.first, rows.count);
   }
   if (const index_t row = found[1].first_bad_row; row != kernels::value_stats::none)
-    refuse_weight(row, on.download(rows.weights + (row - rows.first), 1).front());
+    refuse(
+        {errc::out_of_range, "weights", row},
+        formatted("the weight is {}, but must be from 0 to {}",
+                  on.download(rows.weights + (row - rows.first), 1).front(), kernels::weight_limits.highest));
   return {found[0], found[1]};
 }
 

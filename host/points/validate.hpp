@@ -14,6 +14,7 @@ struct batch_stats {
 };
 
 /// Looks at every value of a batch. Throws `input_error` for the first row or weight that cannot be used.
-batch_stats validate(const job& work, const kernels::point_rows& rows, metric measure, bool standardized);
+batch_stats validate(const job& work, const kernels::point_rows& rows, tessera::metric metric,
+                     bool standardized);
 
 }  // namespace tessera

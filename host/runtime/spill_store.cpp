@@ -36,7 +36,7 @@ char* spill_store::room(index_t size) {
           needed < huge_page_bytes ? 2 * needed : (needed / huge_page_bytes + 1) * 2 * huge_page_bytes;
       resize(std::min(ample, allowed));
     } else {
-      write_out(0, size_);
+      write_out(0, memory_, size_);
       on_disk_ = true;
       resize(0);
     }
@@ -47,35 +47,54 @@ char* spill_store::room(index_t size) {
 }
 
 void spill_store::commit(index_t size) {
-  if (on_disk_) write_out(size_, size);
+  if (on_disk_) write_out(size_, memory_, size);
   size_ += size;
 }
 
 void spill_store::append(const void* bytes, index_t size) {
+  on_disk_ |= size_ == 0 && size > space_->budget;
+  if (on_disk_) return write_out(std::exchange(size_, size_ + size), bytes, size);
   std::copy_n(static_cast<const char*>(bytes), size, room(size));
   commit(size);
 }
 
-void spill_store::read(index_t offset, void* to, index_t size) const {
-  char* const bytes = static_cast<char*>(to);
-  if (!on_disk_) {
-    std::copy_n(memory_ + offset, size, bytes);
-    return;
-  }
+/// Calls `visit(in_file, done, count)` for each piece of the scratch file that holds these bytes.
+template <class Visit>
+void spill_store::for_each_extent(index_t offset, index_t size, const Visit& visit) const {
   auto part =
       std::ranges::upper_bound(extents_, offset, {}, [](const extent& e) { return e.offset + e.size; });
   for (index_t done = 0; done < size; ++part) {
     const index_t skipped = offset + done - part->offset;
     const index_t count = std::min(size - done, part->size - skipped);
-    space_->file->read(part->in_file + skipped, bytes + done, count);
+    visit(part->in_file + skipped, done, count);
     done += count;
   }
 }
 
-/// Moves the bytes at the start of the memory to the end of the scratch file.
-void spill_store::write_out(index_t offset, index_t size) {
+void spill_store::read(index_t offset, void* to, index_t size) const {
+  char* const bytes = static_cast<char*>(to);
+  if (!on_disk_)
+    std::copy_n(memory_ + offset, size, bytes);
+  else
+    for_each_extent(offset, size, [&](index_t in_file, index_t done, index_t count) {
+      space_->file->read(in_file, bytes + done, count);
+    });
+}
+
+void spill_store::overwrite(index_t offset, const void* from, index_t size) {
+  const char* const bytes = static_cast<const char*>(from);
+  if (!on_disk_)
+    std::copy_n(bytes, size, memory_ + offset);
+  else
+    for_each_extent(offset, size, [&](index_t in_file, index_t done, index_t count) {
+      space_->file->write(in_file, bytes + done, count);
+    });
+}
+
+/// Appends to the scratch file.
+void spill_store::write_out(index_t offset, const void* bytes, index_t size) {
   if (!space_->file) space_->file = std::make_shared<scratch_file>(space_->scratch);
-  space_->file->write(space_->file_size, memory_, size);
+  space_->file->write(space_->file_size, bytes, size);
   if (extents_.empty() || extents_.back().in_file + extents_.back().size != space_->file_size)
     extents_.push_back({offset, 0, space_->file_size});
   extents_.back().size += size;

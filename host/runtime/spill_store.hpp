@@ -1,4 +1,5 @@
-// Decoded input, held in memory while it fits a budget and in a scratch file when it does not.
+// Decoded input, labels and samples, held in memory while it fits a budget and in a scratch file when it does
+// not.
 #pragma once
 #include <limits>
 #include <memory>
@@ -22,10 +23,13 @@ struct spill_space {
 /// Half of a job's `memory`, or of what is free.
 std::shared_ptr<spill_space> make_spill_space(std::size_t memory, std::string scratch);
 
-/// Bytes that are appended once and read many times.
+/// Bytes that are appended, and then read or overwritten at any place.
 class spill_store {
  public:
   explicit spill_store(std::shared_ptr<spill_space> space) : space_(std::move(space)) {}
+  /// For what has already been found too large for memory.
+  explicit spill_store(std::string scratch)
+      : spill_store(std::make_shared<spill_space>(0, std::move(scratch))) {}
   ~spill_store();
   spill_store(const spill_store&) = delete;
   spill_store& operator=(const spill_store&) = delete;
@@ -39,6 +43,7 @@ class spill_store {
 
   index_t size() const { return size_; }
   void read(index_t offset, void* to, index_t size) const;
+  void overwrite(index_t offset, const void* from, index_t size);
   /// All bytes, or null if they are on disk.
   char* memory() const { return on_disk_ ? nullptr : memory_; }
 
@@ -50,7 +55,9 @@ class spill_store {
     index_t in_file;
   };
 
-  void write_out(index_t offset, index_t size);
+  template <class Visit>
+  void for_each_extent(index_t offset, index_t size, const Visit& visit) const;
+  void write_out(index_t offset, const void* bytes, index_t size);
   void resize(index_t capacity);
   void release() noexcept;
 

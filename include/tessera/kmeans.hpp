@@ -37,6 +37,12 @@ enum class seeding {
   random,    ///< k different rows, heavier ones more often
 };
 
+/// "greedy", "parallel" or "random".
+std::string_view to_string(seeding way);
+
+/// The inverse of `to_string`, which also takes "k-means++" and "k-means||". Throws `input_error`.
+seeding parse_seeding(std::string_view name);
+
 enum class method {
   lloyd,      ///< every iteration labels all rows
   minibatch,  ///< each update sees a random batch of the rows
@@ -63,17 +69,21 @@ using label_sink = std::function<void(index_t first_row, std::span<const label_t
 
 /// What a progress callback is told.
 struct kmeans_progress {
-  enum class stage { seeding, iterating };
+  enum class stage { seeding, iterating, labelling };
 
   stage at;
   int restart;        ///< from 0
-  index_t done;       ///< centers chosen, or iterations run
-  index_t total;      ///< k, or `max_iterations`
+  index_t done;       ///< centers chosen, iterations run, or rows that `predict` has labelled
+  index_t total;      ///< k, `max_iterations`, or the number of rows
   index_t moved;      ///< rows that changed label in the last iteration
   index_t rechecked;  ///< rows of that iteration that 16-bit arithmetic could not decide
   index_t k;          ///< the one that is being fitted
 };
 
+/// Called on the calling thread. Returning false throws `cancelled`.
+using progress_callback = std::function<bool(const kmeans_progress&)>;
+
+/// A new number, switch or choice here also gets a row in the table of <tessera/options.hpp>.
 struct kmeans_options {
   /// The number of clusters. It may stay 0 if `initial_centers` is given.
   index_t k = 0;
@@ -109,9 +119,8 @@ struct kmeans_options {
   /// Receives the labels at the end, batch by batch, in place of `kmeans_model::labels`.
   label_sink on_labels = {};
   checkpoint_options checkpoint = {};
-  /// Called on the calling thread during seeding, after each iteration, and now and then within a long pass.
-  /// Returning false throws `cancelled`.
-  std::function<bool(const kmeans_progress&)> on_progress = {};
+  /// Called during seeding, after each iteration, and now and then within a long pass.
+  progress_callback on_progress = {};
 };
 
 /// A value becomes (value - mean) / deviation, rounded to the centers' type. Both are empty for no change.
@@ -194,6 +203,8 @@ struct predict_options {
   /// If false, `all_distances` takes the roots of Euclidean distances before it rounds them. `predict`
   /// refuses that.
   bool squared = true;
+  /// Called after each batch of rows but the last.
+  progress_callback on_progress = {};
 };
 
 /// Writes each row's nearest center to `labels`. `points` may have no rows, and `centers` any element type.
@@ -210,6 +221,7 @@ struct stream_predict_options {
   tessera::metric metric = metric::euclidean;
   bool distances = false;
   column_scaling scaling = {};
+  progress_callback on_progress = {};
 };
 
 /// Labels rows that need not fit in memory, in one pass.
@@ -222,6 +234,8 @@ std::vector<label_t> predict(matrix_view points, const kmeans_model& model, cons
 /// Each row's distance to every center, as `predict` would report it: rows x k, in the type that centers of
 /// these points have. It runs on the CPU, and does not use `options.distances_out`.
 matrix all_distances(matrix_view points, matrix_view centers, const predict_options& options = {},
+                     const execution& how = {});
+matrix all_distances(row_source& points, matrix_view centers, const predict_options& options = {},
                      const execution& how = {});
 
 }  // namespace tessera

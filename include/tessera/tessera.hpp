@@ -9,6 +9,7 @@
 #include <tessera/kmeans.hpp>
 #include <tessera/matrix.hpp>
 #include <tessera/model_io.hpp>
+#include <tessera/options.hpp>
 #include <tessera/output.hpp>
 #include <tessera/ranks.hpp>
 #include <tessera/source.hpp>

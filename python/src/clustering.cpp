@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <chrono>
-#include <cstring>
 #include <deque>
 
 #include <nanobind/stl/filesystem.h>
@@ -8,6 +7,7 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 #include <tessera/batched.hpp>
+#include <tessera/options.hpp>
 
 #include "gil.hpp"
 #include "module.hpp"
@@ -18,28 +18,37 @@ namespace {
 
 using namespace std::chrono_literals;
 
-seeding parse_seeding(const std::string& name) {
-  if (name == "greedy" || name == "k-means++") return seeding::greedy;
-  if (name == "parallel" || name == "k-means||") return seeding::parallel;
-  if (name == "random") return seeding::random;
-  throw input_error("init is '" + name +
-                    "', but must be k-means++, k-means||, random, or an array of centers");
+/// `given` has each option under its keyword, or under its name if it has none.
+kmeans_options options_of(const nb::dict& given) {
+  kmeans_options options;
+  for (const option_info& each : kmeans_option_table()) {
+    const std::string key(each.keyword.empty() ? each.name : each.keyword);
+    std::visit(
+        [&]<class T>(T kmeans_options::* field) {
+          if constexpr (std::is_enum_v<T>)
+            options.*field = parse_choice<T>(option<std::string>(given, key.c_str()));
+          else
+            options.*field = option<T>(given, key.c_str());
+        },
+        each.field);
+  }
+  return options;
 }
 
-kmeans_options options_of(const nb::dict& given) {
-  return {.k = option<index_t>(given, "k"),
-          .last_k = option<index_t>(given, "last_k"),
-          .method = parse_method(option<std::string>(given, "method")),
-          .init = parse_seeding(option<std::string>(given, "init")),
-          .refine = option<bool>(given, "refine"),
-          .seed = option<std::uint64_t>(given, "seed"),
-          .max_iterations = option<int>(given, "max_iter"),
-          .tolerance = option<double>(given, "tol"),
-          .restarts = option<int>(given, "restarts"),
-          .passes = option<double>(given, "passes"),
-          .metric = parse_metric(option<std::string>(given, "metric")),
-          .standardize = option<bool>(given, "standardize"),
-          .record_errors = option<bool>(given, "record_errors")};
+nb::dict default_options() {
+  const kmeans_options options;
+  nb::dict defaults;
+  for (const option_info& each : kmeans_option_table())
+    if (!each.keyword.empty())
+      defaults[nb::cast(each.keyword)] = std::visit(
+          [&]<class T>(T kmeans_options::* field) {
+            if constexpr (std::is_enum_v<T>)
+              return nb::cast(each.text(options));
+            else
+              return nb::cast(options.*field);
+          },
+          each.field);
+  return defaults;
 }
 
 template <element T>
@@ -120,22 +129,16 @@ nb::tuple load_fields(const std::filesystem::path& folder) {
   return nb::make_tuple(to_fields(std::move<kmeans_model&>(model)), to_columns(origin), parts);
 }
 
-/// One call's arguments, and what must stay alive for them.
-class fit_call {
+/// Runs a call of the library without the GIL. What Python raises meanwhile, in a signal's handler or in
+/// `watcher`, cancels the call on every GPU and is raised again.
+class interruptible {
  public:
-  fit_call(const rows& points, const nb::dict& given)
-      : options(options_of(given)), how(execution_of(given)), watcher_(given["on_progress"]) {
-    if (!given["centers"].is_none()) {
-      given_centers_ = nb::cast<tensor>(given["centers"]);
-      centers_ = points_of(given_centers_);
-      options.initial_centers = as_matrix(*centers_);
-    }
-    how.host_data = points.on_host() && !(centers_ && centers_->how().device.is_cuda());
-    if (points.files() != nullptr) how = points.files()->beside(how);
-    options.on_progress = [this](const kmeans_progress& progress) { return attend(progress); };
+  explicit interruptible(nb::object watcher = nb::none()) : watcher_(std::move(watcher)) {}
+
+  progress_callback callback() {
+    return [this](const kmeans_progress& progress) { return attend(progress); };
   }
 
-  /// Runs `work` without the GIL. What Python raises meanwhile cancels it, on every GPU, and is raised here.
   void run(const std::function<void()>& work) const {
     try {
       const without_gil unlocked;
@@ -144,9 +147,6 @@ class fit_call {
       std::rethrow_exception(raised_);
     }
   }
-
-  kmeans_options options;
-  execution how;
 
  private:
   bool attend(const kmeans_progress& progress) {
@@ -168,10 +168,31 @@ class fit_call {
   }
 
   nb::object watcher_;
-  tensor given_centers_;
-  std::optional<any_array> centers_;
   std::chrono::steady_clock::time_point attended_ = std::chrono::steady_clock::now();
   std::exception_ptr raised_;
+};
+
+/// One call's arguments, and what must stay alive for them.
+class fit_call : public interruptible {
+ public:
+  fit_call(const rows& points, const nb::dict& given)
+      : interruptible(given["on_progress"]), options(options_of(given)), how(execution_of(given)) {
+    if (!given["centers"].is_none()) {
+      given_centers_ = nb::cast<tensor>(given["centers"]);
+      centers_ = points_of(given_centers_);
+      options.initial_centers = as_matrix(*centers_);
+    }
+    how.host_data = points.on_host() && !(centers_ && centers_->how().device.is_cuda());
+    if (points.files() != nullptr) how = points.files()->beside(how);
+    options.on_progress = callback();
+  }
+
+  kmeans_options options;
+  execution how;
+
+ private:
+  tensor given_centers_;
+  std::optional<any_array> centers_;
 };
 
 nb::dict fit(rows& points, const nb::dict& given) {
@@ -217,20 +238,17 @@ nb::list fit_each(const std::vector<rows*>& points, const std::vector<nb::dict>&
 }
 
 /// The arguments of the calls that measure rows against given centers.
-struct measure_call {
+struct measure_call : interruptible {
   measure_call(const rows& points, const nb::dict& model, const nb::dict& given)
       : given_centers(nb::cast<tensor>(model["centers"])),
         kept_centers(points_of(given_centers)),
         centers(as_matrix(kept_centers)),
-        options{.metric = parse_metric(option<std::string>(model, "metric")), .scaling = scaling_of(model)},
+        options{.metric = parse_metric(option<std::string>(model, "metric")),
+                .scaling = scaling_of(model),
+                .on_progress = callback()},
         how(execution_of(given)) {
     how.host_data = points.on_host() && !kept_centers.how().device.is_cuda();
-  }
-
-  /// Enough rows to pay for preparing the centers, and few enough for Ctrl-C.
-  index_t step() const {
-    return std::max<index_t>((index_t{1} << 34) / std::max<index_t>(centers.rows() * centers.columns(), 1),
-                             1 << 15);
+    if (points.files() != nullptr) how = points.files()->beside(how);
   }
 
   tensor given_centers;
@@ -244,38 +262,32 @@ nb::tuple label(rows& points, const nb::dict& model, bool with_distances, const 
   measure_call call(points, model, given);
   std::vector<label_t> labels(points.shape().rows);
   std::vector<double> distances(with_distances ? labels.size() : 0);
-  {
-    const without_gil unlocked;
-    points.for_each_piece(call.step(), call.how, [&](index_t first, matrix_view piece) {
-      if (with_distances) call.options.distances_out = std::span(distances).subspan(first, piece.rows());
-      predict(piece, call.centers, std::span(labels).subspan(first, piece.rows()), call.options, call.how);
-    });
-  }
+  call.run([&] {
+    call.options.distances_out = distances;
+    if (const std::optional<row_batch> all = points.in_memory(); all && points.files() == nullptr)
+      return predict(all->points, call.centers, labels, call.options, call.how);
+    const auto take = [&](index_t first, std::span<const label_t> found, std::span<const double> measured) {
+      std::ranges::copy(found, labels.begin() + first);
+      if (with_distances) std::ranges::copy(measured, distances.begin() + first);
+    };
+    predict(points, call.centers, take,
+            {call.options.metric, with_distances, call.options.scaling, call.options.on_progress}, call.how);
+  });
   return nb::make_tuple(to_numpy(std::move(labels)), to_numpy(std::move(distances)));
 }
 
 numpy_array distance_table(rows& points, const nb::dict& model, const nb::dict& given, bool squared) {
   measure_call call(points, model, given);
   call.options.squared = squared;
-  const index_t count = points.shape().rows;
-  matrix whole;
-  {
-    const without_gil unlocked;
-    points.for_each_piece(call.step(), call.how, [&](index_t first, matrix_view piece) {
-      const matrix part = all_distances(piece, call.centers, call.options, call.how);
-      if (first == 0) whole = part.rows() == count ? part : matrix(part.type(), count, part.columns());
-      const std::size_t row_bytes = part.columns() * size_of(part.type());
-      if (part.rows() < count)
-        std::memcpy(static_cast<std::byte*>(whole.data()) + first * row_bytes, part.data(),
-                    part.rows() * row_bytes);
-    });
-  }
-  return to_numpy(whole);
+  matrix distances;
+  call.run([&] { distances = all_distances(points, call.centers, call.options, call.how); });
+  return to_numpy(distances);
 }
 
 }  // namespace
 
 void define_clustering(nb::module_& module) {
+  module.attr("default_options") = default_options();
   module.def("kmeans", fit);
   module.def("kmeans_batched", fit_each);
   module.def("partial_fit", fit_further);

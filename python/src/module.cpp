@@ -1,11 +1,11 @@
 // tessera._core. It only converts; the package around it has the public names and the defaults.
-#include "module.hpp"
-
 #include <nanobind/stl/optional.h>
 #include <tessera/array/launch.hpp>
 #include <tessera/check.hpp>
+#include <tessera/options.hpp>
 
 #include "gil.hpp"
+#include "module.hpp"
 #include "rows.hpp"
 
 namespace tessera::python {
@@ -80,7 +80,11 @@ nb::object call_on_gpu(int ordinal, const nb::callable& function) {
 
 }  // namespace
 
-std::string keyword_for(const std::string& name) { return name == "initial_centers" ? "init" : name; }
+std::string keyword_for(const std::string& name) {
+  if (name == "last_k") return "the range of k";
+  const option_info* option = find_option(name == "initial_centers" ? "init" : name);
+  return option != nullptr && !option->keyword.empty() ? std::string(option->keyword) : name;
+}
 
 std::string as_keyword(const option_name& option) {
   const auto& [name, value] = option;

@@ -1,5 +1,3 @@
-#include "rows.hpp"
-
 #include <algorithm>
 
 #include <nanobind/stl/filesystem.h>
@@ -8,6 +6,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "gil.hpp"
+#include "rows.hpp"
 
 namespace tessera::python {
 namespace {
@@ -162,26 +161,6 @@ row_batch rows::load() {
   loaded_ = matrix(all.type, all.rows, all.columns);
   read(0, all.rows, loaded_.data(), nullptr);
   return {loaded_, weights_ ? weights_->data() : nullptr};
-}
-
-void rows::for_each_piece(index_t step, const execution& how,
-                          const std::function<void(index_t, matrix_view)>& take) {
-  const source_shape all = shape();
-  const std::optional<row_batch> resident = in_memory();
-  const index_t bytes = how.memory > 0 ? std::min<index_t>(piece_bytes, how.memory / 4) : piece_bytes;
-  if (!resident) step = std::clamp<index_t>(bytes / 8 / std::max<index_t>(all.columns, 1), 1, step);
-  matrix room(all.type, resident ? 0 : std::min(step, all.rows), all.columns);
-  for (index_t first = 0; first == 0 || first < all.rows; first += step) {
-    if (first > 0) answer_signals();
-    const index_t count = std::min(step, all.rows - first);
-    if (!resident) read(first, count, room.data(), nullptr);
-    try {
-      take(first, resident ? resident->points.slice(first, count) : room.view().slice(0, count));
-    } catch (const input_error& refusal) {
-      if (first == 0) throw;
-      throw input_error(refusal.what() + (" (counting from row " + std::to_string(first) + ")"));
-    }
-  }
 }
 
 void define_rows(nb::module_& module) {

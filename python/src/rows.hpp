@@ -29,10 +29,6 @@ class rows final : public row_source {
   /// All rows, which are read into memory unless they lie there.
   row_batch load();
 
-  /// Hands all rows to `take`, at most `step` at once. Call it without the GIL; it answers Ctrl-C.
-  void for_each_piece(index_t step, const execution& how,
-                      const std::function<void(index_t first, matrix_view piece)>& take);
-
  private:
   tensor given_points_;
   tensor given_weights_;

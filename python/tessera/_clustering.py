@@ -95,21 +95,7 @@ class Options(Execution, total=False):
     on_progress: Callable[[Progress], object] | None  # what it raises ends the fit
 
 
-_OPTIONS: dict[str, Any] = {
-    "init": "k-means++",
-    "method": "lloyd",
-    "metric": "euclidean",
-    "refine": True,
-    "standardize": False,
-    "seed": 0,
-    "restarts": 1,
-    "max_iter": 300,
-    "tol": 1e-3,
-    "passes": 0,
-    "record_errors": False,
-    "on_progress": None,
-    **EXECUTION,
-}
+_OPTIONS: dict[str, Any] = {**_core.default_options, "on_progress": None, **EXECUTION}
 
 
 def _settings(k: int | range, given: Options) -> dict[str, Any]:

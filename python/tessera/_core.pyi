@@ -11,6 +11,7 @@ _Columns: TypeAlias = tuple[int, list[bytes], list[int], tuple[str, str, int] | 
 _WindowFilter: TypeAlias = Callable[[Any, FilterSettings, Any, Any], Any]
 
 version: str
+default_options: _Fields
 
 class Rows:
     def __init__(self, source: Any, /, *details: Any) -> None: ...

@@ -182,7 +182,7 @@ TEST_F(Clustering, AValueThatIsNotFiniteIsTracedToItsFile) {
   save("b.csv", "who,x\nc,\nd,2\ne,\nf,inf\n");
   refused("tessera kmeans a.csv b.csv -k 1 --drop-missing -o out", "b.csv: row 3, column 1 ('x')");
   refused("printf '1,0\\n0,0\\n' | tessera kmeans /dev/stdin -k 1 --metric cosine -o out",
-          "/dev/stdin: row 1 is zero");
+          "/dev/stdin: row 1: the row is zero");
 }
 
 TEST_F(Clustering, KMustFitTheRowCount) {

@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 #include <tessera/kmeans.hpp>
+#include <tessera/options.hpp>
 
 #include "tests/cli/program.hpp"
 
@@ -98,14 +99,20 @@ TEST_F(Methods, RefusalsNameTheFlags) {
   for (const auto& [flags, message] : std::vector<std::pair<std::string, std::string>>{
            {"-k 5:2", "-k: '2' is not a whole number from 5"},
            {"-k 2:", "-k: '' is not a whole number"},
-           {"-k 2:401", "x.csv: the end of -k A:B is 401"},
+           {"-k 2:401", "x.csv: -k A:B goes up to 401"},
            {"-k 2:4 --init x.csv", "-k A:B cannot go with --init FILE"},
            {"-k 2:4 --resume", "--resume cannot go with -k A:B"},
            {"--init x.csv --restarts 2", "--restarts cannot go with --init FILE"},
            {"--init x.csv --method bisecting", "--method bisecting cannot go with --init FILE"},
-           {"-k 2 --passes 3", "--passes needs --method minibatch"},
+           {"-k 2 --passes 3", "--passes cannot go with --method lloyd"},
            {"-k 2 --method elkan", "--method: "}})
     refused("tessera kmeans x.csv --device cpu -o out " + flags, message);
+}
+
+TEST_F(Methods, EachOptionOfTheTableHasItsFlag) {
+  const std::string help = run("tessera kmeans --help");
+  for (const option_info& option : kmeans_option_table())
+    EXPECT_THAT(help, HasSubstr(std::string(option.flag.substr(0, option.flag.find(' ')))));
 }
 
 TEST_F(Methods, AdviceOnWeightsAndCentersCanBeFollowed) {

@@ -21,6 +21,7 @@ set_property(SOURCE givens.cpp PROPERTY COMPILE_DEFINITIONS TESSERA_HAS_HDF5=$<B
 
 add_test(NAME Manual.PerformancePageIsCurrent
   COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/benchmarks/performance_page.py --check)
+add_test(NAME Layers.FollowTheTable COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/tests/layers/check.py)
 
 if(TESSERA_HAS_CUDA)
   add_library(nvtx_printer MODULE nvtx_printer.cpp)

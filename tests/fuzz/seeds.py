@@ -126,7 +126,7 @@ def checkpoint() -> Iterator[bytes]:
     for current in (0, 1):
         for best in (0, 1):
             header = b"TESSCKPT" + struct.pack("<4q", 1, 11, 22, best) + start(current) + start(best)
-            yield header + struct.pack("<4d", 1, 2, 3, 4) * (current + best)
+            yield header + struct.pack("<8d", 1, 2, 3, 0, 0, 0, 0, 0) * 2 * (current + best)
 
 
 def exif() -> Iterator[bytes]:

@@ -1,7 +1,6 @@
 // The GPU skips whole products where rows are clustered, and no label shows it.
 #include <random>
 
-#include "host/kmeans/agreement.hpp"
 #include "host/kmeans/clustering.hpp"
 #include "kernels/cuda/kmeans/skip_cache.hpp"
 #include "tests/gpu/tuned.hpp"
@@ -17,7 +16,8 @@ class stepper {
       : points_(points),
         work_(tuned_job(tuning, ranks_, memory)),
         source_(points),
-        data_(*work_, source_, shape_of_job(*work_, source_), {metric::euclidean, k, 0}) {
+        data_(*work_, source_, shape_of_job(*work_, source_),
+              assigner::plan(*work_, shape_of_job(*work_, source_), {.k = k})) {
     data_.validate_all();
     start(k);
   }
@@ -34,13 +34,13 @@ class stepper {
   /// Returns the fraction of the products that the pass skipped, if skipping is on.
   std::optional<double> assign() {
     clusters_->assign();
-    const matrix centers = unpadded(clusters_->centers().download(), data_.shape().columns, dtype::float32);
+    const matrix centers = clusters_->centers().download().to_matrix(dtype::float32);
     EXPECT_EQ(labels(), oracle::label(points_, centers).labels);
     std::optional<double> skipped;
-    data_.for_each({.points = true, .rounded = true}, [&](const batch_view& view) {
-      if (view.rounded.cache != nullptr && *view.rounded.cache)
-        skipped =
-            static_cast<kernels::cuda::skip_cache&>(**view.rounded.cache).skipped_fraction(work_->queue);
+    data_.for_each({}, [&](const kernels::point_rows& rows) {
+      const kernels::rounded_batch narrow = clusters_->assigner().narrow_copy(rows);
+      if (narrow.cache != nullptr && *narrow.cache)
+        skipped = static_cast<kernels::cuda::skip_cache&>(**narrow.cache).skipped_fraction(work_->queue);
     });
     return skipped;
   }
@@ -55,24 +55,27 @@ class stepper {
   }
 
   std::vector<double> center(int index) {
-    const std::vector<double> all = clusters_->centers().download();
-    const index_t pitch = kernels::pitch_of(data_.shape().columns);
-    return {all.begin() + index * pitch, all.begin() + (index + 1) * pitch};
+    return std::ranges::to<std::vector>(clusters_->centers().download()[index]);
   }
-  void put(int index, const std::vector<double>& center) { clusters_->centers().set(index, center); }
+  void put(int index, const std::vector<double>& center) {
+    center_matrix one(0, data_.shape().columns);
+    one.append(center);
+    clusters_->centers().set(index, one);
+  }
 
   /// After this, any score would be wrong.
   void erase_copy() {
-    data_.for_each({.points = true, .rounded = true}, [&](const batch_view& view) {
-      work_->queue.fill(view.rounded.copy, 0, work_->backend.copy_bytes(view.rows.count, view.rows.columns));
+    data_.for_each({}, [&](const kernels::point_rows& rows) {
+      const kernels::rounded_batch narrow = clusters_->assigner().narrow_copy(rows);
+      work_->queue.fill(narrow.copy, 0, work_->backend.copy_bytes(rows.count, rows.columns));
     });
   }
 
  private:
   std::vector<label_t> labels() {
     std::vector<label_t> all;
-    data_.for_each({.old_labels = true}, [&](const batch_view& view) {
-      std::ranges::copy(work_->queue.download(view.labels, view.rows.count), std::back_inserter(all));
+    clusters_->labels().read({.points = false}, [&](const kernels::point_rows& rows, const label_t* own) {
+      std::ranges::copy(work_->queue.download(own, rows.count), std::back_inserter(all));
     });
     return all;
   }

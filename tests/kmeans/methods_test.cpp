@@ -9,12 +9,12 @@ TEST(Methods, OptionsThatCannotGoTogetherAreRefusedByName) {
   const matrix_view two = points.view().slice(0, 2);
   const std::vector<std::pair<kmeans_options, std::string>> cases = {
       {{.method = method::bisecting, .initial_centers = two},
-       "bisecting, which cannot start from initial centers"},
-      {{.last_k = 4, .initial_centers = two}, "last_k is 4, but initial centers"},
-      {{.k = 5, .last_k = 4}, "last_k is 4, but must be from k"},
-      {{.k = 5, .last_k = 21}, "last_k is 21"},
-      {{.k = 2, .last_k = 4, .checkpoint = {"unused", true}}, "resume is set, but a range of k"},
-      {{.k = 2, .passes = 2}, "passes is 2, but the method is lloyd"},
+       "method = bisecting cannot go with initial_centers"},
+      {{.last_k = 4, .initial_centers = two}, "last_k cannot go with initial_centers"},
+      {{.k = 5, .last_k = 4}, "last_k goes up to 4, but must end between k"},
+      {{.k = 5, .last_k = 21}, "last_k goes up to 21"},
+      {{.k = 2, .last_k = 4, .checkpoint = {"unused", true}}, "resume cannot go with last_k"},
+      {{.k = 2, .passes = 2}, "passes cannot go with method = lloyd"},
       {{.k = 2, .method = method::minibatch, .passes = -1}, "passes is -1"}};
   for (const auto& each : cases) expect_refusal([&] { kmeans(points, each.first, on_cpu); }, each.second);
   expect_refusal([] { parse_method("elkan"); }, "lloyd, minibatch, bisecting");

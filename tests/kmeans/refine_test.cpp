@@ -1,6 +1,7 @@
 #include <ranges>
 
 #include "host/kmeans/seeding/merge.hpp"
+#include "host/points/download.hpp"
 #include "host/runtime/resolve.hpp"
 #include "tests/kmeans/rows.hpp"
 
@@ -57,7 +58,7 @@ TEST_P(Merging, PartnersAreTheCheapestByWardsFormula) {
   for (const int k : {2, 31, 75}) {
     // Small integers and equal weights in places make ties.
     const matrix points = make_blobs({k, 16, dtype::int8, 1, 1});
-    weighted_centers centers{16, values_of(points), {}};
+    weighted_centers centers{widened(work.queue, points), {}};
     std::vector<index_t> seekers;
     for (int center = 0; center < k; ++center) {
       centers.weights.push_back(center % 5 == 4 ? 3 : 1);
@@ -86,7 +87,7 @@ TEST(GpuMerging, ASearchInSeveralLaunchesFindsTheCpusPartners) {
   TESSERA_NEEDS_GPU();
   constexpr int k = 530;  // a launch takes 512 centers of this width
   constexpr int columns = 1024;
-  const weighted_centers centers{columns, values_of(make_blobs({k, columns, dtype::int8, 1, 1})),
+  const weighted_centers centers{widened(queue({device::cpu()}), make_blobs({k, columns, dtype::int8, 1, 1})),
                                  std::vector<double>(k, 1)};
   const auto seekers = std::views::iota(index_t{0}, index_t{k}) | std::ranges::to<std::vector>();
   const auto partners_on = [&](device where) {
@@ -105,10 +106,10 @@ TEST(GpuMerging, ASearchInSeveralLaunchesFindsTheCpusPartners) {
 TEST_P(Merging, KeepsWeightAndMeansAndJoinsNoTwoGroups) {
   alone ranks;
   const job work(resolve(how(), nullptr), ranks);
-  weighted_centers centers{8, {}, {}};
+  weighted_centers centers{{0, 1}, {}};
   for (int group = 0; group < 6; ++group)
     for (int member = 0; member <= 2 * group; ++member) {
-      centers.values.insert(centers.values.end(), {1000.0 * group + member, 0, 0, 0, 0, 0, 0, 0});
+      centers.centers.append(std::array{1000.0 * group + member});
       centers.weights.push_back(1);
     }
   merge_down(work, centers, 6, metric::euclidean);

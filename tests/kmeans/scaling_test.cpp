@@ -97,7 +97,7 @@ TEST_P(Scaling, AModelsCentersAreNotMisreadAsInputUnits) {
       return kmeans(points, {.initial_centers = start, .max_iterations = iterations, .standardize = true},
                     how());
     };
-    expect_refusal([&] { from(model.centers, 0); }, "initial centers: they suit the standardized rows");
+    expect_refusal([&] { from(model.centers, 0); }, "initial_centers: they suit the standardized rows");
     EXPECT_EQ(from(in_input_units(model.centers, model.scaling), 0).labels, model.labels);
     expect_exact(points, from(points.view().slice(0, 6), 5));
   }
@@ -108,7 +108,7 @@ TEST_P(Scaling, AModelsCentersAreNotMisreadAsInputUnits) {
 
 TEST_P(Scaling, ARowAtTheMeanIsSaidToBeZeroOnlyAfterStandardizing) {
   const matrix points = rows_of({{1, 1}, {2, 2}, {3, 3}});
-  const std::string words = "points: row 1 is zero after standardizing";
+  const std::string words = "points: row 1: the row is zero after standardizing";
   expect_refusal([&] { kmeans(points, {.k = 2, .metric = metric::cosine, .standardize = true}, how()); },
                  words);
   kmeans_model model =

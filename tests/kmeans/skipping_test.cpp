@@ -3,7 +3,6 @@
 #include <hwy/targets.h>
 #include <rapidcheck.h>
 
-#include "host/kmeans/agreement.hpp"
 #include "host/kmeans/lloyd.hpp"
 #include "host/runtime/resolve.hpp"
 #include "kernels/cpu/kmeans/skipping.hpp"
@@ -31,7 +30,8 @@ bool starts_to_skip(const matrix& points, int k) {
   alone ranks;
   const job work(resolve({device::cpu()}, nullptr), ranks);
   memory_source source(points);
-  dataset data(work, source, shape_of_job(work, source), {metric::euclidean, k, 0});
+  const job_shape shape = shape_of_job(work, source);
+  dataset data(work, source, shape, assigner::plan(work, shape, {.k = k}));
   data.validate_all();
   clustering clusters(
       data, checked_centers(work.queue, "", points.view().slice(0, k), dtype::float32, metric::euclidean),
@@ -40,8 +40,10 @@ bool starts_to_skip(const matrix& points, int k) {
   standard_rules rules(0, error);
   run_lloyd(clusters, rules, 8);
   bool reordered = false;
-  data.for_each({.points = true, .rounded = true}, [&](const batch_view& view) {
-    reordered = static_cast<kernels::cpu::skip_state&>(**view.rounded.cache).order() != nullptr;
+  data.for_each({}, [&](const kernels::point_rows& rows) {
+    reordered =
+        static_cast<kernels::cpu::skip_state&>(**clusters.assigner().narrow_copy(rows).cache).order() !=
+        nullptr;
   });
   return reordered;
 }

@@ -233,3 +233,22 @@ def test_check_is_false_after_any_failure():
     )
     assert not spoilt
     assert str(spoilt).endswith("cuda:0    FAILED  medians: other bits")
+
+
+def test_each_option_of_the_library_is_a_typed_keyword():
+    own = {"on_progress", "device", "threads", "memory"}
+    assert set(tessera._core.default_options) == set(tessera._clustering.Options.__annotations__) - own
+    with pytest.raises(ValueError, match="max_iter is -1") as refusal:
+        tessera.kmeans(np.eye(3), 2, max_iter=-1)
+    assert (refusal.value.code, refusal.value.argument) == ("bad_option", "max_iter")
+
+
+@pytest.mark.parametrize("call", [tessera.predict, tessera.all_distances])
+def test_a_refusal_names_the_true_row_of_a_later_batch(call, tmp_path):
+    points = np.zeros((70_000, 128), np.float32)
+    points[69_000, 5] = np.nan
+    np.save(tmp_path / "x.npy", points)
+    for data, place in (points, "points"), (tmp_path / "x.npy", "x.npy"):
+        with pytest.raises(ValueError, match=f"{place}: row 69000, column 5: nan") as refusal:
+            call(data, points[:3], threads=1, device="cpu")
+        assert (refusal.value.row, refusal.value.column) == (69_000, 5)

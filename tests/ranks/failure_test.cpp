@@ -158,10 +158,10 @@ TEST_P(Job, RanksThatDisagreeAreToldSo) {
     differ(
         points, [](auto& options) { options = {.k = 5}; },
         formatted("k: rank 0 has 4, but rank {} has 5", last));
-    differ(points, [](auto& options) { options.seed = 1; }, "the seed");
+    differ(points, [](auto& options) { options.seed = 1; }, "seed");
     differ(
         points, [](auto& options) { options.initial_centers = points.view().slice(1, 4); },
-        "the initial centers");
+        "initial_centers");
     differ(points, [&](auto& options) { options.weights = weights; }, "whether there are weights");
 
     const auto skip_a_call = [&] {

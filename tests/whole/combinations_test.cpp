@@ -97,7 +97,7 @@ class Combinations : public with_scratch, public ::testing::WithParamInterface<r
     };
     if (expected.centers.rows() == 0) {
       EXPECT_THAT(refused, ::testing::ContainsRegex(
-                               "initial centers|last_k|every weight is 0|is zero|is beyond|underflow"));
+                               "initial_centers|last_k|every weight is 0|is zero|is beyond|underflow"));
       EXPECT_THROW(run(), input_error);
       return;
     }

@@ -31,7 +31,7 @@ TEST_P(Refusals, ValuesThatAreNotFiniteEvenInTheLastBatch) {
       expect_refusal([&] { labels_of(points, good, how(), measure); }, "points: row 9999, column 2");
       expect_refusal([&] { labels_of(good, points, how(), measure); }, "centers: row 9999, column 2");
       expect_refused(good, {.initial_centers = points.view().slice(9998, 2), .metric = measure},
-                     "initial centers: row 1, column 2");
+                     "initial_centers: row 1, column 2");
     }
 }
 
@@ -94,9 +94,9 @@ TEST_P(Refusals, BadWeights) {
 TEST_P(Refusals, AZeroVectorUnderCosine) {
   for (const dtype type : {dtype::float64, dtype::uint8})
     expect_refused(rows_of({{1, 0}, {0, 0}, {0, 1}}, type), {.k = 2, .metric = metric::cosine},
-                   "points: row 1 is zero");
+                   "points: row 1: the row is zero");
   expect_refusal([] { labels_of(rows_of({{1, 0}}), rows_of({{1, 1}, {0, 0}}), how(), metric::cosine); },
-                 "centers: row 1 is zero");
+                 "centers: row 1: the row is zero");
 }
 
 TEST_P(Refusals, ShapesAndOptionsThatDoNotFit) {
@@ -105,7 +105,8 @@ TEST_P(Refusals, ShapesAndOptionsThatDoNotFit) {
   expect_refused(points, {.initial_centers = make_blobs({2, 3})},
                  "there are 3 columns, but the points have 2");
   expect_refused(points, {.k = 3, .initial_centers = make_blobs({2, 2})}, "there are 2 rows, but k is 3");
-  expect_refused(points, {.initial_centers = points, .restarts = 2}, "restarts is 2");
+  expect_refused(points, {.initial_centers = points, .restarts = 2},
+                 "restarts cannot go with initial_centers");
   expect_refused(points, {.k = 2, .max_iterations = -1}, "max_iterations is -1");
   expect_refused(points, {.k = 2, .tolerance = NAN}, "tolerance is nan");
   expect_refused(points, {.k = 2, .restarts = 0}, "restarts is 0");

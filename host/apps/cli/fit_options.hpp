@@ -20,7 +20,4 @@ void declare_fitting(arguments& args, fit_flags& given);
 /// Throws `usage_error` for flags that cannot go together, before any input is read.
 void check_fitting(const fit_flags& given);
 
-/// The library's refusal of a range of k, in the terms of the command line.
-input_error with_flag_names(const input_error& problem);
-
 }  // namespace tessera::cli

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstdio>
 
+#include <tessera/options.hpp>
+
 #include "host/apps/cli/launch.hpp"
 #include "host/runtime/format.hpp"
 
@@ -19,6 +21,9 @@ std::string as_flag(const option_name& option) {
   const auto& [name, value] = option;
   if (name == "points" || name == "centers") return name;  // These arguments have no flag.
   if (name == "drop_zero_rows") return "--drop-missing";
+  if (name == "initial_centers") return "--init FILE";
+  if (const option_info* known = find_option(name))
+    return formatted("{}{}{}", known->flag, value.empty() ? "" : " ", value);
   std::string flag = name == "type" ? "dtype" : name;
   std::ranges::replace(flag, '_', '-');
   if (value == "false") return "--no-" + flag;

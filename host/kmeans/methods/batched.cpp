@@ -3,6 +3,8 @@
 #include <tessera/error.hpp>
 
 #include "host/kmeans/fit.hpp"
+#include "host/kmeans/options.hpp"
+#include "host/points/refusals.hpp"
 #include "host/runtime/float_mode.hpp"
 #include "host/runtime/format.hpp"
 #include "host/runtime/free_memory.hpp"
@@ -13,18 +15,17 @@ namespace tessera {
 namespace {
 
 /// More problems than this at a time would save a GPU few launches.
-constexpr int most_pooled_problems = 256;
+constexpr int most_batched_problems = 256;
 
 void check_shared_options(const kmeans_options& options) {
-  const auto refuse_if = [](bool given, std::string_view name, std::string_view cause) {
-    if (given) throw input_error(formatted("{}: {}", name, cause));
+  const auto refuse_if = [](bool given, const char* name, const char* cause) {
+    if (given) refuse({errc::bad_option, name}, cause);
   };
-  constexpr std::string_view own = "each problem of a batch has its own, in its kmeans_problem";
-  refuse_if(options.initial_centers.rows() > 0 || options.initial_centers.columns() > 0, "initial_centers",
-            own);
+  constexpr const char* own = "each problem of a batch has its own, in its kmeans_problem";
+  refuse_if(has_initial_centers(options), "initial_centers", own);
   refuse_if(!options.weights.empty(), "weights", own);
   refuse_if(!options.labels_out.empty(), "labels_out", own);
-  constexpr std::string_view single = "this follows a single problem, so a batch cannot take it";
+  constexpr const char* single = "this follows a single problem, so a batch cannot take it";
   refuse_if(!options.checkpoint.path.empty() || options.checkpoint.resume, "checkpoint", single);
   refuse_if(static_cast<bool>(options.on_labels), "on_labels", single);
   refuse_if(static_cast<bool>(options.on_progress), "on_progress", single);
@@ -32,7 +33,7 @@ void check_shared_options(const kmeans_options& options) {
 
 index_t slice_size(index_t whole, index_t count, std::string_view what) {
   if (count < 1 || whole < count || whole % count != 0)
-    throw input_error(formatted("points: {} {} cannot be cut into {} equal slices", whole, what, count));
+    refuse({.argument = "points"}, formatted("{} {} cannot be cut into {} equal slices", whole, what, count));
   return whole / count;
 }
 
@@ -43,6 +44,11 @@ double ample_bytes(const kmeans_problem& problem, const kmeans_options& options)
   const auto rows = static_cast<double>(problem.points.rows());
   const auto width = static_cast<double>(problem.points.columns() + 64);
   return (48 * rows + 512 * k + 4096) * width + (2 << 20);
+}
+
+error_place within_problem(index_t number, error_place place) {
+  place.text = formatted("problem {}{}", number, place.text.parts().empty() ? "" : ": ") + place.text;
+  return place;
 }
 
 class batch {
@@ -86,13 +92,11 @@ class batch {
       how_ = whole;
     }
 
-    run_workers(at_once, std::ssize(problems_), 1, [&](work_share& work) {
-      while (const auto chunk = work.claim()) solve(chunk.begin);
-    });
+    parallel_for(at_once, std::ssize(problems_), 1, [&](index_t number, index_t) { solve(number); });
   }
 
   void run_on_gpu() {
-    const int at_once = share_memory(most_pooled_problems);
+    const int at_once = share_memory(most_batched_problems);
     kernels::run_batched(queue(how_), std::ssize(problems_), at_once, [&](index_t number) { solve(number); });
   }
 
@@ -105,9 +109,9 @@ class batch {
     alone ranks;
     models_[number] = fit(job(how_, ranks), source, options);
   } catch (const input_error& refusal) {
-    throw input_error(formatted("problem {}: {}", number, refusal.what()));
+    throw input_error(within_problem(number, refusal.place()), refusal.cause());
   } catch (const memory_error& refusal) {
-    throw memory_error(formatted("problem {}: {}", number, refusal.what()));
+    throw memory_error(within_problem(number, refusal.place()), refusal.cause());
   }
 
   std::span<const kmeans_problem> problems_;

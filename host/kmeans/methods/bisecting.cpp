@@ -1,12 +1,14 @@
-#include "host/kmeans/methods/bisecting.hpp"
-
+// Bisecting k-means (Steinbach, Karypis and Kumar, 2000) on a sample. The heaviest cluster is split by
+// 2-means until there are k, so a row meets about 2 log k centers and not k.
 #include <set>
 
 #include "host/kmeans/fit.hpp"
+#include "host/kmeans/methods/method.hpp"
 #include "host/kmeans/seeding/importance_sample.hpp"
 #include "host/kmeans/seeding/parallel.hpp"
+#include "host/kmeans/seeding/sample_set.hpp"
 #include "host/points/download.hpp"
-#include "host/points/sample_set.hpp"
+#include "host/runtime/stopwatch.hpp"
 #include "host/runtime/trace.hpp"
 #include "host/runtime/workers.hpp"
 
@@ -35,7 +37,7 @@ struct node {
   int count;
   double weight;
   kernels::random_stream random;
-  std::vector<double> center = {};
+  center_matrix center = {};  ///< one row
   bool tried = false;
   std::vector<node> halves = {};  ///< none if its rows are all alike
 };
@@ -54,15 +56,14 @@ class bisector {
         points_(host_copy_of_rows(data, chosen)),
         weights_(unequal_weights(chosen)) {}
 
-  std::vector<double> grow(int k, kernels::random_stream random,
-                           const std::function<void(int)>& after_splits) {
+  center_matrix grow(int k, kernels::random_stream random, progress_reporter& progress) {
     node root{0, static_cast<int>(points_.rows()), 0, random};
-    root.center = widened(host_, two_or_one_means(root, 1, how_for(root, how_.threads)).centers, pitch());
+    root.center = widened(host_, two_or_one_means(root, 1, how_for(root, how_.threads)).centers);
     std::set<node*, heavier> open = {&root};
     std::vector<node*> leaves;
     for (int count = 1; count < k && !open.empty();) {
       if (!(*open.begin())->tried) {
-        after_splits(count);
+        progress.report_seeds(count);
         split_heaviest(open, k - count);
       }
       node* heaviest = open.extract(open.begin()).value();
@@ -73,14 +74,13 @@ class bisector {
 
     leaves.append_range(open);
     std::ranges::sort(leaves, {}, &node::first);
-    std::vector<double> centers;
-    for (const node* leaf : leaves) centers.insert(centers.end(), leaf->center.begin(), leaf->center.end());
-    repeat_up_to(centers, k, static_cast<int>(points_.columns()));
+    center_matrix centers(0, static_cast<int>(points_.columns()));
+    for (const node* leaf : leaves) centers.append(leaf->center);
+    centers.repeat_up_to(k);
     return centers;
   }
 
  private:
-  int pitch() const { return kernels::pitch_of(static_cast<int>(points_.columns())); }
   index_t row_bytes() const { return points_.columns() * static_cast<index_t>(size_of(points_.type())); }
   bool is_large(const node& cluster) const { return cluster.count * points_.columns() >= large_values; }
   execution how_for(const node& cluster, int threads) const {
@@ -99,9 +99,8 @@ class bisector {
       if (is_large(*cluster)) return split(*cluster, how_);
       small.push_back(cluster);
     }
-    run_workers(how_.threads, std::ssize(small), 1, [&](work_share& work) {
-      while (const auto chunk = work.claim())
-        split(*small[chunk.begin], how_for(*small[chunk.begin], small.size() == 1 ? how_.threads : 1));
+    parallel_for(how_.threads, std::ssize(small), 1, [&](index_t next, index_t) {
+      split(*small[next], how_for(*small[next], small.size() == 1 ? how_.threads : 1));
     });
   }
 
@@ -113,14 +112,14 @@ class bisector {
     job work(how, ranks);
     work.granted_bytes = working_bytes(cluster.count, points_.columns()) +
                          (how.device.is_cuda() ? cluster.count * row_bytes() : 0);
-    return fit(work, rows,
-               {.k = k,
-                .init = options_.init,
-                .refine = false,
-                .seed = cluster.random.key,
-                .max_iterations = options_.max_iterations,
-                .tolerance = options_.tolerance,
-                .metric = options_.metric});
+    return fit_subset(work, rows,
+                      {.k = k,
+                       .init = options_.init,
+                       .refine = false,
+                       .seed = cluster.random.key,
+                       .max_iterations = options_.max_iterations,
+                       .tolerance = options_.tolerance,
+                       .metric = options_.metric});
   }
 
   void split(node& cluster, const execution& how) {
@@ -138,7 +137,7 @@ class bisector {
     for (int half = 0, first = cluster.first; half < 2; first += cluster.halves[half++].count)
       cluster.halves.push_back({first, static_cast<int>(model.sizes[half]), model.weights[half],
                                 cluster.random.branch(half),
-                                widened(host_, model.centers.view().slice(half, 1), pitch())});
+                                widened(host_, model.centers.view().slice(half, 1))});
   }
 
   void swap_rows(int a, int b) {
@@ -155,25 +154,41 @@ class bisector {
   std::vector<double> weights_;
 };
 
+class bisecting_method final : public kmeans_method {
+ public:
+  explicit bisecting_method(const method_setup& setup) : options_(setup.options), k_(setup.k) {}
+
+  void plan(const job_shape& shape, workload& load) const override {
+    const index_t rows = std::min(sample_size(shape, k_) / 2 * 3, shape.rows);
+    load.callers_k = k_;
+    load.k = std::max(k_, most_candidates(rough_k()));
+    load.other_bytes += rows * shape.row_bytes() + working_bytes(rows, shape.columns);
+  }
+
+  method_start start(dataset& data, int restart) override {
+    const traced phase("bisect");
+    const stopwatch time;
+    const kernels::random_stream random = stream_for(options_.seed, draws::bisecting).branch(restart);
+    progress_reporter& progress = *data.work().progress;
+    progress.report_seeds(0);
+    const row_sample sample = importance_sample(data, sample_size(data.shape(), k_), rough_k(), random);
+    return {{bisector(data, sample, options_).grow(k_, random.branch(2), progress)}, time.seconds()};
+  }
+
+  /// The iterations stop at once, unless a cluster was refilled or the error fell by a tenth.
+  stop_rule final_iterations() const override { return {options_.max_iterations, 1}; }
+
+ private:
+  int rough_k() const { return std::min(k_, few_rough_seeds); }
+
+  const kmeans_options& options_;
+  int k_;
+};
+
 }  // namespace
 
-void plan_bisecting(const job_shape& shape, int k, workload& load) {
-  const index_t rows = std::min(sample_size(shape, k) / 2 * 3, shape.rows);
-  load.callers_k = k;
-  load.k = std::max(k, most_candidates(std::min(k, few_rough_seeds)));
-  load.other_bytes += rows * shape.row_bytes() + working_bytes(rows, shape.columns);
-}
-
-std::vector<double> bisect(dataset& data, int k, const kmeans_options& options, int restart,
-                           progress_reporter& progress) {
-  const traced phase("bisect");
-  const kernels::random_stream random = stream_for(options.seed, draws::bisecting).branch(restart);
-  const auto report = [&](int count) {
-    progress.report({.at = kmeans_progress::stage::seeding, .done = count, .total = k});
-  };
-  const row_sample sample = importance_sample(data, sample_size(data.shape(), k),
-                                              std::min(k, few_rough_seeds), random, [&] { report(0); });
-  return bisector(data, sample, options).grow(k, random.branch(2), report);
+std::unique_ptr<kmeans_method> make_bisecting(const method_setup& setup) {
+  return std::make_unique<bisecting_method>(setup);
 }
 
 }  // namespace tessera

@@ -5,14 +5,15 @@
 
 #include <tessera/error.hpp>
 
-#include "host/kmeans/checks.hpp"
+#include "host/kmeans/checks/consistency.hpp"
+#include "host/kmeans/checks/light_weights.hpp"
 #include "host/kmeans/fallback.hpp"
 #include "host/kmeans/fit.hpp"
-#include "host/kmeans/light_weights.hpp"
 #include "host/kmeans/model/fit_result.hpp"
 #include "host/kmeans/seeding/merge.hpp"
 #include "host/kmeans/seeding/sampling.hpp"
 #include "host/points/change_watch.hpp"
+#include "host/points/refusals.hpp"
 #include "host/points/standardize.hpp"
 #include "host/runtime/format.hpp"
 #include "host/runtime/stopwatch.hpp"
@@ -30,11 +31,12 @@ void check_model(const kmeans_model& model, index_t columns) {
   check_centers("centers", model.centers, columns);
   if (std::ssize(model.weights) != model.centers.rows() ||
       std::ranges::any_of(model.weights, [](double weight) { return !std::isfinite(weight) || weight < 0; }))
-    throw input_error(formatted("model: it needs a finite weight, not below 0, for each of its {} centers",
-                                model.centers.rows()));
+    refuse(
+        {.argument = "model"},
+        formatted("it needs a finite weight, not below 0, for each of its {} centers", model.centers.rows()));
 }
 
-/// One for each eighth of a cluster's error by which the new rows exceed what the last rows would have had.
+/// The new rows' error exceeds what as many of the last rows had. Returns 8 * excess / (a cluster's error).
 double centers_for_misfit(const kmeans_model& model, clustering& state, const clustering::pass_report& pass) {
   const double due =
       model.inertia / reported_unit(model.metric) / std::max(total(model.sizes), 1.0) * total(pass.sizes);
@@ -64,21 +66,21 @@ int centers_worth_adding(const kmeans_model& model, clustering& state, const clu
 
 void absorb(clustering& state, const clustering::pass_report& pass, weighted_centers& centers) {
   centers.weights.resize(state.k());
-  std::vector<double> lags(state.k());
+  std::vector<double> keep_fractions(state.k());
   for (int cluster = 0; cluster < state.k(); ++cluster)
     if (const double past =
             std::exchange(centers.weights[cluster], centers.weights[cluster] + pass.weights[cluster]);
         past > 0)
-      lags[cluster] = past / centers.weights[cluster];
-  state.move_centers(lags);
-  centers.values = state.centers().download();
+      keep_fractions[cluster] = past / centers.weights[cluster];
+  state.move_centers(keep_fractions);
+  centers.centers = state.centers().download();
 }
 
 /// The sizes and the inertia stay too, since the next call judges its rows by them.
 kmeans_model with_new_labels(kmeans_model model, clustering& state, const kmeans_options& options) {
   state.spot_check();
   model.labels.clear();
-  deliver_labels(state.data(), options, model);
+  deliver_labels(state.labels(), options, model);
   return model;
 }
 
@@ -91,33 +93,34 @@ kmeans_model fit_further_once(const job& work, row_source& raw, const kmeans_mod
   shape.standardized = !model.scaling.means.empty();
   check_model(model, shape.columns);
   require_same_model(work, model);
-  if (shape.rows == 0) throw input_error("points: there are 0 rows");
+  if (shape.rows == 0) refuse({errc::no_rows, "points"}, "there are 0 rows");
   if (!options.labels_out.empty()) check_length("labels_out", options.labels_out.size(), shape.own_rows);
 
   const change_watch watch(work, raw);
   const auto k = static_cast<int>(model.centers.rows());
   constexpr dtype type = dtype::float64;  // in float32, the mean of many rows would stop moving
-  weighted_centers centers{shape.columns,
-                           checked_centers(work.queue, "centers", model.centers, type, model.metric),
+  weighted_centers centers{checked_centers(work.queue, "centers", model.centers, type, model.metric),
                            model.weights};
-  dataset data(work, source, shape,
-               {model.metric, 2 * k, clustering::bytes_for(shape, 2 * k, summing::coordinates), 2});
+  dataset data(
+      work, source, shape,
+      assigner::plan(work, shape,
+                     {model.metric, 2 * k, clustering::bytes_for(shape, 2 * k, summing::coordinates), 2}));
   data.validate_all();
   if (may_shift && !data.weightless()) require_normal_weights(data, std::ranges::max(model.weights));
 
-  std::optional<clustering> state(std::in_place, data, centers.values, type);
+  std::optional<clustering> state(std::in_place, data, centers.centers, type);
   clustering::pass_report pass = state->assign();
   if (data.weightless()) return with_new_labels(model, *state, options);
   if (const int wanted = centers_worth_adding(model, *state, pass); wanted > 0) {
-    const std::vector<double> more =
+    const center_matrix more =
         far_points(*state, stream_for(options.seed, draws::partial_fit).branch(model.iterations), wanted, k);
-    centers.values.append_range(more);
-    pass = state.emplace(data, centers.values, type).assign();
+    centers.centers.append(more);
+    pass = state.emplace(data, centers.centers, type).assign();
   }
   absorb(*state, pass, centers);
   merge_down(work, centers, k, model.metric);
 
-  pass = state.emplace(data, centers.values, type, summing::weights).assign();
+  pass = state.emplace(data, centers.centers, type, summing::weights).assign();
   state->spot_check();
   kmeans_model next =
       model_of(data, {state->centers().download(), model.iterations + 1, false, state->error()},
@@ -125,7 +128,7 @@ kmeans_model fit_further_once(const job& work, row_source& raw, const kmeans_mod
   next.weights = std::move(centers.weights);
   next.scaling = model.scaling;
   watch.check();
-  deliver_labels(data, options, next);
+  deliver_labels(state->labels(), options, next);
   next.iterate_seconds = time.seconds();
   return next;
 }

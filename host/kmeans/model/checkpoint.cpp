@@ -1,9 +1,11 @@
 #include "host/kmeans/model/checkpoint.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 
 #include <tessera/error.hpp>
+#include <tessera/options.hpp>
 
 #include "host/runtime/atomic_file.hpp"
 #include "host/runtime/checksum.hpp"
@@ -12,17 +14,26 @@
 namespace tessera {
 namespace {
 
-/// As printf's %a writes it, since stored checkpoints hold a checksum of this text.
-std::string hexadecimal(double value) {
-  return formatted("{}0x{:a}", std::signbit(value) ? "-" : "", std::abs(value));
+/// The forms are fixed, since stored checkpoints hold a checksum of this text. A float is as printf's %a.
+std::string stored_text(const option_info& option, const kmeans_options& options) {
+  if (const auto* number = std::get_if<double kmeans_options::*>(&option.field))
+    return formatted("{}0x{:a}", std::signbit(options.**number) ? "-" : "", std::abs(options.**number));
+  return option.name == "init" ? std::to_string(static_cast<int>(options.init)) : option.text(options);
 }
 
-std::uint64_t fingerprint_of(const kmeans_options& options, int k, const std::vector<double>& given) {
-  const std::string text =
-      formatted("{} {} {} {} {} {} {} {} {} {} {} {}", to_string(options.method), options.refine,
-                hexadecimal(options.passes), options.standardize, k, static_cast<int>(options.init),
-                options.seed, options.max_iterations, hexadecimal(options.tolerance), options.restarts,
-                to_string(options.metric), checksum(given.data(), given.size() * sizeof(double)));
+std::uint64_t fingerprint_of(kmeans_options options, int k, const center_matrix& given) {
+  // Format 1 begins with these. Any other option counts only if it is set, so a new one breaks no checkpoint.
+  constexpr std::string_view first[] = {"method",    "refine",   "passes", "standardize",
+                                        "k",         "init",     "seed",   "max_iterations",
+                                        "tolerance", "restarts", "metric"};
+  options.k = k;
+  std::string text;
+  for (const std::string_view name : first) text += stored_text(*find_option(name), options) + ' ';
+  text += std::to_string(given.checksum());
+  for (const option_info& option : kmeans_option_table())
+    if (option.changes_centers && !std::ranges::contains(first, option.name) &&
+        option.text(options) != option.text({}))
+      text += formatted(" {}={}", option.name, option.text(options));
   return checksum(text.data(), text.size());
 }
 
@@ -33,17 +44,15 @@ std::vector<char> read_checkpoint(const std::string& path) {
   for (char piece[1 << 12]; file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0;) {
     content.insert(content.end(), piece, piece + std::fread(piece, 1, sizeof piece, file.get()));
     if (std::ferror(file.get()) == 0 && !std::string_view(content).starts_with(checkpoint_signature))
-      throw file_error(tessera::place_of({.file = path}), "this is not a tessera checkpoint");
+      throw file_error(place_of({.file = path}), "this is not a tessera checkpoint");
   }
-  if (!file || std::ferror(file.get()) != 0)
-    throw file_error(tessera::place_of({.file = path}), std::strerror(errno));
+  if (!file || std::ferror(file.get()) != 0) throw file_error(place_of({.file = path}), std::strerror(errno));
   return content;
 }
 
 }  // namespace
 
-checkpointer::checkpointer(dataset& data, const kmeans_options& options, int k,
-                           const std::vector<double>& given)
+checkpointer::checkpointer(dataset& data, const kmeans_options& options, int k, const center_matrix& given)
     : data_(data),
       options_(options.checkpoint),
       k_(k),
@@ -71,18 +80,8 @@ fit_state checkpointer::restore() {
     content = read_checkpoint(options_.path);
   content = data_.work().ranks.gather(content);
   if (content.empty()) return {};
-
-  saved_fit saved = decode_checkpoint({content.data(), content.size()}, options_.path);
-  if (saved.owner.data != data_fingerprint())
-    throw input_error(formatted("{}: the checkpoint belongs to other data", options_.path));
-  if (saved.owner.options != options_fingerprint_)
-    throw input_error(formatted("{}: the checkpoint belongs to a run with other options", options_.path));
-
-  for (const start_state* start : {&saved.state.current, &saved.state.best})
-    if (!start->centers.empty() &&
-        std::ssize(start->centers) != index_t{k_} * kernels::pitch_of(data_.shape().columns))
-      refuse_damaged_checkpoint(options_.path);
-  return std::move(saved.state);
+  return decode_checkpoint({content.data(), content.size()}, options_.path,
+                           {data_fingerprint(), options_fingerprint_}, k_, data_.shape().columns);
 }
 
 bool checkpointer::due() const {

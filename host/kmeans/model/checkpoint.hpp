@@ -12,7 +12,7 @@ namespace tessera {
 class checkpointer {
  public:
   /// `given` is the initial centers, if there are any.
-  checkpointer(dataset& data, const kmeans_options& options, int k, const std::vector<double>& given);
+  checkpointer(dataset& data, const kmeans_options& options, int k, const center_matrix& given);
 
   /// The state to go on from, which is the beginning unless the options resume from a file that exists.
   fit_state restore();

@@ -55,24 +55,22 @@ void append(std::string& bytes, const T* values, std::size_t count) {
 
 }  // namespace
 
-void refuse_damaged_checkpoint(std::string_view name) {
-  throw file_error(formatted("{}: the checkpoint is cut short or corrupt", name));
-}
-
 std::string encode_checkpoint(fit_fingerprints owner, const fit_state& state) {
   const header head{format_version, owner, state.restart, describe(state.current), describe(state.best)};
   std::string bytes(checkpoint_signature);
   append(bytes, &head, 1);
   for (const start_state* start : {&state.current, &state.best})
-    append(bytes, start->centers.data(), start->centers.size());
+    append(bytes, start->centers.bytes().data(), start->centers.bytes().size());
   const std::uint64_t sum = checksum(bytes.data(), bytes.size());
   append(bytes, &sum, 1);
   return bytes;
 }
 
-saved_fit decode_checkpoint(std::string_view bytes, std::string_view name) {
+fit_state decode_checkpoint(std::string_view bytes, const std::string& file, fit_fingerprints owner, int k,
+                            int columns) {
+  const error_place place = place_of({.file = file});
   const auto expect = [&](bool holds) {
-    if (!holds) refuse_damaged_checkpoint(name);
+    if (!holds) throw file_error(place, "the checkpoint is cut short or corrupt");
   };
   expect(bytes.starts_with(checkpoint_signature));
   std::string_view rest = bytes.substr(checkpoint_signature.size());
@@ -84,26 +82,27 @@ saved_fit decode_checkpoint(std::string_view bytes, std::string_view name) {
   header head{};
   take(&head, sizeof head);
   if (head.version != format_version)
-    throw file_error(formatted("{}: the checkpoint has format {}, but this tessera reads format {}", name,
-                               head.version, format_version));
+    throw file_error(place, formatted("the checkpoint has format {}, but this tessera reads format {}",
+                                      head.version, format_version));
   std::uint64_t sum = 0;
   expect(is_possible(head) && rest.size() >= sizeof sum);
+  bytes.copy(reinterpret_cast<char*>(&sum), sizeof sum, bytes.size() - sizeof sum);
+  rest.remove_suffix(sizeof sum);
+  expect(sum == checksum(bytes.data(), bytes.size() - sizeof sum));
+  if (head.owner.data != owner.data) throw input_error(place, "the checkpoint belongs to other data");
+  if (head.owner.options != owner.options)
+    throw input_error(place, "the checkpoint belongs to a run with other options");
 
-  const std::size_t values_each = (rest.size() - sizeof sum) / sizeof(double) /
-                                  std::max<std::size_t>(head.current.has_centers + head.best.has_centers, 1);
   const auto take_start = [&](const header::start& saved) {
-    std::vector<double> centers(saved.has_centers * values_each);
-    take(centers.data(), centers.size() * sizeof(double));
-    expect(centers.empty() == (saved.has_centers == 0) &&
-           std::ranges::all_of(centers, [](double value) { return std::isfinite(value); }));
+    center_matrix centers(saved.has_centers * k, columns);
+    take(centers.bytes().data(), centers.bytes().size());
+    expect(centers.is_well_formed());
     return start_state{std::move(centers), static_cast<int>(saved.iterations), saved.converged != 0,
                        saved.error};
   };
-  saved_fit saved{head.owner,
-                  {static_cast<int>(head.restart), take_start(head.current), take_start(head.best)}};
-  take(&sum, sizeof sum);
-  expect(rest.empty() && sum == checksum(bytes.data(), bytes.size() - sizeof sum));
-  return saved;
+  fit_state state{static_cast<int>(head.restart), take_start(head.current), take_start(head.best)};
+  expect(rest.empty());
+  return state;
 }
 
 }  // namespace tessera

@@ -5,13 +5,14 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
+
+#include "host/points/center_matrix.hpp"
 
 namespace tessera {
 
 /// Where one start stands.
 struct start_state {
-  std::vector<double> centers;  ///< padded rows; empty before seeding
+  center_matrix centers;  ///< empty before seeding
   int iterations = 0;
   bool converged = false;
   double error = HUGE_VAL;  ///< when it was last measured
@@ -29,18 +30,13 @@ struct fit_fingerprints {
   std::uint64_t options;
 };
 
-struct saved_fit {
-  fit_fingerprints owner;
-  fit_state state;
-};
-
 inline constexpr std::string_view checkpoint_signature = "TESSCKPT";
 
 std::string encode_checkpoint(fit_fingerprints owner, const fit_state& state);
 
-/// Throws `file_error`, with `name` before the cause, unless the bytes are a state that a fit can reach.
-saved_fit decode_checkpoint(std::string_view bytes, std::string_view name);
-
-[[noreturn]] void refuse_damaged_checkpoint(std::string_view name);
+/// The state, with k centers of so many columns. Throws `file_error`, naming `file`, unless the bytes are a
+/// state that a fit can reach, and `input_error` if they are that of another fit than `owner`.
+fit_state decode_checkpoint(std::string_view bytes, const std::string& file, fit_fingerprints owner, int k,
+                            int columns);
 
 }  // namespace tessera

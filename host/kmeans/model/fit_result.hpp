@@ -5,11 +5,11 @@
 
 namespace tessera {
 
-/// Without labels. `pass` is the labelling by the state's centers.
+/// The model but for its labels. `pass` is the labelling by the state's centers.
 kmeans_model model_of(const dataset& data, const start_state& state, clustering::pass_report pass,
                       dtype center_type);
 
-/// Sends the dataset's labels where the options say, or else to the model.
-void deliver_labels(dataset& data, const kmeans_options& options, kmeans_model& model);
+/// Sends the labels where the options say, or else to the model.
+void deliver_labels(label_store& labels, const kmeans_options& options, kmeans_model& model);
 
 }  // namespace tessera

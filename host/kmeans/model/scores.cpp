@@ -3,11 +3,12 @@
 #include <mutex>
 #include <numeric>
 
+#include "host/kmeans/clustering.hpp"
 #include "host/kmeans/model/stratified.hpp"
 #include "host/kmeans/seeding/sampling.hpp"
 #include "host/runtime/resolve.hpp"
 #include "host/runtime/trace.hpp"
-#include "kernels/cpu/kmeans/distance_table.hpp"
+#include "kernels/distance_table.hpp"
 
 namespace tessera {
 namespace {
@@ -20,34 +21,29 @@ index_t sample_size(const job_shape& shape) {
   return static_cast<index_t>(std::clamp(std::sqrt(0x1p31 / (shape.columns + 16)), 1024.0, 8192.0));
 }
 
-kernels::cpu::distance_form form_of(metric measure) {
-  return {reported_unit(measure), measure == metric::euclidean};
+kernels::cpu::distance_form form_of(tessera::metric metric) {
+  return {reported_unit(metric), metric == metric::euclidean};
 }
 
-void for_each_pair(const dataset& data, std::vector<double>& points,
-                   const kernels::cpu::table_visitor& visit) {
-  const int columns = data.shape().columns;
-  const kernels::center_table table{points.data(),
-                                    static_cast<int>(points.size() / kernels::pitch_of(columns)), columns,
-                                    kernels::formula_of(data.measure())};
-  for_each_distance_table(data.work().queue.threads(), table.as_rows(), table, form_of(data.measure()),
-                          visit);
+void for_each_pair(const dataset& data, center_matrix points, const kernels::cpu::table_visitor& visit) {
+  const kernels::center_table table = points.table(kernels::formula_of(data.metric()));
+  for_each_distance_table(data.work().queue.threads(), table.as_rows(), table, form_of(data.metric()), visit);
 }
 
 /// The weighted sum of each cluster's distances, exactly.
 std::vector<double> distance_sums(clustering& clusters) {
   const dataset& data = clusters.data();
   const queue& on = data.work().queue;
-  const kernels::cpu::distance_form form = form_of(data.measure());
+  const kernels::cpu::distance_form form = form_of(data.metric());
   const auto grid = kernels::limb_grid::covering(kernels::widest_range, data.shape().rows);
   std::vector<std::int64_t> limbs(index_t{clusters.k()} * grid.count);
   std::mutex merging;
-  clusters.for_each_distance([&](const batch_view& view, const double* on_device) {
-    const int count = view.rows.count;
+  clusters.for_each_distance([&](const kernels::point_rows& rows, const label_t* own_labels,
+                                 const double* on_device) {
+    const int count = rows.count;
     const std::vector<double> distances = on.download(on_device, count);
-    const std::vector<label_t> labels = on.download(view.labels, count);
-    const std::vector<double> weights =
-        on.download(view.rows.weights, view.rows.weights != nullptr ? count : 0);
+    const std::vector<label_t> labels = on.download(own_labels, count);
+    const std::vector<double> weights = on.download(rows.weights, rows.weights != nullptr ? count : 0);
     run_workers(on.threads(), count, std::max<index_t>(std::ssize(limbs), 1 << 14), [&](work_share& work) {
       std::vector<std::int64_t> own(limbs.size());
       while (const auto chunk = work.claim())
@@ -78,15 +74,15 @@ double davies_bouldin(clustering& clusters, const std::vector<double>& weights) 
   std::vector<double> widths = distance_sums(clusters);
   for (int cluster = 0; cluster < k; ++cluster) widths[cluster] /= weights[cluster];
 
-  std::vector<double> means = clusters.centers().download();
   std::vector<double> worst(k);
-  for_each_pair(clusters.data(), means, [&](int first, int count, const double* table) {
-    for (int other = 0; other < k; ++other)
-      for (int i = 0, own = first; i < count; ++i, ++own)
-        if (const double apart = table[index_t{other} * height + i];
-            own != other && apart > 0 && weights[own] > 0 && weights[other] > 0)
-          worst[own] = std::max(worst[own], (widths[own] + widths[other]) / apart);
-  });
+  for_each_pair(clusters.data(), clusters.centers().download(),
+                [&](int first, int count, const double* table) {
+                  for (int other = 0; other < k; ++other)
+                    for (int i = 0, own = first; i < count; ++i, ++own)
+                      if (const double apart = table[index_t{other} * height + i];
+                          own != other && apart > 0 && weights[own] > 0 && weights[other] > 0)
+                        worst[own] = std::max(worst[own], (widths[own] + widths[other]) / apart);
+                });
   return std::accumulate(worst.begin(), worst.end(), 0.0) / occupied;
 }
 
@@ -97,9 +93,8 @@ double silhouette(dataset& data, const std::vector<stratified_row>& sample, int 
 
   std::vector<index_t> rows(sample.size());
   std::ranges::transform(sample, rows.begin(), &stratified_row::row);
-  std::vector<double> points = data.points(rows);
   std::vector<double> scores(sample.size());
-  for_each_pair(data, points, [&](int first, int count, const double* table) {
+  for_each_pair(data, data.points(rows), [&](int first, int count, const double* table) {
     std::vector<double> sums(index_t{k} * height);
     for (const stratified_row& other : sample) {
       double* __restrict sum = &sums[other.label * height];
@@ -136,13 +131,13 @@ index_t scoring_bytes(const job_shape& shape, index_t k) {
   return std::min(most_stratified_rows(sample_size(shape), k), shape.rows) * 8 * (shape.columns + 16);
 }
 
-k_scores score_centers(dataset& data, const std::vector<double>& centers, double inertia, std::uint64_t seed,
+k_scores score_centers(dataset& data, const center_matrix& centers, double inertia, std::uint64_t seed,
                        double unit_weight) {
   const traced phase("score");
   clustering clusters(data, centers, dtype::float64);
   const std::vector<double> weights = clusters.assign().weights;
-  const std::vector<stratified_row> sample =
-      stratified_sample(data, weights, stream_for(seed, draws::silhouette), sample_size(data.shape()));
+  const std::vector<stratified_row> sample = stratified_sample(
+      clusters.labels(), weights, stream_for(seed, draws::silhouette), sample_size(data.shape()));
   clusters.move_centers();
   return {clusters.k(), inertia, silhouette(data, sample, clusters.k(), unit_weight),
           davies_bouldin(clusters, weights)};

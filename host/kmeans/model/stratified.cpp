@@ -71,14 +71,15 @@ std::vector<stratum> empty_strata(const std::vector<double>& weights, index_t ro
 
 index_t most_stratified_rows(index_t count, index_t k) { return count + k * least_quota(count, k); }
 
-std::vector<stratified_row> stratified_sample(dataset& data, const std::vector<double>& cluster_weights,
+std::vector<stratified_row> stratified_sample(label_store& store, const std::vector<double>& cluster_weights,
                                               kernels::random_stream random, index_t count) {
+  const dataset& data = store.data();
   const queue& on = data.work().queue;
   std::vector<stratum> own = empty_strata(cluster_weights, data.shape().rows, count);
   std::vector<stratum> all = own;
-  data.for_each({.points = data.shape().weighted, .old_labels = true}, [&](const batch_view& view) {
-    const kernels::point_rows& rows = view.rows;
-    const std::vector<label_t> labels = on.download(view.labels, rows.count);
+  store.read({.points = data.shape().weighted}, [&](const kernels::point_rows& rows,
+                                                    const label_t* on_device) {
+    const std::vector<label_t> labels = on.download(on_device, rows.count);
     const std::vector<double> weights = on.download(rows.weights, rows.weights != nullptr ? rows.count : 0);
     for (int i = 0; i < rows.count; ++i)
       if (const double weight = weights.empty() ? 1 : weights[i]; weight > 0)

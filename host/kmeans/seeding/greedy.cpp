@@ -25,8 +25,8 @@ index_t greedy_bytes(index_t rows, int columns, int k) {
   return std::min(rows / 4 * 5, most_values / columns) * 8 * (columns + greedy_trials(k) + 2);
 }
 
-std::vector<double> choose_greedily(sample_set& sample, int k, int trials, kernels::random_stream random,
-                                    const std::function<void(int)>& after_steps) {
+center_matrix choose_greedily(sample_set& sample, int k, int trials, kernels::random_stream random,
+                              bool are_final) {
   const job& work = sample.data().work();
   const queue& on = work.queue;
   const int columns = sample.data().shape().columns;
@@ -36,12 +36,11 @@ std::vector<double> choose_greedily(sample_set& sample, int k, int trials, kerne
   std::vector<double> masses(kernels::round_up(sample.rows(), kernels::point_panels::height));
   for (int row = 0; row < sample.rows(); ++row) masses[row] = sample.weight(row);
 
-  const index_t pitch = kernels::pitch_of(columns);
   const kernels::sum_tree tree{static_cast<int>(masses.size() / kernels::point_panels::height)};
 
   const buffer weights = on.upload(masses);
-  const buffer candidates = on.zeros<double>(trials * pitch);
-  const buffer seeds = on.zeros<double>(k * pitch);
+  const buffer candidates = on.zeros<std::byte>(center_matrix::bytes_for(trials, columns));
+  const buffer seeds = on.zeros<std::byte>(center_matrix::bytes_for(k, columns));
   const buffer nearest = on.allocate<double>(trials * std::ssize(masses));
   const buffer sums = on.zeros<double>(index_t{trials} * tree.size());
   const buffer kept = on.zeros<int>(1);
@@ -68,9 +67,11 @@ std::vector<double> choose_greedily(sample_set& sample, int k, int trials, kerne
 
   for (int step = 0; step < k; ++step) {
     work.backend.choose_seed(on, state, step);
-    if ((step + 1) % 32 == 0) after_steps(step + 1);
+    if ((step + 1) % 32 != 0 || !work.progress->wanted()) continue;
+    on.wait();
+    work.progress->report_seeds(are_final ? step + 1 : 0);
   }
-  return on.download(seeds.as<double>(), k * pitch);
+  return download_centers(on, state.seeds);
 }
 
 }  // namespace tessera

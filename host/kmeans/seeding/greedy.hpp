@@ -1,6 +1,6 @@
-// Greedy k-means++ on a sample.
+// Greedy k-means++ (Arthur and Vassilvitskii, 2007) on a sample.
 #pragma once
-#include "host/points/sample_set.hpp"
+#include "host/kmeans/seeding/sample_set.hpp"
 
 namespace tessera {
 
@@ -13,8 +13,8 @@ bool greedy_is_quick(index_t rows, int columns, int k);
 /// About the most that it takes on the device for a sample of up to `rows`.
 index_t greedy_bytes(index_t rows, int columns, int k);
 
-/// k of the points, as padded rows. `after_steps` is told now and then how many are chosen.
-std::vector<double> choose_greedily(sample_set& sample, int k, int trials, kernels::random_stream random,
-                                    const std::function<void(int)>& after_steps);
+/// k of the points. If they `are_final`, they count as the job's progress.
+center_matrix choose_greedily(sample_set& sample, int k, int trials, kernels::random_stream random,
+                              bool are_final);
 
 }  // namespace tessera

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "host/kmeans/checks.hpp"
+#include "host/points/download.hpp"
+#include "host/points/refusals.hpp"
 
 namespace tessera {
 namespace {
@@ -28,16 +29,16 @@ std::vector<pairing> offers_of(const std::vector<kernels::merge_partner>& partne
   return offers;
 }
 
-void merge(weighted_centers& centers, const pairing& pair, metric measure) {
+void merge(weighted_centers& centers, const pairing& pair, tessera::metric metric) {
   const std::span<double> kept = centers[pair.kept];
   const std::span<double> dropped = centers[pair.dropped];
   const double weight = centers.weights[pair.kept] += centers.weights[pair.dropped];
 
   move_towards(kept, dropped, centers.weights[pair.dropped] / weight);
-  if (measure != metric::cosine) return;
+  if (metric != metric::cosine) return;
   const double norm = kernels::usable_norm(
-      sum_of_squares(kernels::serial_team{}, centers.columns, [&](int j) { return kept[j]; }));
-  for (int j = 0; j < centers.columns; ++j) kept[j] = norm > 0 ? kept[j] / norm : dropped[j];
+      sum_of_squares(kernels::serial_team{}, static_cast<int>(kept.size()), [&](int j) { return kept[j]; }));
+  for (std::size_t j = 0; j < kept.size(); ++j) kept[j] = norm > 0 ? kept[j] / norm : dropped[j];
 }
 
 }  // namespace
@@ -56,7 +57,7 @@ std::vector<int> weighted_centers::remove(const std::vector<bool>& unwanted) {
     numbers[from] = center;
   }
   weights.resize(count);
-  values.resize(index_t{count} * kernels::pitch_of(columns));
+  centers.resize(count);
   return numbers;
 }
 
@@ -67,23 +68,24 @@ void weighted_centers::remove_weightless(int fewest) {
   remove(weightless);
 }
 
-void move_towards(std::span<double> center, std::span<const double> goal, double share) {
+void move_towards(std::span<double> center, std::span<const double> goal, double fraction) {
   for (std::size_t j = 0; j < center.size(); ++j)
-    center[j] = share == 1 ? goal[j] : center[j] + share * (goal[j] - center[j]);
+    center[j] = fraction == 1 ? goal[j] : center[j] + fraction * (goal[j] - center[j]);
 }
 
 std::vector<kernels::merge_partner> cheapest_partners(const job& work, const weighted_centers& centers,
-                                                      const std::vector<index_t>& seekers) {
+                                                      const std::vector<index_t>& queries) {
   const queue& on = work.queue;
-  const auto count = static_cast<int>(seekers.size());
-  const buffer values = on.upload(centers.values);
+  const auto count = static_cast<int>(queries.size());
+  const buffer values = upload_centers(on, centers.centers);
+  const int columns = centers.centers.columns();
   const buffer weights = on.upload(centers.weights);
-  const buffer numbers = on.upload(seekers);
-  const buffer panels = on.zeros<double>(kernels::point_panels::size_for(count, centers.columns));
-  const kernels::partner_search search{{panels.as<double>(), centers.columns},
+  const buffer numbers = on.upload(queries);
+  const buffer panels = on.zeros<double>(kernels::point_panels::size_for(count, columns));
+  const kernels::partner_search search{{panels.as<double>(), columns},
                                        numbers.as<index_t>(),
                                        count,
-                                       {values.as<double>(), centers.size(), centers.columns},
+                                       {values.as<double>(), centers.size(), columns},
                                        weights.as<double>()};
   work.backend.gather(on, search.centers.as_rows(), search.numbers, 0, count, search.queries);
   const buffer partners = on.allocate<kernels::merge_partner>(count);
@@ -94,17 +96,16 @@ std::vector<kernels::merge_partner> cheapest_partners(const job& work, const wei
 // A search for partners serves many merges. Centers that crowd one cluster make more cheap offers than they
 // need merges, so as many offers as there are merges to make never reach across clusters. Dearer ones are
 // taken too while they cost about the same.
-void merge_down(const job& work, weighted_centers& centers, int k, metric measure,
-                const std::function<void()>& each_round) {
+void merge_down(const job& work, weighted_centers& centers, int k, tessera::metric metric) {
   constexpr double leeway = 1.5;
   centers.remove_weightless(k);
   std::vector<kernels::merge_partner> partners(centers.size());
-  std::vector<index_t> seekers(centers.size());
-  std::ranges::iota(seekers, 0);
+  std::vector<index_t> queries(centers.size());
+  std::ranges::iota(queries, 0);
   while (centers.size() > k) {
-    each_round();
-    const std::vector<kernels::merge_partner> found = cheapest_partners(work, centers, seekers);
-    for (std::size_t i = 0; i < found.size(); ++i) partners[seekers[i]] = found[i];
+    work.progress->poll();
+    const std::vector<kernels::merge_partner> found = cheapest_partners(work, centers, queries);
+    for (std::size_t i = 0; i < found.size(); ++i) partners[queries[i]] = found[i];
     const std::vector<pairing> offers = offers_of(partners);
     int excess = centers.size() - k;
     const double dearest = leeway * offers[excess - 1].cost;
@@ -113,7 +114,7 @@ void merge_down(const job& work, weighted_centers& centers, int k, metric measur
     for (const pairing& pair : offers) {
       if (excess == 0 || pair.cost > dearest) break;
       if (changed[pair.kept] || changed[pair.dropped]) continue;
-      merge(centers, pair, measure);
+      merge(centers, pair, metric);
       changed[pair.kept] = changed[pair.dropped] = dropped[pair.dropped] = true;
       --excess;
     }
@@ -122,11 +123,11 @@ void merge_down(const job& work, weighted_centers& centers, int k, metric measur
     const std::vector<int> numbers = centers.remove(dropped);
     const std::vector<kernels::merge_partner> before =
         std::exchange(partners, std::vector<kernels::merge_partner>(centers.size()));
-    seekers.clear();
+    queries.clear();
     for (std::size_t old = 0; old < numbers.size(); ++old) {
       if (dropped[old]) continue;
       partners[numbers[old]] = {before[old].cost, numbers[before[old].center]};
-      if (changed[old] || changed[before[old].center]) seekers.push_back(numbers[old]);
+      if (changed[old] || changed[before[old].center]) queries.push_back(numbers[old]);
     }
   }
 }

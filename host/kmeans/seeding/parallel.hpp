@@ -1,4 +1,4 @@
-// k-means||: candidates for seeds, found in a few rounds whatever their number.
+// k-means|| (Bahmani and others, 2012): candidates for seeds, found in a few rounds whatever their number.
 #pragma once
 #include "host/kmeans/seeding/merge.hpp"
 #include "host/kmeans/seeding/sampling.hpp"
@@ -9,8 +9,7 @@ namespace tessera {
 int most_candidates(int wanted);
 
 /// About `wanted` centers, or one for each distinct row if those are fewer. Each round moves the centers to
-/// their means, and adds rows that lie far from them. It overwrites the dataset's labels.
-weighted_centers oversample(dataset& data, int wanted, kernels::random_stream random,
-                            const std::function<void()>& each_round);
+/// their means, and adds rows that lie far from them.
+weighted_centers oversample(dataset& data, int wanted, kernels::random_stream random);
 
 }  // namespace tessera

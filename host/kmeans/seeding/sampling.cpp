@@ -1,6 +1,6 @@
 #include "host/kmeans/seeding/sampling.hpp"
 
-#include "host/kmeans/checks.hpp"
+#include "host/points/refusals.hpp"
 
 namespace tessera {
 namespace {
@@ -12,14 +12,15 @@ using row_pass = std::function<void(const row_visitor&)>;
 row_pass over_weights(dataset& data) {
   return [&](const row_visitor& visit) {
     data.for_each({.points = data.shape().weighted},
-                  [&](const batch_view& view) { visit(view.rows, nullptr); });
+                  [&](const kernels::point_rows& rows) { visit(rows, nullptr); });
   };
 }
 
 row_pass over_distances(clustering& clusters) {
   return [&](const row_visitor& visit) {
-    clusters.for_each_distance(
-        [&](const batch_view& view, const double* distances) { visit(view.rows, distances); });
+    clusters.for_each_distance([&](const kernels::point_rows& rows, const label_t*, const double* distances) {
+      visit(rows, distances);
+    });
   };
 }
 
@@ -55,7 +56,7 @@ row_sample collect(const job& work, const row_pass& pass, const kernels::sample_
   const index_t count = work.queue.download(counter.as<std::int64_t>(), 1).front();
   if (count > capacity) refuse_changed_values();
   row_sample sample = work.ranks.gather(work.queue.download(taken.as<kernels::sampled_row>(), count));
-  if (sample.empty() && rule.by_weight < HUGE_VAL) refuse_changed_values();  // the survey found some weight
+  if (sample.empty() && rule.by_weight < HUGE_VAL) refuse_changed_values();  // validation found some weight
   std::ranges::sort(sample, {}, &kernels::sampled_row::row);
   return sample;
 }
@@ -81,7 +82,7 @@ row_sample sample_by_distance(clustering& clusters, kernels::random_stream rando
                  heavy.rows + far.rows);
 }
 
-std::vector<double> random_points(dataset& data, kernels::random_stream random, int count) {
+center_matrix random_points(dataset& data, kernels::random_stream random, int count) {
   row_sample sample = sample_by_weight(data, random, count);
   std::ranges::stable_sort(sample, std::greater(), &kernels::sampled_row::priority);
   std::vector<index_t> rows(count);
@@ -89,7 +90,7 @@ std::vector<double> random_points(dataset& data, kernels::random_stream random, 
   return data.points(rows);
 }
 
-std::vector<double> far_points(clustering& clusters, kernels::random_stream random, int count, int most) {
+center_matrix far_points(clustering& clusters, kernels::random_stream random, int count, int most) {
   const row_sample sample = sample_by_distance(clusters, random, count, false);
   std::vector<index_t> rows(std::min<std::size_t>(sample.size(), most));
   if (rows.empty()) return {};

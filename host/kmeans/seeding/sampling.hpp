@@ -24,10 +24,10 @@ double certain_weight(dataset& data, kernels::random_stream random, index_t coun
 row_sample sample_by_distance(clustering& clusters, kernels::random_stream random, index_t count,
                               bool also_by_weight);
 
-/// Padded points, drawn by weight. They are different rows, if there are enough.
-std::vector<double> random_points(dataset& data, kernels::random_stream random, int count);
+/// Points, drawn by weight. They are different rows, if there are enough.
+center_matrix random_points(dataset& data, kernels::random_stream random, int count);
 
-/// About `count` padded points and at most `most`, drawn by weight times the distance to their own center.
-std::vector<double> far_points(clustering& clusters, kernels::random_stream random, int count, int most);
+/// About `count` points and at most `most`, drawn by weight times the distance to their own center.
+center_matrix far_points(clustering& clusters, kernels::random_stream random, int count, int most);
 
 }  // namespace tessera

@@ -4,6 +4,7 @@
 #include "host/kmeans/seeding/importance_sample.hpp"
 #include "host/kmeans/seeding/parallel.hpp"
 #include "host/kmeans/seeding/refine.hpp"
+#include "host/runtime/stopwatch.hpp"
 #include "host/runtime/trace.hpp"
 
 namespace tessera {
@@ -18,11 +19,21 @@ bool refines(const kmeans_options& options) {
   return options.refine && kernels::formula_of(options.metric) == kernels::formula::squares;
 }
 
-/// Enough rows for each center, and as many more as a small cache holds. Refinement compares errors that
-/// differ little, so it gets small data whole, and more of large data, whose iterations dwarf it.
-index_t sample_size(const job_shape& shape, const kmeans_options& options, index_t k) {
+center_matrix merged_candidates(dataset& rows, int k, kernels::random_stream random) {
+  weighted_centers seeds = oversample(rows, candidates_for(k), random);
+  merge_down(rows.work(), seeds, k, rows.metric());
+  seeds.centers.repeat_up_to(k);
+  return std::move(seeds.centers);
+}
+
+}  // namespace
+
+// The sample has enough rows for each center, and as many more as a small cache holds. Refinement compares
+// errors that differ little, so it gets small data whole, and more of large data, whose iterations dwarf it.
+index_t seeder::sample_size(const job_shape& shape) const {
+  const index_t k = k_;
   index_t size = std::max<index_t>(32 * k, std::clamp((1 << 18) / shape.columns, 1024, 1 << 14));
-  if (refines(options) && options.method == method::lloyd) {
+  if (refines(options_) && thorough_) {
     const index_t cheap = std::min((1 << 23) / shape.columns, 1 << 15);
     size = std::max({size, std::min(shape.rows / 2, 128 * k),
                      shape.rows <= cheap ? shape.rows : std::min(shape.rows / 8, cheap)});
@@ -30,69 +41,50 @@ index_t sample_size(const job_shape& shape, const kmeans_options& options, index
   return std::min<index_t>({size, shape.rows, 1 << 29});
 }
 
-}  // namespace
-
-seeder::seeder(dataset& data, int k, const kmeans_options& options, progress_reporter& progress)
-    : data_(data),
-      k_(k),
-      options_(options),
-      random_(stream_for(options.seed, draws::seeding)),
-      progress_(progress) {}
-
-void seeder::plan_for(const job_shape& shape, const kmeans_options& options, int k, workload& load) {
-  const int most = most_candidates(candidates_for(k));
-  load.other_bytes += index_t{k} * 8 * (shape.columns + 6) + kernels::priority_bins * 8;
-  if (options.init == seeding::random && !refines(options)) return;
-  load.callers_k = k;
-  load.k = options.init == seeding::parallel ? most : most_candidates(k);
-  const index_t rows = sample_size(shape, options, k);
-  load.other_bytes +=
-      greedy_bytes(options.init == seeding::greedy ? rows : std::min(rows, rough_rows(k)), shape.columns, k) +
-      clustering::bytes_for(shape, most - k, summing::coordinates);
+void seeder::plan(const job_shape& shape, workload& load) const {
+  if (!given_.empty()) return;
+  const int most = most_candidates(candidates_for(k_));
+  load.other_bytes += index_t{k_} * 8 * (shape.columns + 6) + kernels::priority_bins * 8;
+  if (options_.init == seeding::random && !refines(options_)) return;
+  load.callers_k = k_;
+  load.k = options_.init == seeding::parallel ? most : most_candidates(k_);
+  const index_t rows = sample_size(shape);
+  load.other_bytes += greedy_bytes(options_.init == seeding::greedy ? rows : std::min(rows, rough_rows(k_)),
+                                   shape.columns, k_) +
+                      clustering::bytes_for(shape, most - k_, summing::coordinates);
   sample_set::plan_for(shape, rows, load);
 }
 
-std::vector<double> seeder::choose(int restart) {
+method_start seeder::start(dataset& data, int restart) {
+  if (!given_.empty()) return {{given_}};
+  const stopwatch time;
   const traced phase("seed");
-  report(0);
+  progress_reporter& progress = *data.work().progress;
+  progress.report_seeds(0);
   const kernels::random_stream random = random_.branch(restart_streams + restart);
-  std::vector<double> seeds = unrefined(random);
-  const job_shape& shape = data_.shape();
-  const refinement_effort effort =
-      refinement_effort::of(shape, sample_size(shape, options_, k_), k_, options_.method);
-  if (refines(options_) && effort.passes > 0)
-    seeds = refine(sample(), std::move(seeds), effort, random.branch(~0ULL), [&] { report(k_); });
+  center_matrix seeds = unrefined(data, random);
+  const auto effort = refinement_effort::of(data.shape(), sample_size(data.shape()), k_, thorough_);
+  if (refines(options_) && effort.passes > 0) {
+    progress.report_seeds(k_);
+    seeds = refine(sample(data), std::move(seeds), effort, random.branch(~0ULL));
+  }
   if (restart + 1 == options_.restarts) sample_.reset();
-  return seeds;
+  return {{std::move(seeds)}, time.seconds()};
 }
 
-void seeder::report(int chosen) {
-  if (progress_.wanted()) data_.work().queue.wait();
-  progress_.report({.at = kmeans_progress::stage::seeding, .done = chosen, .total = k_});
+center_matrix seeder::unrefined(dataset& data, kernels::random_stream random) {
+  if (options_.init == seeding::random) return random_points(data, random, k_);
+  if (options_.init == seeding::parallel) return merged_candidates(data, k_, random);
+  if (!greedy_is_quick(sample(data).rows(), data.shape().columns, k_))
+    return merged_candidates(sample(data).data(), k_, random);
+  return choose_greedily(sample(data), k_, greedy_trials(k_), random, /*are_final=*/true);
 }
 
-std::vector<double> seeder::unrefined(kernels::random_stream random) {
-  if (options_.init == seeding::random) return random_points(data_, random, k_);
-  if (options_.init == seeding::parallel) return merged_candidates(data_, random);
-  if (!greedy_is_quick(sample().rows(), data_.shape().columns, k_))
-    return merged_candidates(sample().data(), random);
-  return choose_greedily(sample(), k_, greedy_trials(k_), random, [&](int chosen) { report(chosen); });
-}
-
-std::vector<double> seeder::merged_candidates(dataset& rows, kernels::random_stream random) {
-  weighted_centers seeds = oversample(rows, candidates_for(k_), random, [&] { report(0); });
-  merge_down(rows.work(), seeds, k_, rows.measure(), [&] { report(0); });
-  repeat_up_to(seeds.values, k_, seeds.columns);
-  return std::move(seeds.values);
-}
-
-sample_set& seeder::sample() {
+sample_set& seeder::sample(dataset& data) {
   if (sample_) return *sample_;
-  // Only Lloyd's method can afford one more labelling of all rows by k centers.
-  const int rough_k = options_.method == method::lloyd ? k_ : std::min(k_, few_rough_seeds);
-  return sample_.emplace(data_,
-                         importance_sample(data_, sample_size(data_.shape(), options_, k_), rough_k, random_,
-                                           [&] { report(0); }),
+  // Each rough seed costs a distance to every row.
+  const int rough_k = thorough_ ? k_ : std::min(k_, few_rough_seeds);
+  return sample_.emplace(data, importance_sample(data, sample_size(data.shape()), rough_k, random_),
                          most_candidates(candidates_for(k_)));
 }
 

@@ -1,6 +1,6 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/kmeans/distance_table.cpp"
-#include "kernels/cpu/kmeans/distance_table.hpp"
+#include "kernels/distance_table.hpp"
 
 #include <hwy/foreach_target.h>
 

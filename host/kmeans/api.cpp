@@ -3,10 +3,10 @@
 
 #include "host/comm/agreement.hpp"
 #include "host/comm/group_member.hpp"
-#include "host/kmeans/agreement.hpp"
-#include "host/kmeans/checks.hpp"
+#include "host/kmeans/checks/consistency.hpp"
 #include "host/kmeans/fit.hpp"
 #include "host/kmeans/several_gpus.hpp"
+#include "host/points/refusals.hpp"
 #include "host/runtime/resolve.hpp"
 
 namespace tessera {
@@ -14,7 +14,7 @@ namespace {
 
 void refuse_weights_beside_source(const kmeans_options& options) {
   if (!options.weights.empty())
-    throw input_error("weights: the rows of a source get their weights from that source");
+    refuse({errc::bad_option, "weights"}, "the rows of a source get their weights from that source");
 }
 
 kmeans_model fit_anywhere(row_source& source, const kmeans_options& options, const execution& how) {
@@ -52,7 +52,8 @@ void label_into(const job& work, matrix_view points, matrix_view centers, std::s
   require_same_centers(work, centers, options.metric);
   memory_source source(points);
   index_t done = 0;
-  label_rows(work, source, centers, {options.metric, !distances.empty(), options.scaling},
+  label_rows(work, source, centers,
+             {options.metric, !distances.empty(), options.scaling, by_reference(options.on_progress)},
              [&](index_t, auto found, auto measured) {
                work.queue.copy(&labels[done], found.data(), found.size_bytes());
                if (!measured.empty())
@@ -114,12 +115,17 @@ void partial_fit(const rank_group& ranks, kmeans_model& model, const rank_view& 
 
 matrix all_distances(matrix_view points, matrix_view centers, const predict_options& options,
                      const execution& how) {
+  memory_source source(points);
+  return all_distances(source, centers, options, how);
+}
+
+matrix all_distances(row_source& points, matrix_view centers, const predict_options& options,
+                     const execution& how) {
   execution on_cpu = how;
   on_cpu.device = device::cpu();
-  memory_source source(points);
   matrix distances;
-  run_alone(source, on_cpu,
-            [&](const job& work) { distances = measure_all(work, source, centers, options); });
+  run_alone(points, on_cpu,
+            [&](const job& work) { distances = measure_all(work, points, centers, options); });
   return distances;
 }
 

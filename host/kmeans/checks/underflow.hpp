@@ -7,11 +7,11 @@ namespace tessera {
 /// Throws `input_error` if every value is that small.
 void refuse_vanishing_values(const dataset& data);
 
-/// Throws `input_error` if two of the padded centers differ only in such values.
-void refuse_vanishing_gaps(std::span<const double> centers, int columns, metric measure);
+/// Throws `input_error` if two centers differ only in such values.
+void refuse_vanishing_gaps(const center_matrix& centers, tessera::metric metric);
 
 /// Throws `input_error` if such values have decided a fit: they alone tell two centers apart, or rows that
-/// share a center while another is unused. It may write the labels of these centers to the dataset.
-void refuse_underflowed_fit(dataset& data, const std::vector<double>& centers);
+/// share a center while another is unused.
+void refuse_underflowed_fit(dataset& data, const center_matrix& centers);
 
 }  // namespace tessera

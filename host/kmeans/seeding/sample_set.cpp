@@ -1,4 +1,4 @@
-#include "host/points/sample_set.hpp"
+#include "host/kmeans/seeding/sample_set.hpp"
 
 namespace tessera {
 namespace {
@@ -30,8 +30,7 @@ buffer copy_of_rows(dataset& data, std::span<const kernels::sampled_row> chosen,
 
   std::vector<index_t> rows(chosen.size());
   std::ranges::transform(chosen, rows.begin(), &kernels::sampled_row::row);
-  data.for_each({.points = true, .only = &rows}, [&](const batch_view& view) {
-    const kernels::point_rows& own = view.rows;
+  data.for_each({.only = &rows}, [&](const kernels::point_rows& own) {
     const auto begin = std::ranges::lower_bound(rows, own.first);
     std::vector<int> places;
     for (auto row = begin; row != rows.end() && *row < own.first + own.count; ++row)
@@ -40,8 +39,8 @@ buffer copy_of_rows(dataset& data, std::span<const kernels::sampled_row> chosen,
                            picking(own, work.queue.upload(places).as<int>(), static_cast<int>(places.size()),
                                    copy.as<std::byte>() + (begin - rows.begin()) * row_bytes));
   });
-  work.ranks.all_reduce(work.queue, copy.as<std::int64_t>(),
-                        words);  // each byte has one owner, and zeros elsewhere
+  // Each byte has one owner, and is zero on the other ranks.
+  work.ranks.all_reduce(work.queue, copy.as<std::int64_t>(), words);
   buffer on_host(where == work.queue.where() ? 0 : copy.size());
   work.queue.copy(on_host.data(), copy.data(), on_host.size());
   work.queue.wait();
@@ -56,7 +55,7 @@ sample_set::sample_set(dataset& whole, const row_sample& chosen, int most_center
   execution how = whole.work().queue.how();
   if (shape_.rows * shape_.columns < whole.work().least_gpu_work / most_centers) how.device = device::cpu();
   how.host_data = !how.device.is_cuda();
-  index_t granted = least_bytes(whole.shape()) + whole.sample_bytes();
+  index_t granted = least_bytes(whole.shape()) + whole.plan().sample_bytes;
 
   // Ranks may have different budgets, but must copy in the same pieces.
   const index_t room = std::ranges::min(whole.work().ranks.gather(std::vector{granted}));
@@ -65,19 +64,20 @@ sample_set::sample_set(dataset& whole, const row_sample& chosen, int most_center
     points_ = copy_of_rows(whole, chosen, how.device);
     granted -= static_cast<index_t>(points_.size());
   } else {
-    file_.emplace(how.scratch);
+    spilled_.emplace(how.scratch);
     for (index_t first = 0, step = room / 2 / row_bytes; first < shape_.rows; first += step) {
       const matrix piece =
           host_copy_of_rows(whole, std::span(chosen).subspan(first, std::min(step, shape_.rows - first)));
-      file_->write(first * row_bytes, piece.data(), piece.rows() * row_bytes);
+      spilled_->append(piece.data(), piece.rows() * row_bytes);
     }
   }
 
   job_.emplace(how, ranks_).granted_bytes = granted;
+  job_->progress = whole.work().progress;
   row_source& source = *this;
-  data_.emplace(
-      *job_, source, shape_of_job(*job_, source),
-      workload{whole.measure() == metric::cosine ? metric::cosine : metric::euclidean, most_centers, 0});
+  const job_shape shape = shape_of_job(*job_, source);
+  const tessera::metric metric = whole.metric() == metric::cosine ? metric::cosine : metric::euclidean;
+  data_.emplace(*job_, source, shape, assigner::plan(*job_, shape, {metric, most_centers}));
   data_->validate_all();
 }
 
@@ -90,12 +90,12 @@ void sample_set::plan_for(const job_shape& shape, index_t rows, workload& load) 
 
 void sample_set::read(index_t first, index_t count, void* points, double* weights) {
   const index_t row_bytes = shape_.columns * static_cast<index_t>(size_of(shape_.type));
-  file_->read(first * row_bytes, points, count * row_bytes);
+  spilled_->read(first * row_bytes, points, count * row_bytes);
   if (shape_.weighted) std::copy_n(&weights_[first], count, weights);
 }
 
 std::optional<row_batch> sample_set::in_memory() const {
-  if (file_) return {};
+  if (spilled_) return {};
   return row_batch{{points_.data(), shape_.type, shape_.rows, shape_.columns},
                    shape_.weighted ? weights_.data() : nullptr};
 }

@@ -1,6 +1,5 @@
-// The cure for tight clusters that lie far apart. In one frame, 16 bits cannot tell the centers of such a
-// cluster apart, and its rows all take the exact path. So the rows are put in groups, each with its own
-// frame.
+// Tight clusters that lie far apart defeat a single quantizer: 16 bits cannot tell the centers within one
+// apart, and all its rows take the exact path. So the rows are put in groups, each with its own quantizer.
 #pragma once
 #include <memory>
 
@@ -20,7 +19,7 @@ class group_quantizers {
   }
 
   /// The back end's screen, which turns to groups after a pass that rechecked many rows. It keeps them in a
-  /// batch's notes, so every screen of the dataset must come from here.
+  /// batch's cache, so every screen of the dataset must come from here.
   std::unique_ptr<kernels::assigner> make_screened(const kernels::assign_plan& plan);
 
  private:
@@ -30,7 +29,7 @@ class group_quantizers {
   bool fit_a_batch_;
   bool searched_ = false;
   int groups_ = 0;
-  buffer landmarks_;  ///< a padded point of each group
+  buffer landmarks_;  ///< a point of each group
 };
 
 }  // namespace tessera

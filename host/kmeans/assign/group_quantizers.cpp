@@ -1,9 +1,10 @@
-#include "host/points/group_quantizers.hpp"
+#include "host/kmeans/assign/group_quantizers.hpp"
 
 #include <bit>
 #include <numeric>
 
-#include "host/points/quantizer.hpp"
+#include "host/kmeans/assign/quantizer.hpp"
+#include "host/points/download.hpp"
 #include "kernels/common/kmeans/label_sort.hpp"
 
 namespace tessera {
@@ -42,18 +43,18 @@ struct row_group {
     rows.norms = static_cast<const double*>(take(norms, all.norms, sizeof(double), sizeof(double)));
 
     const quantizer_choice choice = choose_quantizer(work, rows);
-    middle = work.queue.upload(choice.middle);
-    frame = {middle.as<double>(), choice.scale};
+    offset = upload_centers(work.queue, choice.offset);
+    quantizer = {offset.as<double>(), choice.scale};
     copy = work.queue.allocate<std::byte>(work.backend.copy_bytes(count, rows.columns));
-    work.backend.round_rows(work.queue, rows, {copy.data(), frame});
+    work.backend.round_rows(work.queue, rows, {copy.data(), quantizer});
     labels = work.queue.allocate<label_t>(count);
   }
 
   const int* chosen;
   point_rows rows;
-  kernels::quantizer frame = {};
-  buffer values, weights, norms, middle, copy, labels;
-  std::unique_ptr<kernels::batch_cache> notes;
+  kernels::quantizer quantizer = {};
+  buffer values, weights, norms, offset, copy, labels;
+  std::unique_ptr<kernels::batch_cache> cache;
 };
 
 struct grouped_batch final : kernels::batch_cache {
@@ -84,19 +85,19 @@ class group_quantizers::grouping_assigner final : public kernels::assigner {
           has_room && !owner_.searched_ && rows.count >= fewest_rows && std::has_single_bit(++calls_);
       const index_t before = watches ? rechecked(sums) : 0;
       screen_->assign(rows, rounded, centers, labels, sums, first_pass);
-      if (watches && (rechecked(sums) - before) * rows_per_recheck > rows.count) search(rows);
+      if (watches && (rechecked(sums) - before) * rows_per_recheck > rows.count) find_groups(rows);
       return;
     }
 
     std::unique_ptr<kernels::batch_cache> passing;
-    std::unique_ptr<kernels::batch_cache>& notes = keeps ? *rounded.cache : passing;
-    if (dynamic_cast<grouped_batch*>(notes.get()) == nullptr) notes = put_in_groups(rows, rounded);
-    for (row_group& group : static_cast<grouped_batch&>(*notes).groups) {
+    std::unique_ptr<kernels::batch_cache>& cache = keeps ? *rounded.cache : passing;
+    if (dynamic_cast<grouped_batch*>(cache.get()) == nullptr) cache = put_in_groups(rows, rounded);
+    for (row_group& group : static_cast<grouped_batch&>(*cache).groups) {
       constexpr int width = sizeof(label_t);
       auto* own = group.labels.as<label_t>();
       steps_.copy_rows(on_, {labels, width, group.chosen, own, nullptr, width, group.rows.count});
       screen_->assign(group.rows,
-                      {group.copy.data(), group.frame, keeps ? &group.notes : nullptr, keeps ? spare : 0},
+                      {group.copy.data(), group.quantizer, keeps ? &group.cache : nullptr, keeps ? spare : 0},
                       centers, own, sums, first_pass);
       steps_.copy_rows(on_, {own, width, nullptr, labels, group.chosen, width, group.rows.count});
     }
@@ -113,14 +114,14 @@ class group_quantizers::grouping_assigner final : public kernels::assigner {
     return on_.download(sums.rechecked(), 1).front();
   }
 
-  void search(const point_rows& rows) {
-    const std::vector<double> found = find_landmarks(owner_.job_, rows, most_groups(rows.count, plan_.k));
+  void find_groups(const point_rows& rows) {
+    const center_matrix found = find_landmarks(owner_.job_, rows, most_groups(rows.count, plan_.k));
     owner_.searched_ = true;
-    owner_.groups_ = static_cast<int>(found.size() / kernels::pitch_of(rows.columns));
-    owner_.landmarks_ = on_.upload(found);
+    owner_.groups_ = found.rows();
+    owner_.landmarks_ = upload_centers(on_, found);
   }
 
-  /// Landmarks lie far apart, so the batch's own frame is fine enough to find the nearest.
+  /// Landmarks lie far apart, so the batch's own quantizer is fine enough to find the nearest.
   std::vector<label_t> nearest_landmarks(const point_rows& rows, const rounded_batch& rounded) const {
     if (rounded.cache != nullptr && *rounded.cache) {  // the back end may have reordered the copy
       rounded.cache->reset();

@@ -1,7 +1,8 @@
-#include "host/kmeans/light_weights.hpp"
+#include "host/kmeans/checks/light_weights.hpp"
 
 #include <tessera/error.hpp>
 
+#include "host/points/refusals.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera {
@@ -10,7 +11,7 @@ namespace {
 /// A shift brings the heaviest weight up to this power of two, just under the limit on weights.
 constexpr int heaviest_exponent = 96;
 
-/// Every rank throws it alike, since they share the survey's findings.
+/// Every rank throws it alike, since they share what validation found.
 struct shift_needed : std::exception {
   explicit shift_needed(int shift) : shift(shift) {}
   int shift;
@@ -73,10 +74,10 @@ void refuse_light_clusters(const dataset& data, const kmeans_model& model) {
     for (index_t j = 0; j < model.centers.columns(); ++j)
       largest = std::max(largest, std::abs(model.centers(cluster, j)));
     if (weight * largest < std::numeric_limits<double>::min() && weight < 0x1p-500)
-      throw input_error(
-          formatted("weights: those of cluster {} are so far below the heaviest that their products with its "
-                    "values underflow; make them 0, or raise them",
-                    cluster));
+      refuse({.argument = "weights"},
+             formatted("those of cluster {} are so far below the heaviest that their products with its "
+                       "values underflow; make them 0, or raise them",
+                       cluster));
   }
 }
 

@@ -1,11 +1,11 @@
 #pragma once
 #include "host/kmeans/seeding/sampling.hpp"
-#include "host/runtime/scratch_file.hpp"
+#include "host/runtime/spill_store.hpp"
 
 namespace tessera {
 
 /// A weighted sample of a job's rows, as a dataset of its own. Every rank holds all of it, and works on it
-/// alike, with no communication. If the budget has no room for it, it is streamed from a scratch file.
+/// alike, with no communication. If the budget has no room for it, it is streamed from disk.
 class sample_set final : private row_source {
  public:
   /// `most_centers` is the most that it will be labelled by. Every metric but cosine becomes Euclidean.
@@ -26,7 +26,7 @@ class sample_set final : private row_source {
   std::vector<double> weights_;
   source_shape shape_;
   buffer points_;
-  std::optional<scratch_file> file_;
+  std::optional<spill_store> spilled_;
   alone ranks_;
   std::optional<job> job_;
   std::optional<dataset> data_;
