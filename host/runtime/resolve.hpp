@@ -6,9 +6,6 @@
 
 namespace tessera {
 
-/// The most threads that a call accepts.
-inline constexpr int max_threads = 4096;
-
 /// Returns `requested`, or OpenMP's default for 0. Throws `input_error` outside 0 to `max_threads`.
 int resolve_threads(int requested);
 

@@ -43,6 +43,9 @@ class device_allocator {
   virtual std::size_t spare_bytes() const { return 0; }
 };
 
+/// The most threads that a call accepts.
+inline constexpr int max_threads = 4096;
+
 /// How a call runs. None of this changes a result.
 struct execution {
   /// By default the GPU that holds the data; for host data the current GPU, or the CPU if there is none.

@@ -1,8 +1,9 @@
 #include "host/apps/cli/fit_options.hpp"
 
+#include <filesystem>
+
 #include <tessera/options.hpp>
 
-#include "host/io/file_name.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::cli {
@@ -22,7 +23,8 @@ void take_init(const std::string& name, fit_flags& given) {
   try {
     given.options.init = parse_seeding(name);
   } catch (const input_error&) {
-    if (!std::filesystem::exists(io::file_of(name)))
+    // A name with a colon may be that of a dataset in a file, which the reader looks for.
+    if (!name.contains(':') && !std::filesystem::exists(name))
       throw usage_error(formatted("'{}' is not greedy, parallel, random or a file", name));
     given.centers_path = name;
   }

@@ -6,7 +6,6 @@
 #include <filesystem>
 
 #include "host/runtime/format.hpp"
-#include "host/runtime/resolve.hpp"
 
 namespace tessera::cli {
 namespace {
