@@ -4,7 +4,6 @@
 #include <cmath>
 #include <limits>
 
-#include "host/io/formats/sequence/open.hpp"
 #include "host/io/formats/sequence/reader.hpp"
 #include "host/mahout/reservoir.hpp"
 #include "host/mahout/text.hpp"

@@ -6,7 +6,6 @@
 
 #include <tessera/mahout.hpp>
 
-#include "host/io/formats/sequence/open.hpp"
 #include "host/io/formats/sequence/reader.hpp"
 #include "host/io/output_file.hpp"
 #include "host/io/table/parts.hpp"

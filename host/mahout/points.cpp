@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "host/io/formats/sequence/open.hpp"
+#include "host/io/formats/sequence/reader.hpp"
 #include "host/io/table/parts.hpp"
 #include "host/runtime/format.hpp"
 

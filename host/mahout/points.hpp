@@ -2,7 +2,6 @@
 #include <tessera/device.hpp>
 #include <tessera/source.hpp>
 
-#include "host/io/formats/sequence/table.hpp"
 #include "host/io/formats/sequence/vector_file.hpp"
 
 namespace tessera::mahout {

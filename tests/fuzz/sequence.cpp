@@ -1,6 +1,5 @@
 #include <tessera/error.hpp>
 
-#include "host/io/formats/sequence/open.hpp"
 #include "host/io/formats/sequence/reader.hpp"
 #include "host/io/formats/sequence/vector_file.hpp"
 #include "host/mahout/writables.hpp"

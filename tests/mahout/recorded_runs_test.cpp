@@ -1,5 +1,5 @@
 // Against what Mahout 0.13.0 itself wrote and printed.
-#include "host/io/formats/sequence/open.hpp"
+#include "host/io/formats/sequence/reader.hpp"
 #include "host/mahout/text.hpp"
 #include "host/runtime/format.hpp"
 #include "tests/mahout/results.hpp"

@@ -1,6 +1,5 @@
 // Reads back what a run wrote.
 #pragma once
-#include "host/io/formats/sequence/open.hpp"
 #include "host/io/formats/sequence/reader.hpp"
 #include "host/io/table/parts.hpp"
 #include "host/mahout/clusters.hpp"

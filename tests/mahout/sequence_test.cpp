@@ -1,7 +1,7 @@
 #include <cmath>
 #include <random>
 
-#include "host/io/formats/sequence/open.hpp"
+#include "host/io/formats/sequence/reader.hpp"
 #include "host/io/formats/sequence/vector_file.hpp"
 #include "host/runtime/format.hpp"
 #include "tests/mahout/hadoop.hpp"

@@ -18,8 +18,12 @@ inline constexpr index_t marker_bytes = 16;
 inline constexpr std::string_view text_class = "org.apache.hadoop.io.Text";
 inline constexpr std::string_view int_class = "org.apache.hadoop.io.IntWritable";
 inline constexpr std::string_view long_class = "org.apache.hadoop.io.LongWritable";
-
 inline constexpr std::string_view null_class = "org.apache.hadoop.io.NullWritable";
+
+inline constexpr std::string_view zlib_codec = "org.apache.hadoop.io.compress.DefaultCodec";
+/// This is another name for the default codec.
+inline constexpr std::string_view deflate_codec = "org.apache.hadoop.io.compress.DeflateCodec";
+inline constexpr std::string_view gzip_codec = "org.apache.hadoop.io.compress.GzipCodec";
 
 enum class compression { none, record, block };
 

@@ -2,12 +2,18 @@
 #include <array>
 #include <optional>
 
-#include "host/io/formats/sequence/codec.hpp"
+#include "host/io/deflate.hpp"
 #include "host/io/formats/sequence/header.hpp"
 #include "host/io/formats/sequence/java_data.hpp"
-#include "host/io/formats/sequence/window.hpp"
+#include "host/io/input_stream.hpp"
 
 namespace tessera::io::sequence {
+
+/// A file that can be read at any offset, by several threads.
+using shared_file = std::shared_ptr<const input_stream>;
+
+/// Lets a file that is still arriving grow to at least so many bytes, unless it ends first.
+using fetcher = std::function<void(index_t size)>;
 
 /// A key and a value, uncompressed. The bytes last until the reader moves on.
 struct record {
@@ -25,7 +31,7 @@ class record_reader {
   const header& head() const { return head_; }
   /// Refuses values of another class, and from now on empty ones.
   void require_values(std::string_view value_class);
-  index_t file_size() const { return file_.file_size(); }
+  index_t file_size() const { return file_->size(); }
   /// Where the next unit begins.
   index_t offset() const { return offset_; }
 
@@ -51,12 +57,11 @@ class record_reader {
   /// Calls `next` for every record that is left.
   template <class Take>
   void for_each(Take take) {
-    while (next(take)) {
-    }
+    while (next(take)) continue;
   }
 
   /// Throws `file_error` for the current unit.
-  [[noreturn]] void refuse(std::string_view cause) const { file_.refuse(unit_, cause); }
+  [[noreturn]] void refuse(std::string_view cause) const;
 
  private:
   struct extent {
@@ -78,6 +83,14 @@ class record_reader {
     }
   }
 
+  /// The result is valid until the next call. Throws `malformed` if the file ends first.
+  std::string_view bytes_at(index_t offset, index_t count) {
+    if (offset < window_begin_ || offset + count > window_end_) move_window(offset, count);
+    return {window_.data() + (offset - window_begin_), static_cast<std::size_t>(count)};
+  }
+
+  void move_window(index_t offset, index_t count);
+  void require_size(index_t end) const;
   void read_header();
   std::string_view take(index_t count);
   extent pass(index_t count);
@@ -87,7 +100,12 @@ class record_reader {
   std::string_view inflate(std::string_view packed, int part);
   record next_in_block();
 
-  window file_;
+  shared_file file_;
+  fetcher fetch_;
+  std::string window_;  // read and never mapped, so a file that shrinks is only an error
+  index_t window_begin_ = 0;
+  index_t window_end_ = 0;
+  index_t horizon_ = 1024;  // nothing from here on is read before it is asked for
   header head_;
   bool needs_values_ = false;
   index_t unit_ = 0;
@@ -97,5 +115,13 @@ class record_reader {
   std::array<decoder, 4> block_;
   index_t left_in_block_ = 0;
 };
+
+/// Checks the signature, and keeps a pipe or a gzipped file in `space` for as long as its structure is sound,
+/// and its values are of any `value_class` that is given. Throws `file_error`.
+shared_file make_seekable(const std::shared_ptr<input_stream>& file,
+                          const std::shared_ptr<spill_space>& space, std::string_view value_class = {});
+shared_file open_shared(const std::filesystem::path& path,
+                        const std::shared_ptr<spill_space>& space = make_spill_space(0, {}),
+                        std::string_view value_class = {});
 
 }  // namespace tessera::io::sequence

@@ -1,7 +1,5 @@
-#include "host/io/formats/sequence/table.hpp"
-
+// SequenceFiles of Mahout's vectors, as a format of tables.
 #include "host/io/formats/formats.hpp"
-#include "host/io/formats/sequence/open.hpp"
 #include "host/io/formats/sequence/vector_file.hpp"
 #include "host/io/formats/sequence/writer.hpp"
 #include "host/runtime/format.hpp"

@@ -1,11 +1,23 @@
 #pragma once
 #include <functional>
 
-#include "host/io/formats/sequence/header.hpp"
-#include "host/io/formats/sequence/index.hpp"
+#include "host/io/formats/array_io.hpp"
+#include "host/io/formats/sequence/reader.hpp"
 #include "host/io/formats/sequence/vector.hpp"
 
 namespace tessera::io::sequence {
+
+/// Where a record begins. An index of some lets any range of them be read, and by many threads.
+struct mark {
+  index_t row;     ///< the records before it
+  index_t offset;  ///< of a unit
+};
+
+/// These change the speed and the size of an index, never what is read through it.
+struct index_spacing {
+  index_t mark_bytes = 128 << 10;
+  index_t piece_bytes = 32 << 20;  ///< what a thread takes at a time
+};
 
 /// A SequenceFile of vectors of one dimension, as rows.
 /// Every failure is a `file_error` with the name and the offset.
@@ -41,3 +53,12 @@ class vector_file {
 };
 
 }  // namespace tessera::io::sequence
+
+namespace tessera::io {
+
+/// The rows from `begin` up to `end`, as float64. Compressed dense rows are decoded once, into `space`.
+/// Sparse ones are decoded for each read, since their dense form can be thousands of times larger.
+std::unique_ptr<array_reader> read_vectors(std::shared_ptr<const sequence::vector_file> file, index_t begin,
+                                           index_t end, const std::shared_ptr<spill_space>& space);
+
+}  // namespace tessera::io

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "host/io/formats/sequence/codec.hpp"
+#include "host/io/deflate.hpp"
 #include "host/io/formats/sequence/java_data.hpp"
 #include "host/runtime/format.hpp"
 
