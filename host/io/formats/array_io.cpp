@@ -90,13 +90,13 @@ std::unique_ptr<array_reader> read_memory(std::shared_ptr<void> elements, array_
   return std::make_unique<decoded_reader>(std::move(shape), std::move(elements), nullptr);
 }
 
-std::unique_ptr<array_reader> decode_once(const array_shape& shape, index_t step,
-                                          const std::shared_ptr<spill_space>& space,
-                                          const std::function<void(index_t, index_t, void*)>& decode) {
+std::unique_ptr<array_reader> decode_once(array_reader& source, index_t step,
+                                          const std::shared_ptr<spill_space>& space) {
+  const array_shape& shape = source.shape();
   const auto store = std::make_shared<spill_store>(space);
   for (index_t first = 0; first < shape.rows(); first += step) {
     const index_t count = std::min(step, shape.rows() - first);
-    decode(first, count, store->room(count * shape.row_bytes()));
+    source.read_rows(first, count, store->room(count * shape.row_bytes()));
     store->commit(count * shape.row_bytes());
   }
   return read_store(store, shape);

@@ -85,10 +85,9 @@ class row_reader : public array_reader {
 std::unique_ptr<array_reader> read_store(const std::shared_ptr<spill_store>& store, array_shape shape);
 std::unique_ptr<array_reader> read_memory(std::shared_ptr<void> elements, array_shape shape);
 
-/// Calls `decode(first, count, to)` for `step` rows at a time, and keeps the result in `space`.
-std::unique_ptr<array_reader> decode_once(const array_shape& shape, index_t step,
-                                          const std::shared_ptr<spill_space>& space,
-                                          const std::function<void(index_t, index_t, void*)>& decode);
+/// Reads `source` through, `step` rows at a time, and keeps the result in `space`.
+std::unique_ptr<array_reader> decode_once(array_reader& source, index_t step,
+                                          const std::shared_ptr<spill_space>& space);
 
 struct array_writer {
   /// Takes the next elements in row-major order, until it has all.

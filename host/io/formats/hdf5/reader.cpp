@@ -12,8 +12,7 @@ std::unique_ptr<array_reader> decompress(hdf5::dataset& data, const std::shared_
   const index_t piece = rows_per_piece(data.shape().row_bytes());
   const index_t chunk = data.compressed_rows();
   const index_t most = piece * std::clamp<index_t>(space->budget >> 21, 4, 32);  // A piece has 1 MiB.
-  return decode_once(data.shape(), std::min((piece + chunk - 1) / chunk * chunk, most), space,
-                     std::bind_front(&hdf5::dataset::read_rows, &data));
+  return decode_once(data, std::min((piece + chunk - 1) / chunk * chunk, most), space);
 }
 
 class unpacking_reader final : public array_reader {

@@ -38,14 +38,11 @@ bool is_sequence(input_stream& file) {
 std::unique_ptr<array_reader> read_vectors(std::shared_ptr<const sequence::vector_file> file, index_t begin,
                                            index_t end, const std::shared_ptr<spill_space>& space) {
   const array_shape shape{dtype::float64, {end - begin, file->columns()}};
-  if (begin == end || file->head().packing == sequence::compression::none ||
-      file->form() != sequence::vector_form::dense)
-    return std::make_unique<direct_reader>(std::move(file), begin, shape);
-
-  return decode_once(shape, std::max<index_t>(spill_step_bytes / shape.row_bytes(), 1), space,
-                     [&](index_t first, index_t count, void* to) {
-                       file->read(begin + first, count, static_cast<double*>(to));
-                     });
+  const bool is_packed = file->head().packing != sequence::compression::none;
+  const bool is_dense = file->form() == sequence::vector_form::dense;
+  auto direct = std::make_unique<direct_reader>(std::move(file), begin, shape);
+  if (begin == end || !is_packed || !is_dense) return direct;
+  return decode_once(*direct, std::max<index_t>(spill_step_bytes / shape.row_bytes(), 1), space);
 }
 
 opened_array open_sequence(const input& source, const open_request& request, table& about) {
