@@ -15,7 +15,7 @@
 
 namespace tessera::io {
 
-inline index_t product_of(std::span<const index_t> extents) {
+auto product_of(const auto& extents) {
   return std::ranges::fold_left(extents, index_t{1}, std::multiplies());
 }
 

@@ -6,8 +6,6 @@
 #include <tessera/buffer.hpp>
 
 #include "host/io/byte_order.hpp"
-#include "host/io/formats/hdf5/attributes.hpp"
-#include "host/io/formats/hdf5/lookup.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::io::hdf5 {
@@ -52,7 +50,7 @@ dataset::dataset(std::shared_ptr<input_stream> file)
 
 void dataset::require_chunks_within(index_t memory) const {
   if (compressed_rows_ == 0) return;
-  const hsize_t needed = 2 * product(chunk_) * size_of(shape_.type);  // packed and unpacked
+  const hsize_t needed = 2 * product_of(chunk_) * size_of(shape_.type);  // packed and unpacked
   if (needed > std::max<hsize_t>(memory, memory_per_read))
     file_->refuse(
         formatted("a compressed chunk takes {} bytes to decode, but the memory budget leaves {}; "
@@ -96,9 +94,9 @@ bool dataset::any_piece(const std::function<bool(const void*, index_t)>& test) {
   bool found = false;
   for_each_piece(stored_box({}, {}), /*buffered=*/true, [&](const box& piece) {
     if (found) return;
-    const buffer elements(product(piece.counts) * size_of(shape_.type));
+    const buffer elements(product_of(piece.counts) * size_of(shape_.type));
     read_piece(piece, piece, elements.data());
-    found = test(elements.data(), static_cast<index_t>(product(piece.counts)));
+    found = test(elements.data(), static_cast<index_t>(product_of(piece.counts)));
   });
   return found;
 }
@@ -130,18 +128,19 @@ hsize_t dataset::memory_to_read(const box& part, bool buffered) const {
     chunks *= (part.first[axis] + part.counts[axis] - 1) / chunk_[axis] - part.first[axis] / chunk_[axis] + 1;
   const std::set<std::size_t> sources = sources_in(part);
   for (const std::size_t i : sources)
-    if (sources_[i].chunk_size > 0) chunks = std::max(chunks, product(part.counts) / sources_[i].chunk_size);
+    if (sources_[i].chunk_size > 0)
+      chunks = std::max(chunks, product_of(part.counts) / sources_[i].chunk_size);
   // Nested sources are left out, since a smaller box would meet just as many.
   const hsize_t direct = std::ranges::count_if(sources, [&](std::size_t i) { return !sources_[i].nested; });
   return chunks * memory_per_chunk + direct * memory_per_source +
-         (buffered ? product(part.counts) * size_of(shape_.type) : 0);
+         (buffered ? product_of(part.counts) * size_of(shape_.type) : 0);
 }
 
 /// Halves a box that is too costly, on the axis where the halves share the fewest chunks and sources.
 void dataset::for_each_piece(const box& part, bool buffered,
                              const std::function<void(const box&)>& take) const {
-  if (product(part.counts) == 0) return;
-  if (product(part.counts) == 1 || memory_to_read(part, buffered) <= memory_per_read) return take(part);
+  if (product_of(part.counts) == 0) return;
+  if (product_of(part.counts) == 1 || memory_to_read(part, buffered) <= memory_per_read) return take(part);
   std::pair<box, box> best;
   std::optional<hsize_t> least;
   for (std::size_t axis = 0; axis < part.counts.size(); ++axis) {
@@ -195,7 +194,7 @@ void dataset::read_piece(const box& piece, const box& whole, void* to) {
 
 /// `to` holds `whole`, with the first of the stored axes as its last.
 void dataset::read_reversed(const box& piece, const box& whole, void* to) {
-  const buffer stored(product(piece.counts) * size_of(shape_.type));
+  const buffer stored(product_of(piece.counts) * size_of(shape_.type));
   read_piece(piece, piece, stored.data());
   std::vector<hsize_t> strides(whole.counts.size());
   std::exclusive_scan(whole.counts.begin(), whole.counts.end(), strides.begin(), hsize_t{1},

@@ -1,9 +1,32 @@
 #pragma once
 #include <set>
 
-#include "host/io/formats/hdf5/virtual_sources.hpp"
+#include "host/io/formats/hdf5/library.hpp"
+#include "host/io/input_stream.hpp"
 
 namespace tessera::io::hdf5 {
+
+/// Finds the dataset behind "file.h5:/group/name". Its name may be left out if the file has just one.
+handle open_dataset(const input_stream& file);
+
+/// In the order in which the axes are stored. Refuses anything but numbers.
+array_shape shape_of(const input_stream& file, hid_t dataset);
+
+/// A virtual dataset is a view of others. The library gives fill values for any of those that it cannot open.
+struct virtual_source {
+  std::filesystem::path file;
+  file_stamp stamp;
+  /// The elements of the virtual dataset that it serves.
+  std::shared_ptr<const handle> region;
+  /// The elements of one of its chunks; 0 if it has none.
+  hsize_t chunk_size;
+  /// It is the source of a source, and `region` is all of that one's.
+  bool nested;
+};
+
+/// The sources, and their own sources; none unless the dataset is virtual. Refuses one that cannot be opened
+/// or is too small, and likewise a file of raw data in external storage.
+std::vector<virtual_source> find_virtual_sources(const input_stream& file, hid_t dataset);
 
 /// The elements of a dataset, as they are stored, but with MATLAB's axes in MATLAB's order. The library's
 /// memory stays bounded, however small the chunks and however many the sources.

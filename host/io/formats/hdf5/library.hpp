@@ -1,4 +1,4 @@
-// What reading and writing share of the HDF5 library: its handles, its errors and its types.
+// What reading and writing share of the HDF5 library: its handles, errors, types and attributes.
 #pragma once
 #include <algorithm>
 #include <filesystem>
@@ -69,17 +69,21 @@ std::vector<hsize_t> chunk_of(hid_t dataset);
 /// This differs from the file that was opened if the object's path goes through an external link.
 std::filesystem::path file_holding(hid_t object);
 
+inline bool has_attribute(hid_t object, const char* name) { return H5Aexists(object, name) > 0; }
+
+/// Empty unless the attribute is there and is one string.
+std::string text_attribute(hid_t object, const char* name);
+
+/// Empty unless the attribute is there, and holds numbers or the text of one. A `long double` holds every
+/// integer of 64 bits.
+std::vector<long double> number_attribute(hid_t object, const char* name);
+
 /// `call` fills a buffer with text, and returns its length.
 template <class Call, class... Arguments>
 std::string fetch_text(Call call, Arguments... arguments) {
   std::string text(std::max<ssize_t>(call(arguments..., nullptr, 0), 0), ' ');
   call(arguments..., text.data(), text.size() + 1);
   return text;
-}
-
-template <class Extents>
-auto product(const Extents& extents) {
-  return std::ranges::fold_left(extents, 1, std::multiplies());
 }
 
 }  // namespace tessera::io::hdf5

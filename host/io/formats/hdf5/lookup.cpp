@@ -1,9 +1,8 @@
-#include "host/io/formats/hdf5/lookup.hpp"
-
+// Finds a dataset by its name, and tells its type and extents.
 #include <algorithm>
 #include <array>
 
-#include "host/io/formats/hdf5/attributes.hpp"
+#include "host/io/formats/hdf5/dataset.hpp"
 #include "host/io/formats/hdf5/hdf5.hpp"
 #include "host/runtime/format.hpp"
 

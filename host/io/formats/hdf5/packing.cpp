@@ -8,7 +8,6 @@
 #include <tessera/error.hpp>
 
 #include "host/io/file_name.hpp"
-#include "host/io/formats/hdf5/attributes.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::io::hdf5 {

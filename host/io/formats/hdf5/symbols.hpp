@@ -83,7 +83,6 @@ TESSERA_HDF5_SYMBOL(H5Pset_elink_cb);
 TESSERA_HDF5_SYMBOL(H5Pset_file_locking);
 TESSERA_HDF5_SYMBOL(H5Pset_mdc_config);
 TESSERA_HDF5_SYMBOL(H5Pset_obj_track_times);
-TESSERA_HDF5_SYMBOL(H5Pset_virtual);
 TESSERA_HDF5_SYMBOL(H5Screate_simple);
 TESSERA_HDF5_SYMBOL(H5Sget_select_bounds);
 TESSERA_HDF5_SYMBOL(H5Sget_select_npoints);

@@ -1,5 +1,4 @@
-#include "host/io/formats/hdf5/virtual_sources.hpp"
-
+// Finds and checks the other files in which a dataset keeps its elements.
 #include <array>
 #include <climits>
 #include <cstdlib>
@@ -7,6 +6,7 @@
 
 #include <tessera/error.hpp>
 
+#include "host/io/formats/hdf5/dataset.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::io::hdf5 {
@@ -112,7 +112,7 @@ void add_sources(const input_stream& stream, hid_t dataset, const std::shared_pt
                : std::make_shared<handle>(checked(stream.name(), H5Pget_virtual_vspace(creation, i)));
     const fs::path file = file_holding(source);
     const std::vector<hsize_t> chunk = chunk_of(source);
-    found.push_back({file, file_stamp(file), served, chunk.empty() ? 0 : product(chunk), depth > 0});
+    found.push_back({file, file_stamp(file), served, chunk.empty() ? 0 : product_of(chunk), depth > 0});
     add_sources(stream, source, served, depth + 1, found);
   }
 }

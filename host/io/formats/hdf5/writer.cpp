@@ -60,7 +60,7 @@ index_t add_dataset(const output_file& file, hid_t copy, const std::string& path
   H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY);        // so that there is an offset
   const handle dataset(
       checked(file.path(), H5Dcreate2(copy, path.c_str(), type, space, linking, creation, H5P_DEFAULT)));
-  if (hdf5::product(extents) == 0) return 0;
+  if (product_of(extents) == 0) return 0;
   return checked(file.path(), static_cast<hid_t>(H5Dget_offset(dataset)));
 }
 
