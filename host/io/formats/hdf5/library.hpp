@@ -7,6 +7,7 @@
 
 #include "host/io/formats/array_io.hpp"
 #include "host/io/formats/hdf5/symbols.hpp"
+#include "host/io/output_file.hpp"
 
 namespace tessera::io::hdf5 {
 
@@ -60,6 +61,10 @@ handle file_access();
 /// Does without the library's lock where that fails, as on many cluster file systems. Errors begin with
 /// `name`.
 handle open_for_reading(const std::string& name, const std::filesystem::path& path);
+
+/// Calls `edit` with the output's temporary file, which is created if it is empty. What the library writes
+/// reaches the file only once the library has closed it.
+void edit_structure(output_file& file, const std::function<void(hid_t)>& edit);
 
 handle native_type(dtype type);
 

@@ -1,12 +1,22 @@
-#include "host/io/formats/hdf5/overlay.hpp"
-
+// A file driver that holds the library's writes in memory, over what an output's temporary file has.
+// Once a write has failed, the library cannot close the file, and crashes when the process exits. So none of
+// its own may reach a disk. It writes only the file's structure, which is small.
 #include <algorithm>
 #include <limits>
 
+#include "host/io/formats/hdf5/library.hpp"
+
 namespace tessera::io::hdf5 {
+namespace {
+
+struct overlay {
+  output_file& file;
+  haddr_t size;
+  std::vector<std::pair<haddr_t, std::string>> patches = {};
+};
 
 /// One opening of the file. No exception may pass through the library.
-struct overlay::driver : H5FD_t {
+struct driver : H5FD_t {
   overlay* owner;
   haddr_t allocated;
 
@@ -21,11 +31,11 @@ struct overlay::driver : H5FD_t {
                      void* to) try {
     char* const bytes = static_cast<char*>(to);
     const overlay& owner = *of(file).owner;
-    std::fill(bytes + owner.file_.read_at(static_cast<index_t>(offset), {bytes, size}), bytes + size, 0);
-    for (const patch& written : owner.patches_) {
-      const haddr_t begin = std::max(offset, written.offset);
-      const haddr_t end = std::min<haddr_t>(offset + size, written.offset + written.bytes.size());
-      if (begin < end) written.bytes.copy(bytes + (begin - offset), end - begin, begin - written.offset);
+    std::fill(bytes + owner.file.read_at(static_cast<index_t>(offset), {bytes, size}), bytes + size, 0);
+    for (const auto& [start, patch] : owner.patches) {
+      const haddr_t begin = std::max(offset, start);
+      const haddr_t end = std::min<haddr_t>(offset + size, start + patch.size());
+      if (begin < end) patch.copy(bytes + (begin - offset), end - begin, begin - start);
     }
     return 0;
   } catch (const std::exception&) {
@@ -35,8 +45,8 @@ struct overlay::driver : H5FD_t {
   static herr_t write(H5FD_t* file, H5FD_mem_t /*kind*/, hid_t /*transfer*/, haddr_t offset, std::size_t size,
                       const void* bytes) try {
     overlay& owner = *of(file).owner;
-    owner.patches_.push_back({offset, {static_cast<const char*>(bytes), size}});
-    owner.size_ = std::max<haddr_t>(owner.size_, offset + size);
+    owner.patches.emplace_back(offset, std::string(static_cast<const char*>(bytes), size));
+    owner.size = std::max<haddr_t>(owner.size, offset + size);
     return 0;
   } catch (const std::exception&) {
     return -1;
@@ -69,32 +79,32 @@ struct overlay::driver : H5FD_t {
       of(file).allocated = end;
       return 0;
     };
-    self.get_eof = [](const H5FD_t* file, H5FD_mem_t) { return of(file).owner->size_; };
+    self.get_eof = [](const H5FD_t* file, H5FD_mem_t) { return of(file).owner->size; };
     self.truncate = [](H5FD_t* file, hid_t, hbool_t) {
-      of(file).owner->size_ = of(file).allocated;
+      of(file).owner->size = of(file).allocated;
       return 0;
     };
     return self;
   }
 };
 
-overlay::overlay(output_file& file) : file_(file), size_(file.size()) {
+}  // namespace
+
+void edit_structure(output_file& file, const std::function<void(hid_t)>& edit) {
+  const quiet silence;
+  overlay held = {file, static_cast<haddr_t>(file.size())};
+  overlay* const owner = &held;
   const H5FD_class_t description = driver::describe();
-  driver_ = handle(checked(file.path(), H5FDregister(&description)));
-}
-
-handle overlay::open() {
+  const handle registered(checked(file.path(), H5FDregister(&description)));
   const handle access = file_access();
-  const overlay* const self = this;
-  checked(file_.path(), H5Pset_driver(access, driver_, static_cast<const void*>(&self)));
-  const char* const name = file_.temporary_path().c_str();
-  return handle(checked(file_.path(), size_ == 0 ? H5Fcreate(name, H5F_ACC_TRUNC, H5P_DEFAULT, access)
-                                                 : H5Fopen(name, H5F_ACC_RDWR, access)));
-}
-
-void overlay::apply() const {
-  for (const patch& written : patches_) file_.write_at(static_cast<index_t>(written.offset), written.bytes);
-  file_.resize(static_cast<index_t>(size_));
+  checked(file.path(), H5Pset_driver(access, registered, static_cast<const void*>(&owner)));
+  const char* const name = file.temporary_path().c_str();
+  handle opened(checked(file.path(), held.size == 0 ? H5Fcreate(name, H5F_ACC_TRUNC, H5P_DEFAULT, access)
+                                                    : H5Fopen(name, H5F_ACC_RDWR, access)));
+  edit(opened);
+  checked(file.path(), H5Fclose(opened.release()));
+  for (const auto& [start, patch] : held.patches) file.write_at(static_cast<index_t>(start), patch);
+  file.resize(static_cast<index_t>(held.size));
 }
 
 }  // namespace tessera::io::hdf5

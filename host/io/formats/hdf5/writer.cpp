@@ -2,7 +2,7 @@
 // directly.
 #include "host/io/file_name.hpp"
 #include "host/io/formats/hdf5/hdf5.hpp"
-#include "host/io/formats/hdf5/overlay.hpp"
+#include "host/io/formats/hdf5/library.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::io {
@@ -64,26 +64,17 @@ index_t add_dataset(const output_file& file, hid_t copy, const std::string& path
   return checked(file.path(), static_cast<hid_t>(H5Dget_offset(dataset)));
 }
 
-/// Completes the file except for the elements, and returns the offset where they belong.
-index_t write_structure(output_file& file, const array_shape& shape) {
-  copy_earlier(file);
-  std::string path = hdf5::dataset_of(file.path());
-  if (path.empty()) path = "/data";
-
-  const hdf5::quiet silence;
-  hdf5::overlay structure(file);
-  handle copy = structure.open();
-  remove_earlier(file, copy, path);
-  const index_t offset = add_dataset(file, copy, path, shape);
-  checked(file.path(), H5Fclose(copy.release()));
-  structure.apply();
-  return offset;
-}
-
 }  // namespace
 
 array_writer create_hdf5(output_file& file, const array_shape& shape, const write_options& /*options*/) {
-  const index_t offset = write_structure(file, shape);
+  copy_earlier(file);
+  std::string path = hdf5::dataset_of(file.path());
+  if (path.empty()) path = "/data";
+  index_t offset = 0;
+  hdf5::edit_structure(file, [&](hid_t copy) {
+    remove_earlier(file, copy, path);
+    offset = add_dataset(file, copy, path, shape);
+  });
   file.reserve(offset, shape.rows() * shape.row_bytes());
   const auto write = [&file, next = offset](const void* elements, index_t bytes) mutable {
     file.write_at(next, {static_cast<const char*>(elements), static_cast<std::size_t>(bytes)});
