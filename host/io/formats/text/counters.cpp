@@ -1,10 +1,9 @@
-#include "host/io/formats/text/counters.hpp"
-
+// Finds the columns that only number the rows.
 #include <algorithm>
 #include <cmath>
 #include <ranges>
 
-#include "host/io/formats/array_io.hpp"
+#include "host/io/formats/text/rows.hpp"
 #include "host/io/table/parts.hpp"
 
 namespace tessera::io {

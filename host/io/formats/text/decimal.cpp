@@ -1,8 +1,8 @@
-#include "host/io/formats/text/decimal.hpp"
-
+// Infers the decimal mark, and says where a comma might be one.
 #include <algorithm>
 #include <limits>
 
+#include "host/io/formats/text/layout.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::io {

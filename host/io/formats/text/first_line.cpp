@@ -1,10 +1,10 @@
 // Numbers that name columns are years, wavelengths or positions: they are in order, and unlike the values.
-#include "host/io/formats/text/first_line.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <functional>
 #include <ranges>
+
+#include "host/io/formats/text/header.hpp"
 
 namespace tessera::io {
 namespace {

@@ -19,4 +19,10 @@ struct table_top {
 table_top find_top(const text_head& file, std::string_view text, std::span<const record> records,
                    const row_pattern& pattern, const read_options& options, note_list& notes);
 
+enum class first_line { row, likely_row, ambiguous, header };
+
+/// Tells whether the numbers in the first line are values or the names of columns. `lines` are the first
+/// records of a table, and not none.
+first_line judge_first_line(std::span<const record> lines);
+
 }  // namespace tessera::io

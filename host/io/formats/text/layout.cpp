@@ -6,7 +6,6 @@
 #include <span>
 
 #include "host/io/formats/foreign.hpp"
-#include "host/io/formats/text/decimal.hpp"
 #include "host/io/formats/text/header.hpp"
 #include "host/io/formats/text/pieces.hpp"
 #include "host/runtime/format.hpp"

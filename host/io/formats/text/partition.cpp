@@ -1,12 +1,12 @@
+// Parses one text in several processes, each its own range of bytes.
 // The parts are cut at line ends. A cut may fall inside a quoted cell. The part before it then ends
 // elsewhere, and this one is parsed again from there. Until then its errors mean nothing.
-#include "host/io/formats/text/partition.hpp"
-
 #include <exception>
 
 #include <tessera/error.hpp>
 
 #include "host/io/formats/text/pieces.hpp"
+#include "host/io/formats/text/rows.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::io {

@@ -1,19 +1,15 @@
 // Delimited text is read in three steps. The dialect and the layout are inferred from the first records. All
 // rows are parsed in parallel, and held to what was inferred. This file then decides which columns are data.
 #include <algorithm>
-#include <cmath>
 #include <limits>
-#include <numeric>
 #include <ranges>
 
 #include <tessera/error.hpp>
 
 #include "host/io/file_name.hpp"
 #include "host/io/formats/formats.hpp"
-#include "host/io/formats/text/counters.hpp"
-#include "host/io/formats/text/decimal.hpp"
-#include "host/io/formats/text/partition.hpp"
 #include "host/io/formats/text/pieces.hpp"
+#include "host/io/formats/text/rows.hpp"
 #include "host/io/table/columns.hpp"
 #include "host/io/table/parts.hpp"
 #include "host/runtime/format.hpp"

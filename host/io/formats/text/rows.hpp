@@ -42,4 +42,13 @@ struct parsed_rows {
 parsed_rows parse_rows(input_stream& file, index_t start, index_t end, const text_layout& layout,
                        const column_choice& columns, const open_request& request);
 
+/// Parses this process's part of the rows of a seekable file.
+parsed_rows parse_part(input_stream& file, const text_layout& layout, const column_choice& columns,
+                       const open_request& request);
+
+/// The columns that count up by one through 20 rows or more, ascending. `values` are this process's rows, as
+/// float64. A counter may miss a number for each of the table's `lines` that gives it no value.
+std::vector<index_t> find_counters(const spill_store& values, index_t width, index_t lines,
+                                   const process_share& processes);
+
 }  // namespace tessera::io
