@@ -64,7 +64,7 @@ void for_each_run(const array_shape& shape, const box& part,
 }
 
 void row_reader::read(const box& part, void* to) {
-  if (const auto rows = shape().whole_rows(part)) return decode_rows(rows->first, rows->count, to);
+  if (const auto rows = shape().whole_rows(part)) return decode_(rows->first, rows->count, to);
   const index_t step = std::min(rows_per_piece(shape().row_bytes()), part.counts.front());
   const buffer piece(step * shape().row_bytes());
   std::vector first(std::from_range, part.first);
@@ -73,7 +73,7 @@ void row_reader::read(const box& part, void* to) {
   char* next = static_cast<char*>(to);
   for (index_t top = 0; top < part.counts.front(); top += step) {
     counts.front() = std::min(step, part.counts.front() - top);
-    decode_rows(part.first.front() + top, counts.front(), piece.data());
+    decode_(part.first.front() + top, counts.front(), piece.data());
     for_each_run(shape(), {first, counts}, [&](index_t /*in_box*/, index_t in_piece, index_t size) {
       next = std::copy_n(piece.as<char>() + in_piece, size, next);
     });

@@ -10,6 +10,7 @@
 
 #include <tessera/matrix.hpp>
 
+#include "host/io/input_stream.hpp"
 #include "host/runtime/index_range.hpp"
 #include "host/runtime/spill_store.hpp"
 
@@ -37,6 +38,11 @@ struct array_shape {
   std::optional<index_t> bytes() const;
   /// The rows that make up `part`, unless it cuts through them.
   std::optional<index_range> whole_rows(const box& part) const;
+  /// How many of `threads` suit a read of `count` rows. A few rows are one batch of a pass, whose other
+  /// threads are computing.
+  int threads_for(index_t count, int threads) const {
+    return count == rows() || count * row_bytes() > 32 << 20 ? threads : 1;
+  }
 };
 
 /// Calls `move(offset in the box, offset in the array, size)`, in bytes, for each stretch of `part` that is
@@ -62,23 +68,26 @@ class array_reader {
   virtual void close() {}
 
  protected:
-  /// How many of `threads` suit a read. A few rows are one batch of a pass, whose other threads are
-  /// computing.
-  int threads_for(index_t rows, int threads) const {
-    return rows == shape_.rows() || rows * shape_.row_bytes() > 32 << 20 ? threads : 1;
-  }
-
   array_shape shape_;
 };
 
-/// The base for a format that decodes only whole rows. It cuts any other box out of a few rows at a time.
+/// The reader of a format that decodes only whole rows. It cuts any other box out of a few rows at a time.
 class row_reader : public array_reader {
  public:
-  using array_reader::array_reader;
+  using decoder = std::function<void(index_t first, index_t count, void* to)>;
+
+  /// `file` is what `close` gives back.
+  row_reader(array_shape shape, decoder decode, std::shared_ptr<const input_stream> file = nullptr)
+      : array_reader(std::move(shape)), decode_(std::move(decode)), file_(std::move(file)) {}
+
   void read(const box& part, void* to) final;
+  void close() final {
+    if (file_) file_->close();
+  }
 
  private:
-  virtual void decode_rows(index_t first, index_t count, void* to) = 0;
+  decoder decode_;
+  std::shared_ptr<const input_stream> file_;
 };
 
 /// These two read elements that have been decoded already.

@@ -29,7 +29,7 @@ class row_major_reader final : public array_reader {
     char* const bytes = static_cast<char*>(to);
     if (const auto rows = shape().whole_rows(part)) {
       const index_t start = rows->first * shape().row_bytes();
-      parallel_for(threads_for(rows->count, threads_), rows->count * shape().row_bytes(),
+      parallel_for(shape().threads_for(rows->count, threads_), rows->count * shape().row_bytes(),
                    swaps_ ? 256 << 10 : 2 << 20,
                    [&](index_t begin, index_t end) { read_run(start + begin, bytes + begin, end - begin); });
     } else {
@@ -66,17 +66,20 @@ class row_major_reader final : public array_reader {
 /// In Fortran order a column is contiguous, so a tile of a few is read and transposed within the cache.
 class column_major_reader final : public row_reader {
  public:
-  column_major_reader(std::shared_ptr<row_major_reader> stored, array_shape shape, int threads)
-      : row_reader(std::move(shape)), stored_(std::move(stored)), threads_(threads) {}
+  /// `layout` describes the file's array, which has the axes of `shape` in reverse.
+  column_major_reader(const std::shared_ptr<input_stream>& file, const array_layout& layout,
+                      array_shape shape, int threads)
+      : row_reader(std::move(shape), std::bind_front(&column_major_reader::decode_rows, this), file),
+        stored_(std::make_shared<row_major_reader>(file, layout, threads)),
+        threads_(threads) {}
 
   std::shared_ptr<array_reader> transposed() override { return stored_; }
-  void close() override { stored_->close(); }
 
  private:
   static constexpr index_t tile_columns = 32;
   static constexpr index_t tile_rows = 4096;
 
-  void decode_rows(index_t first, index_t count, void* to) override {
+  void decode_rows(index_t first, index_t count, void* to) const {
     visit_word(size_of(shape().type),
                [&]<class Word>(Word) { read_tiles(first, count, static_cast<Word*>(to)); });
     stored_->check_unchanged();
@@ -84,7 +87,7 @@ class column_major_reader final : public row_reader {
 
   template <class Word>
   void read_tiles(index_t first, index_t count, Word* to) const {
-    const int threads = threads_for(count, threads_);
+    const int threads = shape().threads_for(count, threads_);
     const index_t width = shape().columns();
     const index_t across = (width + tile_columns - 1) / tile_columns;
     const index_t tiles = (count + tile_rows - 1) / tile_rows * across;
@@ -151,8 +154,7 @@ opened_array read_elements(const std::shared_ptr<input_stream>& file, array_layo
   if (!layout.fortran_order || shape.extents.size() < 2)
     return {std::make_unique<row_major_reader>(file, layout, threads)};
   std::ranges::reverse(layout.shape.extents);
-  return {std::make_unique<column_major_reader>(std::make_shared<row_major_reader>(file, layout, threads),
-                                                shape, threads)};
+  return {std::make_unique<column_major_reader>(file, layout, shape, threads)};
 }
 
 array_writer write_elements(output_file& file, std::string_view header) {

@@ -28,62 +28,36 @@ void check_dimension(const input_stream& file, index_t row, index_t record, cons
                           dimension_at(bytes), columns));
 }
 
-class vecs_reader final : public row_reader {
- public:
-  vecs_reader(std::shared_ptr<input_stream> file, array_shape shape, int threads)
-      : row_reader(std::move(shape)),
-        file_(std::move(file)),
-        record_(prefix + this->shape().row_bytes()),
-        threads_(threads) {}
-
-  void close() override { file_->close(); }
-
-  /// A row of another dimension explains a length that is wrong, so one is looked for first.
-  void check_length() const {
-    const index_t rows = shape().rows();
-    const index_t rest = file_->size() - rows * record_;
-    if (rest == 0) return;
-    for_each_row(0, rows, [](index_t, const char*) {});
-    if (std::array<char, prefix> last{}; rest >= prefix) {
-      file_->read_at(rows * record_, last.data(), prefix);
-      check_dimension(*file_, rows, record_, last.data(), shape().columns());
-    }
-    file_->refuse(formatted("row {} is cut short: {} rows of {} {} take {} bytes, but the file has {}", rows,
-                            rows + 1, shape().columns(), to_string(shape().type), (rows + 1) * record_,
-                            file_->size()));
-  }
-
- private:
-  void decode_rows(index_t first, index_t count, void* to) override {
-    parallel_for(threads_for(count, threads_), count, 4 * rows_per_piece(record_),
-                 [&](index_t begin, index_t end) {
-                   for_each_row(first + begin, end - begin, [&](index_t row, const char* elements) {
-                     std::memcpy(static_cast<char*>(to) + (row - first) * (record_ - prefix), elements,
-                                 record_ - prefix);
-                   });
-                 });
-  }
-
-  template <class F>
-  void for_each_row(index_t first, index_t count, F take) const {
-    const index_t columns = shape().columns();
-    const index_t step = std::min(rows_per_piece(record_), count);
-    const buffer piece(step * record_);
-    for (index_t top = first; top < first + count; top += step) {
-      const index_t rows = std::min(step, first + count - top);
-      file_->read_at(top * record_, piece.data(), rows * record_);
-      for (index_t i = 0; i < rows; ++i) {
-        const char* record = piece.as<char>() + i * record_;
-        check_dimension(*file_, top + i, record_, record, columns);
-        take(top + i, record + prefix);
-      }
+/// Calls `take(row, elements)` for `count` rows from `first` on, and checks their dimension.
+template <class Take>
+void for_each_row(const input_stream& file, const array_shape& shape, index_t first, index_t count,
+                  Take take) {
+  const index_t columns = shape.columns();
+  const index_t record = prefix + shape.row_bytes();
+  const index_t step = std::min(rows_per_piece(record), count);
+  const buffer piece(step * record);
+  for (index_t top = first; top < first + count; top += step) {
+    const index_t rows = std::min(step, first + count - top);
+    file.read_at(top * record, piece.data(), rows * record);
+    for (index_t i = 0; i < rows; ++i) {
+      const char* bytes = piece.as<char>() + i * record;
+      check_dimension(file, top + i, record, bytes, columns);
+      take(top + i, bytes + prefix);
     }
   }
+}
 
-  std::shared_ptr<input_stream> file_;
-  index_t record_;
-  int threads_;
-};
+/// A row of another dimension explains a length that is wrong, so one is looked for first.
+[[noreturn]] void refuse_length(const input_stream& file, const array_shape& shape, index_t record) {
+  const index_t rows = shape.rows();
+  for_each_row(file, shape, 0, rows, [](index_t, const char*) {});
+  if (std::array<char, prefix> last{}; file.size() % record >= prefix) {
+    file.read_at(rows * record, last.data(), prefix);
+    check_dimension(file, rows, record, last.data(), shape.columns());
+  }
+  file.refuse(formatted("row {} is cut short: {} rows of {} {} take {} bytes, but the file has {}", rows,
+                        rows + 1, shape.columns(), to_string(shape.type), (rows + 1) * record, file.size()));
+}
 
 }  // namespace
 
@@ -99,11 +73,19 @@ opened_array open_vecs(const input& source, const open_request& request, table& 
          ++row)
       check_dimension(*file, row, record, &next[row * record - offset], columns);
   });
-  const index_t rows = file->size() / record;
-  auto reader = std::make_unique<vecs_reader>(file, array_shape{type, {rows, columns}},
-                                              resolve_threads(request.options.threads));
-  reader->check_length();
-  return {std::move(reader)};
+  const array_shape shape = {type, {file->size() / record, columns}};
+  if (file->size() % record != 0) refuse_length(*file, shape, record);
+
+  const int threads = resolve_threads(request.options.threads);
+  const auto decode = [file, shape, record, threads](index_t first, index_t count, void* to) {
+    const auto copy = [&](index_t row, const char* elements) {
+      std::memcpy(static_cast<char*>(to) + (row - first) * (record - prefix), elements, record - prefix);
+    };
+    parallel_for(
+        shape.threads_for(count, threads), count, 4 * rows_per_piece(record),
+        [&](index_t begin, index_t end) { for_each_row(*file, shape, first + begin, end - begin, copy); });
+  };
+  return {std::make_unique<row_reader>(shape, decode, file)};
 }
 
 array_writer create_vecs(output_file& file, const array_shape& shape, const write_options& /*options*/) {

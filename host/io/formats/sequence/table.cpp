@@ -5,28 +5,6 @@
 #include "host/runtime/format.hpp"
 
 namespace tessera::io {
-namespace {
-
-/// Many of Hadoop's 1 MB blocks, since one at the edge of a step is inflated twice.
-constexpr index_t spill_step_bytes = 16 << 20;
-
-class direct_reader final : public row_reader {
- public:
-  direct_reader(std::shared_ptr<const sequence::vector_file> file, index_t begin, array_shape shape)
-      : row_reader(std::move(shape)), file_(std::move(file)), begin_(begin) {}
-
-  void close() override { file_->close(); }
-
- private:
-  void decode_rows(index_t first, index_t count, void* to) override {
-    file_->read(begin_ + first, count, static_cast<double*>(to));
-  }
-
-  std::shared_ptr<const sequence::vector_file> file_;
-  index_t begin_;
-};
-
-}  // namespace
 
 bool is_sequence(input_stream& file) {
   const std::size_t size = sequence::signature.size();
@@ -35,14 +13,21 @@ bool is_sequence(input_stream& file) {
          static_cast<std::uint8_t>(bytes[size]) <= sequence::version;
 }
 
-std::unique_ptr<array_reader> read_vectors(std::shared_ptr<const sequence::vector_file> file, index_t begin,
-                                           index_t end, const std::shared_ptr<spill_space>& space) {
+std::unique_ptr<array_reader> read_vectors(const std::shared_ptr<const sequence::vector_file>& file,
+                                           index_t begin, index_t end,
+                                           const std::shared_ptr<spill_space>& space) {
   const array_shape shape{dtype::float64, {end - begin, file->columns()}};
-  const bool is_packed = file->head().packing != sequence::compression::none;
-  const bool is_dense = file->form() == sequence::vector_form::dense;
-  auto direct = std::make_unique<direct_reader>(std::move(file), begin, shape);
-  if (begin == end || !is_packed || !is_dense) return direct;
-  return decode_once(*direct, std::max<index_t>(spill_step_bytes / shape.row_bytes(), 1), space);
+  const auto decode = [file, begin](index_t first, index_t count, void* to) {
+    file->read(begin + first, count, static_cast<double*>(to));
+  };
+  auto direct = std::make_unique<row_reader>(shape, decode, file->stream());
+  if (begin == end || file->head().packing == sequence::compression::none ||
+      file->form() != sequence::vector_form::dense)
+    return direct;
+
+  // A step has many of Hadoop's 1 MB blocks, since one at its edge is inflated twice.
+  constexpr index_t step_bytes = 16 << 20;
+  return decode_once(*direct, std::max<index_t>(step_bytes / shape.row_bytes(), 1), space);
 }
 
 opened_array open_sequence(const input& source, const open_request& request, table& about) {

@@ -26,6 +26,7 @@ class vector_file {
   vector_file(shared_file file, int threads, index_spacing spacing = {});
 
   const std::string& name() const { return file_->name(); }
+  const shared_file& stream() const { return file_; }
   const header& head() const { return head_; }
   index_t rows() const { return marks_.back().row; }
   /// A file without rows has 0 columns.
@@ -40,8 +41,6 @@ class vector_file {
   void visit(index_t first, index_t count, const visitor& take) const;
   /// Writes those rows, dense.
   void read(index_t first, index_t count, double* values) const;
-  /// See `input_stream::close`.
-  void close() const { file_->close(); }
 
  private:
   shared_file file_;
@@ -58,7 +57,8 @@ namespace tessera::io {
 
 /// The rows from `begin` up to `end`, as float64. Compressed dense rows are decoded once, into `space`.
 /// Sparse ones are decoded for each read, since their dense form can be thousands of times larger.
-std::unique_ptr<array_reader> read_vectors(std::shared_ptr<const sequence::vector_file> file, index_t begin,
-                                           index_t end, const std::shared_ptr<spill_space>& space);
+std::unique_ptr<array_reader> read_vectors(const std::shared_ptr<const sequence::vector_file>& file,
+                                           index_t begin, index_t end,
+                                           const std::shared_ptr<spill_space>& space);
 
 }  // namespace tessera::io

@@ -53,31 +53,22 @@ void refuse_split_list(const text_head& file, const text_layout& layout) {
 }
 
 /// The stored rows, with a row of NaN for each empty row between them.
-class reader_with_empty_rows final : public row_reader {
- public:
-  reader_with_empty_rows(const parsed_rows& parsed, array_shape shape)
-      : row_reader(std::move(shape)), values_(parsed.values), empty_(parsed.empty_rows) {
-    values_->trim();
-    empty_->trim();
-  }
-
- private:
-  void decode_rows(index_t first, index_t count, void* to) override {
+std::unique_ptr<array_reader> read_with_empty_rows(const parsed_rows& parsed, const array_shape& shape) {
+  parsed.values->trim();
+  parsed.empty_rows->trim();
+  const auto decode = [values = parsed.values, empty = parsed.empty_rows, width = shape.columns(),
+                       row_bytes = shape.row_bytes()](index_t first, index_t count, void* to) {
     auto* const cells = static_cast<double*>(to);
-    const index_t width = shape().columns();
-    const index_t row_bytes = shape().row_bytes();
     std::fill_n(cells, count * width, std::numeric_limits<double>::quiet_NaN());
-    index_t stored = first - empty_->count_before(first);
-    for_each_kept_run(first, first + count, empty_->between(first, first + count),
+    index_t stored = first - empty->count_before(first);
+    for_each_kept_run(first, first + count, empty->between(first, first + count),
                       [&](index_t row, index_t length) {
-                        values_->read(stored * row_bytes, cells + (row - first) * width, length * row_bytes);
+                        values->read(stored * row_bytes, cells + (row - first) * width, length * row_bytes);
                         stored += length;
                       });
-  }
-
-  std::shared_ptr<spill_store> values_;
-  std::shared_ptr<dropped_rows> empty_;
-};
+  };
+  return std::make_unique<row_reader>(shape, decode);
+}
 
 /// The rows that this process parsed, among those of all processes.
 class parsed_part {
@@ -105,7 +96,7 @@ class parsed_part {
   opened_array open() const {
     const array_shape shape = {dtype::float64, {rows_, width_}};
     opened_array opened = {rows_ == own_.rows ? read_store(own_.values, shape)
-                                              : std::make_unique<reader_with_empty_rows>(own_, shape)};
+                                              : read_with_empty_rows(own_, shape)};
     opened.chose_columns = true;
     if (processes_.size > 1) opened.first_row = first_row_;
     return opened;
