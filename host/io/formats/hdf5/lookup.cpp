@@ -28,20 +28,14 @@ std::vector<std::string> list_datasets(const input_stream& stream, hid_t file) {
   return names;
 }
 
-[[noreturn]] void refuse_with_choices(const input_stream& stream, std::string_view cause,
-                                      std::vector<std::string> names) {
+[[noreturn]] void refuse_with_choices(const input_stream& stream, hid_t file, std::string_view cause) {
+  std::vector<std::string> names = list_datasets(stream, file);
   if (names.empty()) stream.refuse("the file has no dataset");
   constexpr std::size_t most_shown = 8;
   const bool more = names.size() > most_shown;
   names.resize(std::min(names.size(), most_shown));
   std::ranges::transform(names, names.begin(), quote);
   stream.refuse(formatted("{}; the file has {}{}", cause, join_text(names, ", "), more ? " and more" : ""));
-}
-
-std::string only_dataset(const input_stream& stream, hid_t file) {
-  const std::vector<std::string> names = list_datasets(stream, file);
-  if (names.size() != 1) refuse_with_choices(stream, "name a dataset, as in file.h5:/name", names);
-  return names.front();
 }
 
 /// Whether a step of the path is known to be absent, as against unreadable.
@@ -85,17 +79,17 @@ handle open_dataset(const input_stream& stream) {
   std::string name = dataset_of(stream.name());
   std::string place = stream.name();
   if (name.empty() || name == "/") {
-    name = only_dataset(stream, file);
+    const std::vector<std::string> names = list_datasets(stream, file);
+    if (names.size() != 1) refuse_with_choices(stream, file, "name a dataset, as in file.h5:/name");
+    name = names.front();
     place = formatted("{}:{}", file_of(place).string(), on_one_line(name));
   }
-  if (is_absent(file, name))
-    refuse_with_choices(stream, "there is no such dataset", list_datasets(stream, file));
+  if (is_absent(file, name)) refuse_with_choices(stream, file, "there is no such dataset");
   handle object(checked(place, H5Oopen(file, name.c_str(), H5P_DEFAULT)));
   if (H5Iget_type(object) != H5I_DATASET)
-    refuse_with_choices(stream, "this is a group, but a dataset is needed", list_datasets(stream, file));
+    refuse_with_choices(stream, file, "this is a group, but a dataset is needed");
   if (is_bare_dimension(object))
-    refuse_with_choices(stream, "this is a NetCDF dimension, which has no values",
-                        list_datasets(stream, file));
+    refuse_with_choices(stream, file, "this is a NetCDF dimension, which has no values");
   return object;
 }
 

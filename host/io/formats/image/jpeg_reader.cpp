@@ -5,7 +5,7 @@
 #include <jerror.h>
 #include <jpeglib.h>
 
-#include "host/io/formats/image/decoders.hpp"
+#include "host/io/formats/image/image.hpp"
 
 namespace tessera::io {
 namespace {

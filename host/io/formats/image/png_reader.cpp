@@ -5,7 +5,7 @@
 #include <cstdio>
 
 #include "host/io/deflate.hpp"
-#include "host/io/formats/image/decoders.hpp"
+#include "host/io/formats/image/image.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::io {

@@ -1,4 +1,3 @@
-#include "host/io/formats/image/decoders.hpp"
 #include "host/io/formats/image/image.hpp"
 #include "host/runtime/format.hpp"
 

@@ -71,7 +71,6 @@ class scanner {
       : at_(text.data()), end_(text.data() + text.size()), delimiter_(delimiter), escapes_(escapes) {}
 
   const char* position() const { return at_; }
-  bool finished() const { return at_ == end_; }
   bool in_record() const { return in_record_; }
   /// Whether a quoted cell has held a line end.
   bool has_joined_lines() const { return has_joined_lines_; }
