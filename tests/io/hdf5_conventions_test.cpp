@@ -100,6 +100,17 @@ TEST_F(Hdf5Conventions, EveryMarkOfAMissingValueCounts) {
   EXPECT_THAT(present("t.nc:/unsigned"), ElementsAre(254));
 }
 
+TEST_F(Hdf5Conventions, UnsignedElementsAreNotCopiedOnceDecompressed) {
+  hdf5_maker(path("t.nc"))
+      .values("x", H5T_STD_I8LE, {2}, {-2, 1}, {{2}, H5Z_FILTER_DEFLATE})
+      .with("_Unsigned", "true");
+  const io::input source = io::identify(path("t.nc"));
+  table about;
+  const auto reader = source.format.open(source, {.options = {}}, about).reader;
+  EXPECT_NE(reader->in_place(/*may_map=*/false), nullptr);
+  EXPECT_THAT(present("t.nc"), ElementsAre(254, 1));
+}
+
 TEST_F(Hdf5Conventions, IntegersKeepTheirTypeOrTheirDigits) {
   hdf5_maker(path("t.nc"))
       .column("whole", H5T_STD_U8LE, {1, 2})

@@ -212,6 +212,10 @@ class unpacking_reader final : public array_reader {
         to, product_of(part.counts) * product_of(std::span(shape().extents).subspan(part.counts.size())));
   }
 
+  /// A change of sign alone leaves the bytes as they are.
+  std::shared_ptr<void> in_place(bool may_map) override {
+    return packing_.changes_values() ? nullptr : stored_->in_place(may_map);
+  }
   void close() override { stored_->close(); }
 
  private:
