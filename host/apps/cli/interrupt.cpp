@@ -60,14 +60,14 @@ void report_failure(std::string_view cause) {
     std::signal(SIGPIPE, SIG_DFL);
     std::raise(SIGPIPE);
   }
-  const uninterrupted whole_line;
+  const std::scoped_lock whole_line(state().cleanup.mutex);
   report(std::string(cause));
   state().failure_reported = true;
 }
 
 void die_of_interrupt(std::string_view outcome) {
-  const uninterrupted to_the_end;
-  for (auto& paths = to_the_end.leftovers(); !paths.empty(); paths.pop_back())
+  const std::scoped_lock to_the_end(state().cleanup.mutex);
+  for (auto& paths = state().cleanup.paths; !paths.empty(); paths.pop_back())
     std::remove(paths.back().c_str());
   const int number = state().received;
   const char* name = number == SIGINT ? "SIGINT" : number == SIGTERM ? "SIGTERM" : "SIGHUP";
@@ -87,9 +87,5 @@ orderly_stop::~orderly_stop() { state().patient = false; }
 bool orderly_stop::requested() const { return state().received != 0; }
 
 cleanup_list& cleanup_on_interrupt() { return state().cleanup; }
-
-uninterrupted::uninterrupted() : lock_(state().cleanup.mutex) {}
-
-std::vector<std::filesystem::path>& uninterrupted::leftovers() const { return state().cleanup.paths; }
 
 }  // namespace tessera::cli

@@ -1,9 +1,6 @@
 // Ctrl-C and its kin end the process at once, whatever it is doing, but first remove unfinished outputs.
 #pragma once
-#include <filesystem>
-#include <mutex>
 #include <string_view>
-#include <vector>
 
 #include <tessera/error.hpp>
 #include <tessera/output.hpp>
@@ -38,17 +35,5 @@ struct interrupted : error {
 
 /// What an interrupt removes.
 cleanup_list& cleanup_on_interrupt();
-
-/// Makes an interrupt wait until the end of the scope.
-class uninterrupted {
- public:
-  uninterrupted();
-
-  /// The files and empty folders that an interrupt removes, last first.
-  std::vector<std::filesystem::path>& leftovers() const;
-
- private:
-  std::scoped_lock<std::mutex> lock_;
-};
 
 }  // namespace tessera::cli
