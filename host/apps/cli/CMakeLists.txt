@@ -2,17 +2,15 @@ find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)
 
 add_executable(tessera_cli
-  main.cpp arguments.cpp checkpoint_file.cpp interrupt.cpp options.cpp
+  main.cpp arguments.cpp checkpoint_file.cpp interrupt.cpp launch.cpp options.cpp
   fit_options.cpp plot_sampler.cpp points.cpp terminal.cpp
   check.cpp convert.cpp info.cpp kmeans.cpp predict.cpp arrays.cpp filter.cpp transpose.cpp)
 set_target_properties(tessera_cli PROPERTIES OUTPUT_NAME tessera)
 target_link_libraries(tessera_cli PRIVATE
-  tessera::tessera tessera_internal tessera_plot CLI11::CLI11 Threads::Threads)
+  tessera::tessera tessera_internal tessera_plot CLI11::CLI11 Threads::Threads ${CMAKE_DL_LIBS})
 # Nothing here runs once a value, and CLI11 is slow to optimise.
 set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
-target_sources(tessera_cli PRIVATE joined_column.cpp launch.cpp)
-target_link_libraries(tessera_cli PRIVATE ${CMAKE_DL_LIBS})
 if(TARGET tessera::mpi)
   # The program looks for this module in its own folder.
   add_library(tessera_launcher MODULE launcher_module.cpp
