@@ -4,7 +4,7 @@ find_package(Threads REQUIRED)
 add_executable(tessera_cli
   main.cpp arguments.cpp checkpoint_file.cpp interrupt.cpp launch.cpp options.cpp
   fit_options.cpp plot_sampler.cpp points.cpp terminal.cpp
-  check.cpp convert.cpp info.cpp kmeans.cpp predict.cpp arrays.cpp filter.cpp transpose.cpp)
+  check.cpp convert.cpp info.cpp kmeans.cpp mahout.cpp predict.cpp arrays.cpp filter.cpp transpose.cpp)
 set_target_properties(tessera_cli PROPERTIES OUTPUT_NAME tessera)
 target_link_libraries(tessera_cli PRIVATE
   tessera::tessera tessera_internal tessera_plot CLI11::CLI11 Threads::Threads ${CMAKE_DL_LIBS})
@@ -21,5 +21,4 @@ if(TARGET tessera::mpi)
     PREFIX "" OUTPUT_NAME tessera-mpi LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
   add_dependencies(tessera_cli tessera_launcher)
 endif()
-add_subdirectory(mahout)
 tessera_compile_by_folder(tessera_cli)

@@ -1,4 +1,3 @@
-
 #include <memory>
 
 #include "host/apps/cli/commands.hpp"

@@ -1,1 +1,0 @@
-tessera_add_folders(tessera_cli .)
