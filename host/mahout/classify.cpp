@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "host/mahout/iterate.hpp"
 #include "host/mahout/text.hpp"
 
 namespace tessera::mahout {
@@ -32,9 +31,9 @@ std::optional<std::string> name_of(const stored_vector& vector, std::string_view
 
 }  // namespace
 
-void classify(points& input, const std::vector<cluster>& clusters, const classify_rules& rules,
-              const execution& how, const point_sink& take) {
-  const bool needs_membership = rules.sequential || rules.outlier_threshold > 0;
+void classify(points& input, const std::vector<cluster>& clusters, measure distance,
+              const job_options& options, const execution& how, const point_sink& take) {
+  const bool needs_membership = options.sequential || options.outlier_threshold > 0;
   std::vector<std::string> records(slice_bytes / (input.shape().columns * 8 + 128) + 1);
 
   // The labelled rows are dense and have no keys, so their records are read once more, from the cache.
@@ -42,14 +41,13 @@ void classify(points& input, const std::vector<cluster>& clusters, const classif
     const index_t begin = first - part.first;
     part.file->visit(
         begin, std::ssize(distances), [&](index_t row, std::string_view key, const stored_vector& vector) {
-          const double distance = rules.measure.in_own_units(distances[row - begin]);
-          const double membership =
-              needs_membership ? membership_of(vector, distance, clusters, rules.measure) : 1;
+          const double nearest = distance.in_own_units(distances[row - begin]);
+          const double membership = needs_membership ? membership_of(vector, nearest, clusters, distance) : 1;
           records[row - begin].clear();
-          if (membership < rules.outlier_threshold) return;
+          if (membership < options.outlier_threshold) return;
           sequence::encoder out(records[row - begin]);
-          encode_point(out, vector, name_of(vector, part.file->head().key_class, key, rules.sequential),
-                       rules.sequential ? membership : 1, distance);
+          encode_point(out, vector, name_of(vector, part.file->head().key_class, key, options.sequential),
+                       options.sequential ? membership : 1, nearest);
         });
   };
 
@@ -66,8 +64,7 @@ void classify(points& input, const std::vector<cluster>& clusters, const classif
       done += count;
     }
   };
-  predict(input, centers_of(clusters), take_batch, {.metric = rules.measure.metric(), .distances = true},
-          how);
+  predict(input, centers_of(clusters), take_batch, {.metric = distance.metric(), .distances = true}, how);
 }
 
 }  // namespace tessera::mahout

@@ -99,4 +99,11 @@ seeds draw_seeds(const points& input, std::int32_t k, std::int64_t random_seed, 
   return drawn;
 }
 
+matrix centers_of(const std::vector<cluster>& clusters) {
+  matrix centers(dtype::float64, std::ssize(clusters), std::ssize(clusters.front().center.values));
+  auto next = centers.values<double>().begin();
+  for (const cluster& each : clusters) next = std::ranges::copy(each.center.values, next).out;
+  return centers;
+}
+
 }  // namespace tessera::mahout

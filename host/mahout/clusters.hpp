@@ -1,4 +1,4 @@
-// Initial clusters are read from files, or drawn from the rows.
+// Clusters are read from files, or drawn from the rows.
 #pragma once
 #include "host/mahout/measure.hpp"
 #include "host/mahout/points.hpp"
@@ -21,5 +21,7 @@ struct seeds {
 };
 
 seeds draw_seeds(const points& input, std::int32_t k, std::int64_t random_seed, measure distance);
+
+matrix centers_of(const std::vector<cluster>& clusters);
 
 }  // namespace tessera::mahout

@@ -1,6 +1,11 @@
+// Mahout's rules for moving centers and for stopping, on the library's loop.
+#include <algorithm>
+#include <cmath>
+
 #include <tessera/mahout.hpp>
 
-#include "host/mahout/iterate.hpp"
+#include "host/kmeans/moments.hpp"
+#include "host/kmeans/several_gpus.hpp"
 #include "host/mahout/run_folder.hpp"
 #include "host/runtime/float_mode.hpp"
 #include "host/runtime/resolve.hpp"
@@ -8,27 +13,66 @@
 namespace tessera::mahout {
 namespace {
 
+/// A cluster with no rows stays as it is, and has converged. Each of Mahout's `tasks` starts from the sums
+/// that the cluster holds, so those count that many times.
+void move_cluster(cluster& moved, index_t count, const double* sums, const double* squares, int tasks,
+                  measure distance, double delta) {
+  const double s0 = static_cast<double>(count) + tasks * moved.s0;
+  moved.converged = true;
+  if (s0 == 0) return;
+
+  cluster_vector center{moved.center.values, moved.center.form};
+  if (s0 > 1) moved.radius = center;
+  for (std::size_t j = 0; j < center.values.size(); ++j) {
+    const double s1 = sums[j] + tasks * moved.s1.values[j];
+    const double s2 = squares[j] + tasks * moved.s2.values[j];
+    center.values[j] = s1 / s0;
+    if (s0 > 1) moved.radius.values[j] = std::sqrt(std::max(s0 * s2 - s1 * s1, 0.0)) / s0;
+  }
+  moved.converged = distance.distance(center.values, moved.center.values) <= delta;
+  moved.observations = static_cast<index_t>(s0);
+  moved.total_observations += moved.observations;
+  moved.s0 = 0;
+  moved.s1 = moved.s2 = center.zeros();
+  moved.center = std::move(center);
+}
+
 job_result run_on(points& input, run_folder& folder, const job_options& options, const execution& how) {
   const index_t parts = std::ssize(input.parts());
+  const int tasks = options.sequential ? 1 : static_cast<int>(parts);
   const measure chosen = options.distance_measure.empty() ? measure() : measure(options.distance_measure);
   const seeds start = options.k > 0
                           ? draw_seeds(input, options.k, options.random_seed, chosen)
                           : seeds{.clusters = read_initial_clusters(options.clusters, input.shape().columns)};
-  const iteration_rules rules{.measure = measure(start.clusters.front().measure_class),
-                              .convergence_delta = options.convergence_delta,
-                              .max_iterations = options.max_iterations,
-                              .tasks = options.sequential ? 1 : static_cast<int>(parts)};
+  const measure distance(start.clusters.front().measure_class);
 
-  std::vector<cluster> clusters = start.clusters;
-  job_result result{0, rules.measure.class_name()};
-  iterate(input, clusters, rules, how, [&](int iteration, bool last) {
-    if (iteration == 1) folder.begin(start);  // only now is the input known to be good
-    folder.write_iteration(iteration, last, clusters);
+  std::vector<cluster> final_clusters;
+  job_result result{0, distance.class_name()};
+  run_on_shares(input, how, [&](const job& work, row_source& own_points) {
+    // Every rank gets the same sums, and moves its own copy of the clusters alike.
+    const bool writes = work.ranks.rank() == 0;
+    std::vector<cluster> clusters = start.clusters;
+    int iteration = 0;
+    const auto update = [&](const cluster_moments& found, matrix& centers) {
+      for (index_t i = 0; i < std::ssize(clusters); ++i)
+        move_cluster(clusters[i], found.counts[i], &found.sums.values<double>()[i * centers.columns()],
+                     &found.squares.values<double>()[i * centers.columns()], tasks, distance,
+                     options.convergence_delta);
+      centers = centers_of(clusters);
+      const bool last =
+          ++iteration == options.max_iterations || std::ranges::all_of(clusters, &cluster::converged);
+      if (writes && iteration == 1) folder.begin(start);  // only now is the input known to be good
+      if (writes) folder.write_iteration(iteration, last, clusters);
+      return !last;
+    };
+    iterate_moments(work, own_points, centers_of(clusters), distance.metric(), update);
+    if (!writes) return;
+    final_clusters = std::move(clusters);
     result.iterations = iteration;
   });
   if (options.clustering)
     folder.write_points(parts, [&](const point_sink& take) {
-      classify(input, clusters, {rules.measure, options.outlier_threshold, options.sequential}, how, take);
+      classify(input, final_clusters, distance, options, how, take);
     });
   return result;
 }
