@@ -106,7 +106,7 @@ void clusterdump(const clusterdump_options& options) {
                                     ? std::vector<fs::path>()
                                     : io::list_parts({options.points}, io::part_order::bytes);
   std::map<std::int32_t, members> by_id = read_members(files, options);
-  std::ranges::copy(io::list_parts({options.input}), std::back_inserter(files));
+  files.append_range(io::list_parts({options.input}));
 
   print_to(options, files, [&](const text_sink& print) {
     for (const cluster& each : clusters) {

@@ -66,7 +66,7 @@ void write_clusters(const fs::path& target, const std::vector<cluster>& clusters
   }
   write_policy(folder.open("_policy"), options.convergence_delta);
   if (!a_file_each) folder.open("_SUCCESS");
-  folder.commit_in_place_of(earlier);
+  folder.commit(earlier);
 }
 
 void write_seeds(const fs::path& target, const seeds& drawn, const fs::path& claimed, cleanup_list* cleanup) {
@@ -101,7 +101,7 @@ void run_folder::find_earlier() {
   if (options_.k > 0)
     check_seed_folder();
   else
-    std::ranges::copy(cluster_files(options_.clusters), std::back_inserter(read));
+    read.append_range(cluster_files(options_.clusters));
 
   for (const fs::path& old : earlier_)
     for (const fs::path& file : read)
