@@ -74,8 +74,6 @@ class output_file {
   std::unique_ptr<held_file> earlier_;
 };
 
-using tessera::flush_to_disk;
-
 /// Removes the temporary files in `folder` that a killed process left behind.
 void remove_abandoned(const std::filesystem::path& folder);
 

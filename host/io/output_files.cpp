@@ -17,7 +17,6 @@
 #include "host/io/table/parts.hpp"
 #include "host/io/table/table_writer.hpp"
 #include "host/io/write_lock.hpp"
-#include "host/runtime/float_mode.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera {
@@ -62,30 +61,6 @@ void refuse_if_input(const fs::path& target, std::span<const std::string> inputs
 }  // namespace
 
 struct output_files::state {
-  /// A table that `commit` has yet to finish.
-  struct pending_table {
-    fs::path target;
-    source_shape missing;  // Its rows count down to 0.
-    io::table_writer writer;
-
-    void write(matrix_view rows) {
-      if (rows.type() != missing.type || rows.columns() != missing.columns || rows.rows() > missing.rows)
-        throw input_error(
-            place_of({.file = target}),
-            formatted("a piece is {} x {} {}, but {} x {} {} remain", rows.rows(), rows.columns(),
-                      to_string(rows.type()), missing.rows, missing.columns, to_string(missing.type)));
-      const default_float_mode mode;
-      writer.write(rows);
-      missing.rows -= rows.rows();
-    }
-
-    void finish() {
-      if (missing.rows > 0)
-        throw input_error(place_of({.file = target}), formatted("{} rows are missing", missing.rows));
-      writer.finish();
-    }
-  };
-
   state(fs::path place, cleanup_list* shared)
       : cleanup(shared != nullptr ? *shared : own_cleanup), folder(std::move(place)) {
     const std::scoped_lock step(cleanup.mutex);
@@ -115,7 +90,7 @@ struct output_files::state {
   std::optional<io::write_lock> lock;
   std::map<fs::path, fs::path> unopened_hdf5;  // the targets, by destination
   std::list<io::output_file> files;
-  std::list<pending_table> tables;
+  std::list<io::table_writer> tables;  // `commit` has yet to finish them
   std::vector<fs::path> stale;
 };
 
@@ -168,9 +143,8 @@ void output_files::write(const fs::path& target, std::string_view bytes) { open(
 
 std::function<void(matrix_view)> output_files::open_table(const fs::path& target, const source_shape& shape,
                                                           const write_options& options) {
-  return std::bind_front(
-      &state::pending_table::write,
-      &state_->tables.emplace_back(target, shape, io::table_writer(open(target), shape, options)));
+  io::table_writer& table = state_->tables.emplace_back(open(target), shape, options);
+  return [&table](matrix_view rows) { table.write(rows); };
 }
 
 void output_files::remove_on_commit(const fs::path& target) { state_->stale.push_back(target); }
@@ -195,7 +169,7 @@ void output_files::create_folder() {
 
 void output_files::commit() {
   state& self = *state_;
-  for (state::pending_table& table : self.tables) table.finish();
+  for (io::table_writer& table : self.tables) table.finish();
   for (io::output_file& file : self.files) {
     file.finish();
     std::erase(self.stale, file.path());
@@ -224,8 +198,8 @@ void output_files::commit() {
 }
 
 void output_files::flush() const {
-  for (const io::output_file& file : state_->files) io::flush_to_disk(file.destination());
-  io::flush_to_disk(state_->folder);
+  for (const io::output_file& file : state_->files) flush_to_disk(file.destination());
+  flush_to_disk(state_->folder);
 }
 
 void output_files::check_table_name(const fs::path& target) { io::format_to_write(target); }

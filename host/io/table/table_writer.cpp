@@ -13,13 +13,22 @@ namespace tessera {
 namespace io {
 
 table_writer::table_writer(output_file& file, const source_shape& shape, const write_options& options)
-    : file_(file), type_(format_to_write(file.path()).stored_type(shape.type)), threads_(options.threads) {
+    : file_(file),
+      shape_(shape),
+      type_(format_to_write(file.path()).stored_type(shape.type)),
+      threads_(options.threads) {
   std::vector<index_t> extents = {shape.rows, shape.columns};
   if (options.as_vector && shape.columns == 1) extents.pop_back();
   writer_ = format_to_write(file.path()).create(file, {type_, extents}, options);
 }
 
 void table_writer::write(matrix_view rows, const file_source* origin) {
+  if (const index_t left = shape_.rows - written_;
+      rows.type() != shape_.type || rows.columns() != shape_.columns || rows.rows() > left)
+    throw input_error(in_file(file_.path()),
+                      formatted("a piece is {} x {} {}, but {} x {} {} remain", rows.rows(), rows.columns(),
+                                to_string(rows.type()), left, shape_.columns, to_string(shape_.type)));
+  const default_float_mode mode;
   if (type_ == rows.type() && rows.stride() == rows.columns()) return write_dense(rows);
   const index_t step = std::min(rows_per_piece(rows.columns()), rows.rows());
   matrix dense(type_, step, rows.columns());
@@ -39,6 +48,12 @@ void table_writer::write(matrix_view rows, const file_source* origin) {
                        option_name{"type", std::string(to_string(type_))});
     write_dense(dense.view().slice(0, count));
   }
+}
+
+void table_writer::finish() {
+  if (written_ < shape_.rows)
+    throw input_error(in_file(file_.path()), formatted("{} rows are missing", shape_.rows - written_));
+  writer_.finish();
 }
 
 void table_writer::write_dense(matrix_view rows) {
