@@ -1,8 +1,8 @@
 #include "host/mahout/measure.hpp"
 
-#include <algorithm>
 #include <array>
 #include <cmath>
+#include <ranges>
 
 #include <tessera/mahout.hpp>
 
@@ -33,8 +33,7 @@ constexpr auto measures = std::to_array<known_measure>({
 measure::measure(std::string_view name) {
   for (; row_ < measures.size(); ++row_)
     if (name == measures[row_].name || name == class_name()) return;
-  std::array<std::string_view, measures.size()> names;
-  std::ranges::transform(measures, names.begin(), &known_measure::name);
+  const auto names = measures | std::views::transform(&known_measure::name);
   throw input_error(
       formatted("the distance measure is '{}', but must be one of {}", name, join_text(names, ", ")));
 }

@@ -1,5 +1,7 @@
 #pragma once
+#include <algorithm>
 #include <memory>
+#include <ranges>
 #include <span>
 #include <vector>
 
@@ -45,15 +47,10 @@ class dropped_rows {
 
   template <class Holds>
   index_t count_while(Holds holds) const {
-    index_t low = 0;
-    for (index_t high = count(); low < high;) {
-      const index_t middle = (low + high) / 2;
-      if (holds(middle, at(middle)))
-        low = middle + 1;
-      else
-        high = middle;
-    }
-    return low;
+    const auto indices = std::views::iota(index_t{0}, count());
+    const auto end =
+        std::ranges::partition_point(indices, [&](index_t index) { return holds(index, at(index)); });
+    return static_cast<index_t>(end - indices.begin());
   }
 
   std::unique_ptr<spill_store> store_;

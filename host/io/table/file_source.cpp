@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <deque>
+#include <ranges>
 
 #include <tessera/buffer.hpp>
 #include <tessera/error.hpp>
@@ -153,9 +154,8 @@ std::optional<row_batch> file_source::in_memory() const {
 }
 
 std::vector<const table*> file_source::files() const {
-  std::vector<const table*> tables(state_->parts.size());
-  std::ranges::transform(state_->parts, tables.begin(), [](const auto& part) { return &part.description(); });
-  return tables;
+  return {std::from_range,
+          state_->parts | std::views::transform([](const auto& part) { return &part.description(); })};
 }
 
 const table* file_source::weights_file() const {

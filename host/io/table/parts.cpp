@@ -69,10 +69,10 @@ std::vector<fs::path> list_parts(const std::vector<fs::path>& paths, part_order 
   std::vector<fs::path> files;
   std::error_code absent;
   for (const fs::path& path : paths)
-    std::ranges::copy(fs::is_directory(path, absent) && format_of_folder(path) == nullptr
-                          ? parts_in(path, order)
-                          : std::vector{path},
-                      std::back_inserter(files));
+    if (fs::is_directory(path, absent) && format_of_folder(path) == nullptr)
+      files.append_range(parts_in(path, order));
+    else
+      files.push_back(path);
   return files;
 }
 
