@@ -1,5 +1,3 @@
-#include "host/apps/plot/curves.hpp"
-
 #include "host/apps/plot/colours.hpp"
 #include "host/apps/plot/panel.hpp"
 #include "host/runtime/format.hpp"

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <random>
 
-#include "host/apps/plot/curves.hpp"
-#include "host/apps/plot/scatter.hpp"
+#include "host/apps/plot/panel.hpp"
 #include "host/runtime/format.hpp"
 
 namespace tessera::plot {

@@ -1,6 +1,6 @@
+// The panels of the figure.
 #pragma once
-#include "host/apps/plot/axis.hpp"
-#include "host/apps/plot/svg.hpp"
+#include "host/apps/plot/flatten.hpp"
 
 namespace tessera::plot {
 
@@ -21,5 +21,15 @@ class panel {
   axis x_;
   axis y_;
 };
+
+/// The rows in their clusters' colours, the centers, and a legend whose first line begins at `legend`.
+void draw_clusters(drawing& out, box area, point legend, const flat_view& view,
+                   std::span<const index_t> sizes);
+
+void draw_convergence(drawing& out, box area, std::span<const double> errors, method way);
+
+/// The inertia, the silhouette and the Davies-Bouldin index against k.
+void draw_scores(drawing& out, std::span<const box, 3> areas, std::span<const k_scores> tried,
+                 index_t suggested);
 
 }  // namespace tessera::plot

@@ -1,5 +1,3 @@
-#include "host/apps/plot/scatter.hpp"
-
 #include <map>
 #include <numeric>
 
