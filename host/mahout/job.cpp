@@ -38,8 +38,7 @@ void move_cluster(cluster& moved, index_t count, const double* sums, const doubl
 }
 
 job_result run_on(points& input, run_folder& folder, const job_options& options, const execution& how) {
-  const index_t parts = std::ssize(input.parts());
-  const int tasks = options.sequential ? 1 : static_cast<int>(parts);
+  const int tasks = options.sequential ? 1 : static_cast<int>(input.parts().size());
   const measure chosen = options.distance_measure.empty() ? measure() : measure(options.distance_measure);
   const seeds start = options.k > 0
                           ? draw_seeds(input, options.k, options.random_seed, chosen)
@@ -70,10 +69,7 @@ job_result run_on(points& input, run_folder& folder, const job_options& options,
     final_clusters = std::move(clusters);
     result.iterations = iteration;
   });
-  if (options.clustering)
-    folder.write_points(parts, [&](const point_sink& take) {
-      classify(input, final_clusters, distance, options, how, take);
-    });
+  if (options.clustering) folder.write_points(input, final_clusters, distance, how);
   return result;
 }
 

@@ -4,6 +4,7 @@
 
 #include "host/io/formats/sequence/writer.hpp"
 #include "host/io/table/parts.hpp"
+#include "host/mahout/classify.hpp"
 #include "host/mahout/staged_folder.hpp"
 #include "host/runtime/format.hpp"
 
@@ -149,7 +150,8 @@ void run_folder::write_iteration(int iteration, bool last, const std::vector<clu
                  options_.sequential, options_);
 }
 
-void run_folder::write_points(index_t parts, const std::function<void(const point_sink&)>& classify) const {
+void run_folder::write_points(points& input, const std::vector<cluster>& clusters, measure distance,
+                              const execution& how) const {
   {
     output_files policy({}, {}, {}, options_.cleanup);
     write_policy(policy.open(folder_ / "_policy"), classifying_delta);
@@ -166,10 +168,11 @@ void run_folder::write_points(index_t parts, const std::function<void(const poin
     }
     return &*writer;
   };
-  classify([&](index_t part, std::int32_t id, std::string_view value) {
+  const auto take = [&](index_t part, std::int32_t id, std::string_view value) {
     reach(part)->append(sequence::encode_int(id), value);
-  });
-  reach(parts - 1)->flush();
+  };
+  classify(input, clusters, distance, options_, how, take);
+  reach(std::ssize(input.parts()) - 1)->flush();
   if (!options_.sequential) folder.open("_SUCCESS");
   folder.commit();
 }

@@ -2,7 +2,7 @@
 #pragma once
 #include <tessera/mahout.hpp>
 
-#include "host/mahout/classify.hpp"
+#include "host/mahout/clusters.hpp"
 
 namespace tessera::mahout {
 
@@ -15,8 +15,9 @@ class run_folder {
   /// writes the seeds if they were drawn.
   void begin(const seeds& start);
   void write_iteration(int iteration, bool last, const std::vector<cluster>& clusters) const;
-  /// `classify` gets the sink for the rows of `parts` input files.
-  void write_points(index_t parts, const std::function<void(const point_sink&)>& classify) const;
+  /// Labels the rows, in clusteredPoints.
+  void write_points(points& input, const std::vector<cluster>& clusters, measure distance,
+                    const execution& how) const;
 
  private:
   void find_earlier();

@@ -35,17 +35,14 @@ input_error reworded(const input_error& problem, std::string_view name, const ta
   return problem;
 }
 
-void report_notes(const table& contents) {
-  for (const message& note : contents.notes.messages()) report(contents.path.string() + ": " + note);
-}
-
 void report_side_notes(const table& contents) {
   for (const message& note : contents.notes.messages())
     report(about_side_file(contents.path.string() + ": " + note));
 }
 
 void report_notes(const file_source& points) {
-  for (const table* file : points.files()) report_notes(*file);
+  for (const table* file : points.files())
+    for (const message& note : file->notes.messages()) report(file->path.string() + ": " + note);
   if (points.weights_file() != nullptr) report_side_notes(*points.weights_file());
 }
 

@@ -23,7 +23,6 @@ table read_centers_file(const std::string& path, const read_options& options);
 /// A refusal by k-means in the program's terms. `centers` is the file, if any, behind the argument `name`.
 input_error reworded(const input_error& problem, std::string_view name, const table& centers);
 
-void report_notes(const table& contents);
 /// For a file of centers or weights.
 void report_side_notes(const table& contents);
 void report_notes(const file_source& points);
