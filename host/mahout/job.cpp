@@ -80,6 +80,9 @@ job_result run_kmeans(const job_options& options, const execution& how) {
   if (options.k < 0) throw input_error(place_of({errc::bad_option, "k"}), "this must not be negative");
   if (options.max_iterations < 1)
     throw input_error(place_of({errc::bad_option, "max_iterations"}), "this must be at least 1");
+  if (options.output.empty() || options.clusters.empty())
+    throw input_error(place_of({errc::bad_option, options.output.empty() ? "output" : "clusters"}),
+                      "this must not be empty");
   run_folder folder(options);
   points input(options.input, how);
   try {

@@ -152,6 +152,16 @@ TEST_F(MahoutCommand, TheLibraryRunsTheSameJobAndNamesItsOwnOptions) {
               ::testing::ThrowsMessage<input_error>(HasSubstr("give overwrite to")));
 }
 
+TEST_F(MahoutCommand, TheLibraryRefusesAnEmptyPath) {
+  const mahout::job_options no_output = {
+      .input = path("in"), .output = "", .clusters = path("seeds"), .k = 2};
+  const mahout::job_options no_seeds = {.input = path("in"), .output = path("out"), .clusters = "", .k = 2};
+  EXPECT_THAT([&] { mahout::run_kmeans(no_output); },
+              ::testing::ThrowsMessage<input_error>(HasSubstr("output: this must not be empty")));
+  EXPECT_THAT([&] { mahout::run_kmeans(no_seeds); },
+              ::testing::ThrowsMessage<input_error>(HasSubstr("clusters: this must not be empty")));
+}
+
 TEST_F(MahoutCommand, NeverDeletesWhatItReads) {
   run(kmeans("-i in -c seeds -o out -k 2") +
       "; cp in/x.seq out/clusters-0/; ln -s out/clusters-0/x.seq link");
