@@ -3,9 +3,7 @@
 
 #include "host/array/checks.hpp"
 #include "host/array/file/file_blocks.hpp"
-#include "host/array/filters/filter_window.hpp"
-#include "host/array/filters/halo.hpp"
-#include "host/array/filters/neighbourhood.hpp"
+#include "host/array/filters/window.hpp"
 
 namespace tessera::detail {
 namespace {

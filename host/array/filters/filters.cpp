@@ -6,9 +6,8 @@
 #include <tessera/array/filters.hpp>
 
 #include "host/array/checks.hpp"
-#include "host/array/filters/filter_window.hpp"
-#include "host/array/filters/neighbourhood.hpp"
 #include "host/array/filters/pass_program.hpp"
+#include "host/array/filters/window.hpp"
 #include "host/array/views/layout.hpp"
 #include "host/runtime/float_mode.hpp"
 #include "host/runtime/queue.hpp"

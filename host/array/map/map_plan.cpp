@@ -5,7 +5,9 @@
 #include <tessera/array/map_plan.hpp>
 
 #include "host/array/checks.hpp"
+#include "host/array/filters/window.hpp"
 #include "host/array/views/layout.hpp"
+#include "kernels/common/array/tuning.hpp"
 
 namespace tessera::detail {
 namespace {
@@ -167,6 +169,42 @@ planned<strided> plan_summary(const chunking& in, tile_types types, std::size_t 
 
 planned<strided> plan_summary(const strided& in, tile_types types, std::size_t scratch_bytes) {
   return plan_map(in, types, {.scratch_bytes = scratch_bytes});
+}
+
+stencil_plan plan_stencil(const chunking& in, tile_types types, const dims& radius, const dims& axes) {
+  constexpr index_t max_window = index_t{1} << 24;
+  const dims spanned = window_axes("map_stencil", unchunk(in).shape, axes, types.rank);
+  const dims radii = one_for_each("map_stencil", "radius", radius, types.rank);
+  double window = 1;
+  for (const index_t r : radii) window *= 2 * static_cast<double>(r) + 1;
+  if (std::ranges::any_of(radii, [](index_t r) { return r < 0; }) || window > max_window)
+    refuse("map_stencil: the radius is {}, but cannot be negative or span over {} elements", radius,
+           max_window);
+
+  const chunking images = over_axes(in, spanned, radii);
+  dims margin = radii;
+  for (int axis = 0; axis < types.rank; ++axis) margin[axis] *= 2;
+  const dims piece =
+      fit_piece(images, kernels::tiled::stencil_piece(types.rank, in.array.element_size), margin);
+  dims padded = piece;
+  for (int axis = 0; axis < types.rank; ++axis) padded[axis] += margin[axis];
+  if (padded.product() > max_tile_extent)
+    refuse("map_stencil: the radius {} needs tiles of {}, which is over {} elements", radius, padded,
+           max_tile_extent);
+
+  const strided result = allocate_like(in.array, types.out_size);
+  tile_job job = plan_tiles(images, over_axes(result, spanned), piece);
+  job.scratch_bytes = scratch_size<std::byte>(padded.product() * in.array.element_size);
+  constexpr int no = 0;
+  return {result, job, radii, from_host(&no, 1, sizeof no, {}, job.how)};
+}
+
+void check_reach(const stencil_plan& plan) {
+  int past = 0;
+  to_host(plan.past_radius, &past);
+  if (past != 0)
+    refuse("map_stencil: the function looks past the radius {}; give a larger one in the options",
+           plan.radius);
 }
 
 }  // namespace tessera::detail

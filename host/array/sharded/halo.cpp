@@ -1,6 +1,6 @@
 #include <tessera/sharded/map.hpp>
 
-#include "host/array/filters/halo.hpp"
+#include "host/array/filters/window.hpp"
 #include "host/array/sharded/moves.hpp"
 #include "host/comm/agreement.hpp"
 #include "host/comm/group_member.hpp"
