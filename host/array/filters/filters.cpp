@@ -6,7 +6,6 @@
 #include <tessera/array/filters.hpp>
 
 #include "host/array/checks.hpp"
-#include "host/array/filters/pass_program.hpp"
 #include "host/array/filters/window.hpp"
 #include "host/array/views/layout.hpp"
 #include "host/runtime/float_mode.hpp"
@@ -54,6 +53,73 @@ double headroom_for(const std::vector<double>& weights) {
   double total = 1;
   for (const double weight : weights) total += std::abs(weight);
   return kernels::power_of_two(std::ilogb(std::fmin(total, 0x1p1000)) + 2);
+}
+
+/// The passes and taps that make up a `pass_filter`.
+struct pass_program {
+  std::vector<tiled::pass> passes;
+  std::vector<tiled::tap> taps;
+
+  void begin_pass(int target, int extra_rows) {
+    passes.push_back({target, extra_rows, static_cast<int>(taps.size()), 0});
+  }
+
+  void add_tap(int offset, double weight) {
+    taps.push_back({offset, static_cast<float>(weight), weight});
+    ++passes.back().taps;
+  }
+};
+
+/// Returns how many cells a window leaves out at each end of a row. A disk's columns have the same insets.
+int inset_of(const window_shape& window, int row) {
+  if (!window.is_disk || row >= window.height) return 0;
+  const int radius = window.top;
+  return radius - static_cast<int>(std::sqrt(radius * radius - (row - radius) * (row - radius)));
+}
+
+/// Folds along rows, then down columns. The weight of a cell is that of its row times that of its column.
+/// A disk takes two passes for each distinct row width, so its cost grows with the radius, not the area.
+pass_program by_rows_then_columns(const tiled::pass_job& job, std::span<const double> row_weights,
+                                  std::span<const double> column_weights) {
+  const window_shape& window = job.window;
+  pass_program program;
+  program.taps.reserve(window.height + window.width);
+
+  // From the narrowest rows to the widest: widen the row folds, then add those rows to the totals.
+  // Rows of one width lie at both ends of the rows that are left, from `top` to before `bottom`.
+  int covered_inset = window.width;
+  for (int top = 0, bottom = window.height; top < bottom;) {
+    const int inset = inset_of(window, top);
+    const bool continues = !program.passes.empty();
+    program.begin_pass(job.row_folds, window.height - 1);
+    if (continues) program.add_tap(job.row_folds, 1);
+    for (int column = inset; column < window.width - inset; ++column)
+      if (column < covered_inset || column >= window.width - covered_inset)
+        program.add_tap(column, column_weights[column]);
+    covered_inset = inset;
+
+    program.begin_pass(job.totals, 0);
+    if (continues) program.add_tap(job.totals, 1);
+    const auto add_row = [&](int row) { program.add_tap(job.row_folds + row * job.pitch, row_weights[row]); };
+    const int first = top;
+    while (top < bottom && inset_of(window, top) == inset) add_row(top++);
+    const int mirrored = top < bottom ? top - first : 0;
+    for (int row = bottom - mirrored; row < bottom; ++row) add_row(row);
+    bottom -= mirrored;
+  }
+  return program;
+}
+
+/// Makes one pass over all cells whose row-major weight is not 0.
+pass_program by_cells(const tiled::pass_job& job, std::span<const double> weights) {
+  pass_program program;
+  program.taps.reserve(weights.size());
+  program.begin_pass(job.totals, 0);
+  for (int row = 0; row < job.window.height; ++row)
+    for (int column = 0; column < job.window.width; ++column)
+      if (const double weight = weights[row * job.window.width + column]; weight != 0)
+        program.add_tap(row * job.pitch + column, weight);
+  return program;
 }
 
 void check_elements(dtype type, const filter_options& options) {

@@ -17,4 +17,7 @@ strided narrow(strided array, int axis, index_t first, index_t count, index_t st
 /// Returns the elements of a contiguous array in another shape of the same size.
 strided reinterpret(strided array, const dims& shape, int split);
 
+/// Copies between two views of one shape on one device.
+void copy_elements(const strided& to, const strided& from);
+
 }  // namespace tessera::detail

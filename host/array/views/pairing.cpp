@@ -1,12 +1,11 @@
 // Walks two views of one shape in step, with as few and as long axes as their strides allow.
-#include "host/array/views/pairing.hpp"
-
 #include <algorithm>
 #include <cstdlib>
 #include <vector>
 
 #include <tessera/array/tile_job.hpp>
 
+#include "host/array/views/layout.hpp"
 #include "kernels/common/array/steps.hpp"
 #include "kernels/common/array/tuning.hpp"
 

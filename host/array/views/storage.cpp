@@ -5,7 +5,6 @@
 
 #include "host/array/checks.hpp"
 #include "host/array/views/layout.hpp"
-#include "host/array/views/pairing.hpp"
 #include "host/runtime/float_mode.hpp"
 #include "host/runtime/queue.hpp"
 #include "host/runtime/resolve.hpp"
