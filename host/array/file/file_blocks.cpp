@@ -30,13 +30,6 @@ int run_axis(const dims& block, const dims& shape) {
   return axis;
 }
 
-/// The position of a row-major number.
-dims unravel(index_t number, const dims& shape) {
-  dims position = shape;
-  for (int axis = shape.size() - 1; axis >= 0; number /= shape[axis--]) position[axis] = number % shape[axis];
-  return position;
-}
-
 dims divided(dims shape, const dims& by) {
   for (int axis = 0; axis < shape.size(); ++axis) shape[axis] = kernels::ceil_div(shape[axis], by[axis]);
   return shape;

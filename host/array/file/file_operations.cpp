@@ -8,9 +8,6 @@
 namespace tessera::detail {
 namespace {
 
-/// This array has no elements, and serves checks that look only at the shape.
-strided outline(const dims& shape) { return {.shape = shape, .strides = shape, .split = 0}; }
-
 box with_halo(box part, const dims& shape, const halo_plan& halo) {
   for (int i = 0; i < halo.axes.size(); ++i) {
     const index_t axis = halo.axes[i];
@@ -45,8 +42,7 @@ blocks map_blocks(const blocks& values, dtype out, const halo_plan& halo, block_
   const auto fetch = [=](const box& part) -> pending_block {
     const box wide = with_halo(part, values.shape, halo);
     box inside = part;
-    for (const index_t axis : halo.axes) inside.first[axis] -= wide.first[axis];
-    for (const index_t axis : other_axes(halo.axes, part.shape.size())) inside.first[axis] = 0;
+    for (int axis = 0; axis < part.shape.size(); ++axis) inside.first[axis] -= wide.first[axis];
     return [=, input = fetch_wrapped(values, wide)] {
       return part_of((*shared_work)(input(), wide.first), inside);
     };
@@ -85,8 +81,8 @@ blocks apply_filter(const blocks& image, dtype type, const filter_kind& kind, co
 
 blocks transpose(const blocks& values, const dims& order) {
   // Strides that count the axes come out as the order, checked and with its default filled in.
-  strided numbered = outline(values.shape);
-  numbered.strides = dims::counting(0, numbered.rank());
+  const strided numbered = {
+      .shape = values.shape, .strides = dims::counting(0, values.shape.size()), .split = 0};
   const dims axes = transpose(numbered, order).strides;
   dims inverse = axes;
   for (int axis = 0; axis < axes.size(); ++axis) inverse[axes[axis]] = axis;

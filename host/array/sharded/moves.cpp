@@ -56,11 +56,12 @@ strided fetch(const shards& parts, const std::function<std::vector<index_range>(
   const bool has_all =
       own_runs.size() == 1 && own_runs[0].count > 0 && overlap(own_runs[0], held).count == own_runs[0].count;
   std::vector<peer_part> out;
-  for (int peer = 0; peer < ranks; ++peer)
-    for (const index_range run :
-         has_all&& peer == parts.ranks.rank() ? std::vector<index_range>{} : wanted(peer))
+  for (int peer = 0; peer < ranks; ++peer) {
+    if (has_all && peer == parts.ranks.rank()) continue;
+    for (const index_range run : wanted(peer))
       if (const index_range common = overlap(run, held); common.count > 0)
         out.push_back({peer, held_part(common)});
+  }
   if (has_all) {
     exchange(parts.ranks, out, {});
     return held_part(own_runs[0]);

@@ -36,13 +36,8 @@ void set_halo(chunking& chunks, const dims& axes, const dims& halo) {
   }
 }
 
-/// Converts a row-major index to a position.
-dims unravel(std::string_view what, index_t number, const dims& shape) {
-  if (number < 0 || number >= shape.product())
-    refuse("there is no {} {} among {}", what, number, shape.product());
-  dims position = shape;
-  for (int axis = shape.size() - 1; axis >= 0; number /= shape[axis--]) position[axis] = number % shape[axis];
-  return position;
+void check_number(std::string_view what, index_t number, index_t count) {
+  if (number < 0 || number >= count) refuse("there is no {} {} among {}", what, number, count);
 }
 
 }  // namespace
@@ -103,7 +98,9 @@ bool is_uniform(const chunking& chunks) {
 }
 
 dims chunk_key(const chunking& chunks, index_t number) {
-  return unravel("chunk", number, join(chunks.array.key_shape(), chunks.grid()));
+  const dims keys = join(chunks.array.key_shape(), chunks.grid());
+  check_number("chunk", number, keys.product());
+  return unravel(number, keys);
 }
 
 strided chunk_at(const chunking& chunks, index_t number) {
@@ -164,7 +161,7 @@ stacking stack(const strided& array, index_t size, index_t partitions) {
 }
 
 strided batch_at(const stacking& batches, index_t number) {
-  unravel("batch", number, {batches.count()});
+  check_number("batch", number, batches.count());
   const index_t per_partition = ceil_div(batches.partition, batches.batch);
   const index_t start = number / per_partition * batches.partition;
   const index_t first = start + number % per_partition * batches.batch;

@@ -38,7 +38,7 @@ dims dims::select(const dims& axes) const {
   return result;
 }
 
-bool dims::contains(index_t value) const { return std::ranges::find(*this, value) != end(); }
+bool dims::contains(index_t value) const { return std::ranges::contains(*this, value); }
 
 index_t dims::product() const {
   index_t result = 1;

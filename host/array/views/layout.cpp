@@ -33,6 +33,12 @@ dims row_major_strides(const dims& shape) {
   return strides;
 }
 
+dims unravel(index_t number, const dims& shape) {
+  dims position = shape;
+  for (int axis = shape.size() - 1; axis >= 0; number /= shape[axis--]) position[axis] = number % shape[axis];
+  return position;
+}
+
 strided select_axes(strided array, const dims& axes, int split) {
   array.shape = array.shape.select(axes);
   array.strides = array.strides.select(axes);

@@ -5,6 +5,9 @@ namespace tessera::detail {
 
 dims row_major_strides(const dims& shape);
 
+/// Converts a row-major index to a position.
+dims unravel(index_t number, const dims& shape);
+
 /// Returns a view of only `axes`, in that order, with the first `split` as keys. Nothing is checked.
 strided select_axes(strided array, const dims& axes, int split);
 
