@@ -9,8 +9,7 @@ namespace tessera {
 void require_same_on_all_ranks(communicator& ranks, const std::vector<setting>& settings) {
   if (ranks.size() == 1) return;
   std::vector<char> own;
-  for (const setting& each : settings)
-    own.insert(own.end(), each.value.c_str(), &each.value.c_str()[each.value.size() + 1]);
+  for (const setting& each : settings) own.append_range(each.value + '\0');
   const std::vector<char> all = ranks.gather(own);
   std::vector<std::string_view> values;
   for (const char* at = all.data(); at != all.data() + all.size(); at += values.back().size() + 1)

@@ -6,7 +6,6 @@
 #include "host/comm/failure.hpp"
 #include "host/comm/group_member.hpp"
 #include "host/comm/nccl.hpp"
-#include "host/comm/thread_channel.hpp"
 #include "host/runtime/format.hpp"
 #include "host/runtime/free_memory.hpp"
 #include "host/runtime/resolve.hpp"
@@ -16,8 +15,7 @@ namespace {
 
 std::vector<device> one_for_each_rank(const std::vector<device>& devices) {
   std::vector<device> places;
-  for (const device named : devices)
-    for (const device each : devices_in(named)) places.push_back(each);
+  for (const device named : devices) places.append_range(devices_in(named));
   const auto usable = [&](device each) {
     return std::ranges::count(places, each) == (each.is_cuda() ? 1 : std::ssize(places)) &&
            each.type != device::kind::automatic;

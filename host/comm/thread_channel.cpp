@@ -1,8 +1,8 @@
-#include "host/comm/thread_channel.hpp"
-
 #include <algorithm>
 #include <atomic>
 #include <barrier>
+
+#include "host/comm/transport.hpp"
 
 namespace tessera {
 namespace {

@@ -62,6 +62,9 @@ class channel : public transport {
   virtual void silence_alarm_of(int /*peer*/) {}
 };
 
+/// Connected channels, one for each thread of a job within this process.
+std::vector<std::unique_ptr<channel>> make_thread_channels(int ranks);
+
 /// Makes a group whose ranks all run on the CPU, until `rank_group::place` is called.
 rank_group group_on(std::unique_ptr<channel> hosts);
 

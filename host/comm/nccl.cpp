@@ -1,11 +1,11 @@
-// The hosts of a job that has only NCCL talk through their GPUs. There is no alarm, so a failure reaches the
-// other ranks at their next handshake; and there is no launcher to end the job when a process dies.
+#include "host/comm/nccl.hpp"
+
 #include <algorithm>
 #include <chrono>
+#include <cstring>
 #include <optional>
 
-#include "host/comm/nccl.hpp"
-#include "host/comm/nccl_transport.hpp"
+#include "host/comm/nccl_library.hpp"
 #include "host/comm/process.hpp"
 #include "host/runtime/format.hpp"
 
@@ -14,6 +14,98 @@ namespace {
 
 using clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
+
+/// Owns an NCCL communicator. An error aborts it, and every later call throws. NCCL's counts are size_t, so
+/// nothing needs cutting into pieces.
+class nccl_transport final : public transport {
+ public:
+  /// See `connect_nccl`.
+  nccl_transport(ncclComm_t owned, std::function<void()> poll)
+      : communicator_(owned), poll_(std::move(poll)) {}
+  ~nccl_transport() override {
+    if (std::uncaught_exceptions() > 0) abort();  // destroying may wait for ranks that are not unwinding
+    if (communicator_ != nullptr) nccl().ncclCommDestroy(communicator_);
+  }
+  nccl_transport(const nccl_transport&) = delete;
+  nccl_transport& operator=(const nccl_transport&) = delete;
+
+  int rank() const {
+    int rank = 0;
+    tessera::check(nccl().ncclCommUserRank(live(), &rank), "finding the rank");
+    return rank;
+  }
+
+  int size() const {
+    int ranks = 0;
+    tessera::check(nccl().ncclCommCount(live(), &ranks), "counting the ranks");
+    return ranks;
+  }
+
+  void all_reduce(const queue& on, std::int64_t* values, index_t count) override {
+    check(nccl().ncclAllReduce(values, values, count, ncclInt64, ncclSum, live(), on.stream()), "summing");
+  }
+
+  void highest(const queue& on, std::int64_t* values, index_t count) {
+    check(nccl().ncclAllReduce(values, values, count, ncclInt64, ncclMax, live(), on.stream()),
+          "exchanging status");
+  }
+
+  void reduce_scatter(const queue& on, const std::int64_t* all, std::int64_t* own, index_t count) override {
+    check(nccl().ncclReduceScatter(all, own, count, ncclInt64, ncclSum, live(), on.stream()),
+          "summing blocks");
+  }
+
+  void all_gather(const queue& on, double* all, index_t count) override {
+    all_gather(on, reinterpret_cast<std::byte*>(all), count * sizeof *all);
+  }
+
+  void all_gather(const queue& on, std::byte* all, std::size_t block_bytes) {
+    check(nccl().ncclAllGather(all + rank() * block_bytes, all, block_bytes, ncclUint8, live(), on.stream()),
+          "gathering blocks");
+  }
+
+  void exchange(const queue& on, std::span<const parcel> out, std::span<const parcel> in) override {
+    ncclComm* const communicator = live();
+    // A group must be ended even after an error, and before the communicator is aborted.
+    ncclResult_t status = ncclSuccess;
+    const auto note = [&](ncclResult_t result) { status = status == ncclSuccess ? result : status; };
+    check(nccl().ncclGroupStart(), "starting a group");
+    for (const parcel& each : out)
+      note(nccl().ncclSend(each.data, each.bytes, ncclUint8, each.peer, communicator, on.stream()));
+    for (const parcel& each : in)
+      note(nccl().ncclRecv(each.data, each.bytes, ncclUint8, each.peer, communicator, on.stream()));
+    note(nccl().ncclGroupEnd());
+    check(status, "exchanging");
+  }
+
+  void check() override {
+    ncclResult_t state = ncclSuccess;
+    check(nccl().ncclCommGetAsyncError(live(), &state), "looking for errors");
+    check(state, "working with the other ranks");
+  }
+
+  void abort() noexcept override {
+    if (communicator_ != nullptr) nccl().ncclCommAbort(std::exchange(communicator_, nullptr));
+  }
+
+ private:
+  ncclComm_t live() const {
+    if (communicator_ == nullptr) throw device_error("NCCL: the communicator was aborted after a failure");
+    return communicator_;
+  }
+
+  void check(ncclResult_t status, const char* doing) {
+    try {
+      tessera::check(status, doing, communicator_, poll_);
+    } catch (...) {
+      abort();
+      throw;
+    }
+  }
+
+  ncclComm_t communicator_;
+  std::function<void()> poll_;
+};
 
 ncclComm_t duplicate(ncclComm_t callers, cudaStream_t stream) {
   int rank = 0;
@@ -26,6 +118,8 @@ ncclComm_t duplicate(ncclComm_t callers, cudaStream_t stream) {
   return copy;
 }
 
+/// The hosts of a job that has only NCCL talk through their GPUs. There is no alarm, so a failure reaches the
+/// other ranks at their next handshake; and there is no launcher to end the job when a process dies.
 class nccl_channel final : public channel {
  public:
   nccl_channel(ncclComm_t callers, execution resolved, double patience_seconds)
@@ -147,6 +241,26 @@ class nccl_channel final : public channel {
 };
 
 }  // namespace
+
+std::vector<std::byte> make_nccl_id() {
+  ncclUniqueId id;
+  check(nccl().ncclGetUniqueId(&id), "making an id");
+  const auto bytes = std::as_bytes(std::span(id.internal));
+  return {bytes.begin(), bytes.end()};
+}
+
+std::unique_ptr<transport> connect_nccl(const std::vector<std::byte>& id, int rank, int ranks,
+                                        const execution& how, const std::function<void()>& poll) {
+  const gpu::scope on(how.device);
+  ncclUniqueId unique;
+  std::memcpy(&unique, id.data(), sizeof unique);
+  ncclConfig_t config = config_for(how.stream);
+  ncclComm_t communicator = nullptr;
+  const ncclResult_t status = nccl().ncclCommInitRankConfig(&communicator, ranks, unique, rank, &config);
+  auto connecting = std::make_unique<nccl_transport>(communicator, poll);
+  if (status != ncclInProgress) check(status, "connecting the GPUs");
+  return connecting;
+}
 
 device device_of_nccl(ncclComm* callers) {
   require_nccl();
