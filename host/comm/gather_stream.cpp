@@ -28,9 +28,14 @@ void gather_stream::write(std::span<const std::byte> bytes) {
 
 void gather_stream::finish() {
   constexpr index_t piece_bytes = 8 << 20;
-  const queue host({.device = device::cpu()});
-  const buffer piece(piece_bytes);
+  group_member& member = ranks_.member();
   const std::vector<index_t> sizes = ranks_.all_gather(std::vector{spool_ ? spool_->size : 0});
+  const buffer piece(std::min(piece_bytes, std::ranges::max(sizes)));
+  const bool staged = member.needs_gpu_memory();
+  queue on(staged ? ranks_.how() : execution{.device = device::cpu()});
+  member.watch(on);
+  const buffer staging = staged ? buffer(piece.size(), on.how()) : buffer();
+  void* const carried = staged ? staging.data() : piece.data();
   for (int sender = 1; sender < ranks_.size(); ++sender)
     for (index_t done = 0; done < sizes[sender]; done += piece_bytes) {
       const auto bytes = static_cast<std::size_t>(std::min(piece_bytes, sizes[sender] - done));
@@ -38,11 +43,18 @@ void gather_stream::finish() {
       std::vector<parcel> in;
       if (ranks_.rank() == sender) {
         spool_->file.read(done, piece.data(), bytes);
-        out.push_back({0, piece.data(), bytes});
+        if (staged) on.copy(carried, piece.data(), bytes);
+        out.push_back({0, carried, bytes});
       }
-      if (!spool_) in.push_back({sender, piece.data(), bytes});
-      ranks_.member().exchange(host, out, in);
-      if (!spool_) take_({piece.as<std::byte>(), bytes});
+      if (!spool_) in.push_back({sender, carried, bytes});
+      member.exchange(on, out, in);
+      if (staged) on.wait();  // unlike a copy, this notices a failed rank
+      if (spool_) continue;
+      if (staged) {
+        on.copy(piece.data(), carried, bytes);
+        on.wait();
+      }
+      take_({piece.as<std::byte>(), bytes});
     }
 }
 

@@ -36,6 +36,8 @@ class group_member final : public communicator {
   void all_gather(const queue& on, double* all, index_t count) override;
   /// Every rank calls it, if need be with nothing. No parcel is for the rank itself.
   void exchange(const queue& on, std::span<const parcel> out, std::span<const parcel> in);
+  /// Whether parcels must lie on the GPU, since the hosts have no other connection than NCCL.
+  bool needs_gpu_memory() const { return channel_->on_gpu(); }
 
   execution how;
   traffic counted;

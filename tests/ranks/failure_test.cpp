@@ -93,7 +93,6 @@ TEST_P(Job, AnErrorKeepsItsFieldsAndOptionNamesOnEveryRank) {
 
 TEST_P(Job, AGatherStreamReachesRankZeroInRankOrder) {
   on_every_rank([&](const rank_group& ranks) {
-    if (on_gpu()) return;
     std::vector<std::byte> joined;
     ranks.together([&] {
       const std::vector own(ranks.rank() == 1 ? 0 : 3, static_cast<std::byte>(ranks.rank()));
