@@ -28,8 +28,7 @@ check_result compare(const kernel_family& family, const execution& how) {
 std::vector<check_result> check_one(device where) try {
   gpu::settle_on(where);
   const execution how = resolve({.device = where, .host_data = true}, nullptr);
-  std::vector<kernel_family> families = clustering_families();
-  families.append_range(array_families());
+  const std::vector<kernel_family> families = kernel_families();
   std::vector<check_result> results(families.size());
   std::ranges::transform(families, results.begin(), [&](const auto& each) { return compare(each, how); });
   // Only now, since any of the fits may have caught a kernel at a wrong label.

@@ -16,8 +16,7 @@ struct kernel_family {
   std::function<std::string(const execution&)> kernel = {};
 };
 
-std::vector<kernel_family> clustering_families();
-std::vector<kernel_family> array_families();
+std::vector<kernel_family> kernel_families();
 
 /// A fit that several GPUs share.
 kernel_family collectives_family();

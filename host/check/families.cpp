@@ -1,8 +1,12 @@
+#include "host/check/families.hpp"
+
+#include <tessera/array/filters.hpp>
+#include <tessera/array/statistics.hpp>
 #include <tessera/batched.hpp>
 
-#include "host/check/families.hpp"
 #include "host/kmeans/fit.hpp"
 #include "host/runtime/format.hpp"
+#include "kernels/common/random.hpp"
 
 namespace tessera {
 namespace {
@@ -19,12 +23,13 @@ matrix cubes(index_t rows, index_t columns) {
   return points;
 }
 
+std::string raw_bytes(const auto& values) {
+  return {reinterpret_cast<const char*>(values.data()), std::span(values).size_bytes()};
+}
+
 std::string bytes_of(const kmeans_model& model) {
-  std::string bytes = formatted("{:a}", model.inertia);
-  for (const auto part :
-       {std::as_bytes(model.centers.values<float>()), std::as_bytes(std::span(model.labels))})
-    bytes.append(reinterpret_cast<const char*>(part.data()), part.size());
-  return bytes;
+  return formatted("{:a}", model.inertia) + raw_bytes(model.centers.values<float>()) +
+         raw_bytes(model.labels);
 }
 
 kernel_family fitting(std::string name, int rows, int columns, const kmeans_options& options,
@@ -70,9 +75,44 @@ std::string fit_slices(const execution& how) {
   return bytes;
 }
 
+template <class T>
+array<T> image(const execution& how) {
+  const dims shape{33, 40};
+  std::vector<T> values(shape.product());
+  for (index_t i = 0; T& value : values) value = static_cast<T>(255 * kernels::random_stream{}.uniform(i++));
+  return array<T>::from(values, shape, how);
+}
+
+template <class... T>
+std::string bytes_of(const array<T>&... results) {
+  return (raw_bytes(results.to_vector()) + ...);
+}
+
+std::string rearrange(const execution& how) {
+  const array<float> values = image<float>(how);
+  return bytes_of(values.transpose(), values.slice(range{1, 30, 2}), values.slice(index_list{5, 0, 7}),
+                  values.astype<float16>());
+}
+
+std::string reduce_axes(const execution& how) {
+  const array<float> values = image<float>(how);
+  return bytes_of(variance(values, {.axes = {0}}), maximum(values), sum(image<std::uint8_t>(how)));
+}
+
+std::string fold_windows(const execution& how) {
+  return bytes_of(gaussian_filter(image<float>(how), 1),
+                  minimum_filter(image<std::uint8_t>(how), footprint::disk(2)));
+}
+
+std::string take_medians(const execution& how) {
+  const array<std::uint8_t> bytes = image<std::uint8_t>(how);
+  return bytes_of(median_filter(bytes, footprint::box(3)), median_filter(bytes, footprint::disk(4)),
+                  median_filter(image<float>(how), footprint::disk(4)));
+}
+
 }  // namespace
 
-std::vector<kernel_family> clustering_families() {
+std::vector<kernel_family> kernel_families() {
   return {fitting("direct labels", 300, 3, from_random_rows(7, 6)),
           screening(32, 20),
           screening(32, 130),
@@ -81,7 +121,11 @@ std::vector<kernel_family> clustering_families() {
           fitting("cosine", 100, 20, from_random_rows(5, 2, metric::cosine)),
           fitting("other metrics", 100, 20, from_random_rows(40, 1, metric::chebyshev)),
           fitting("seeding and refinement", 120, 9, {.k = 4, .max_iterations = 1}),
-          {"batched problems", fit_slices}};
+          {"batched problems", fit_slices},
+          {"copies and conversions", rearrange},
+          {"statistics", reduce_axes},
+          {"linear and extreme filters", fold_windows},
+          {"medians", take_medians}};
 }
 
 kernel_family collectives_family() {
