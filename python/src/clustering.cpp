@@ -129,11 +129,20 @@ nb::tuple load_fields(const std::filesystem::path& folder) {
   return nb::make_tuple(to_fields(std::move<kmeans_model&>(model)), to_columns(origin), parts);
 }
 
-/// Runs a call of the library without the GIL. What Python raises meanwhile, in a signal's handler or in
-/// `watcher`, cancels the call on every GPU and is raised again.
-class interruptible {
+/// One call of the library: where it runs, and its centers, if it has any. It runs without the GIL. What
+/// Python raises meanwhile, in a signal's handler or in `watcher`, cancels the call on every GPU and is
+/// raised again.
+class library_call {
  public:
-  explicit interruptible(nb::object watcher = nb::none()) : watcher_(std::move(watcher)) {}
+  library_call(const rows& points, const nb::object& given_centers, const nb::dict& given, nb::object watcher)
+      : how(execution_of(given)), watcher_(std::move(watcher)) {
+    if (!given_centers.is_none()) {
+      given_centers_ = nb::cast<tensor>(given_centers);
+      centers = as_matrix(kept_centers_.emplace(points_of(given_centers_)));
+    }
+    how.host_data = points.on_host() && !(kept_centers_ && kept_centers_->how().device.is_cuda());
+    if (points.files() != nullptr) how = points.files()->beside(how);
+  }
 
   progress_callback callback() {
     return [this](const kmeans_progress& progress) { return attend(progress); };
@@ -147,6 +156,9 @@ class interruptible {
       std::rethrow_exception(raised_);
     }
   }
+
+  execution how;
+  matrix_view centers;
 
  private:
   bool attend(const kmeans_progress& progress) {
@@ -167,32 +179,21 @@ class interruptible {
     }
   }
 
+  tensor given_centers_;
+  std::optional<any_array> kept_centers_;
   nb::object watcher_;
   std::chrono::steady_clock::time_point attended_ = std::chrono::steady_clock::now();
   std::exception_ptr raised_;
 };
 
-/// One call's arguments, and what must stay alive for them.
-class fit_call : public interruptible {
- public:
+struct fit_call : library_call {
   fit_call(const rows& points, const nb::dict& given)
-      : interruptible(given["on_progress"]), options(options_of(given)), how(execution_of(given)) {
-    if (!given["centers"].is_none()) {
-      given_centers_ = nb::cast<tensor>(given["centers"]);
-      centers_ = points_of(given_centers_);
-      options.initial_centers = as_matrix(*centers_);
-    }
-    how.host_data = points.on_host() && !(centers_ && centers_->how().device.is_cuda());
-    if (points.files() != nullptr) how = points.files()->beside(how);
+      : library_call(points, given["centers"], given, given["on_progress"]), options(options_of(given)) {
+    options.initial_centers = centers;
     options.on_progress = callback();
   }
 
   kmeans_options options;
-  execution how;
-
- private:
-  tensor given_centers_;
-  std::optional<any_array> centers_;
 };
 
 nb::dict fit(rows& points, const nb::dict& given) {
@@ -238,24 +239,14 @@ nb::list fit_each(const std::vector<rows*>& points, const std::vector<nb::dict>&
 }
 
 /// The arguments of the calls that measure rows against given centers.
-struct measure_call : interruptible {
+struct measure_call : library_call {
   measure_call(const rows& points, const nb::dict& model, const nb::dict& given)
-      : given_centers(nb::cast<tensor>(model["centers"])),
-        kept_centers(points_of(given_centers)),
-        centers(as_matrix(kept_centers)),
+      : library_call(points, model["centers"], given, nb::none()),
         options{.metric = parse_metric(option<std::string>(model, "metric")),
                 .scaling = scaling_of(model),
-                .on_progress = callback()},
-        how(execution_of(given)) {
-    how.host_data = points.on_host() && !kept_centers.how().device.is_cuda();
-    if (points.files() != nullptr) how = points.files()->beside(how);
-  }
+                .on_progress = callback()} {}
 
-  tensor given_centers;
-  any_array kept_centers;
-  matrix_view centers;
   predict_options options;
-  execution how;
 };
 
 nb::tuple label(rows& points, const nb::dict& model, bool with_distances, const nb::dict& given) {
