@@ -66,7 +66,10 @@ kmeans_model fit_once(const job& work, row_source& raw, job_shape shape, const k
     model.tried = std::move(tried);
   } else {
     run_starts(data, setup, [&](best_start& best) {
-      if (must_separate) refuse_underflowed_fit(data, best.state.centers);
+      if (must_separate && has_tiny_values(data)) {
+        best.last.reset();  // the check labels the rows, and the plan has room for one set of labels
+        refuse_underflowed_fit(data, best.state.centers);
+      }
       finish(best);
     });
   }

@@ -86,10 +86,13 @@ void refuse_vanishing_gaps(const center_matrix& centers, tessera::metric metric)
                      pair->first, pair->second, seen.least));
 }
 
+bool has_tiny_values(const dataset& data) {
+  return kernels::power_of_two(data.point_range().low) < least_magnitude(data.metric());
+}
+
 void refuse_underflowed_fit(dataset& data, const center_matrix& centers) {
   const flushed seen{least_magnitude(data.metric())};
-  const bool has_tiny_values = kernels::power_of_two(data.point_range().low) < seen.least;
-  if (has_tiny_values && (find_vanishing_gap(centers, seen) || merges_rows(data, centers, seen)))
+  if (has_tiny_values(data) && (find_vanishing_gap(centers, seen) || merges_rows(data, centers, seen)))
     refuse({.argument = "points"},
            formatted("some rows differ only in values below {}, so distances would underflow; scale or "
                      "standardize them",
