@@ -1,5 +1,6 @@
 // The GPU skips whole products where rows are clustered, and no label shows it.
 #include <random>
+#include <ranges>
 
 #include "host/kmeans/clustering.hpp"
 #include "kernels/cuda/kmeans/skip_cache.hpp"
