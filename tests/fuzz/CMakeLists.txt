@@ -14,7 +14,7 @@ file(GLOB sources CONFIGURE_DEPENDS ${root}/host/io/*.cpp ${root}/host/io/table/
      ${root}/host/io/formats/text/*.cpp ${root}/host/io/formats/sequence/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/(file_source|table_writer|output_files|folder_switch)\\.cpp$")
 foreach(name IN ITEMS io/formats/hdf5/absent io/formats/image/absent io/formats/image/orientation
-                      io/formats/image/png_writer kmeans/model/checkpoint_format mahout/writables runtime/atomic_file
+                      io/formats/image/png_writer kmeans/model/checkpoint_format points/center_matrix mahout/writables runtime/atomic_file
                       runtime/buffer runtime/checksum runtime/element runtime/error runtime/format runtime/free_memory
                       runtime/gpu_absent runtime/matrix runtime/scratch_file runtime/spill_store runtime/workers)
   list(APPEND sources ${root}/host/${name}.cpp)
