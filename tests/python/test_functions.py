@@ -130,7 +130,7 @@ def test_sparse_rows_keep_their_type(points):
 def test_advice_on_text_can_be_followed(tmp_path):
     path = tmp_path / "x.csv"
     path.write_text("1,234;5\n2,345;6\n")
-    with pytest.raises(OSError, match=r"Files\(decimal=\)"):
+    with pytest.raises(OSError, match=r"Files\(decimal=','\)"):
         tessera.kmeans(path, 1)
     assert tessera.kmeans(tessera.Files(path, decimal=",", skip_lines=1), 1).centers.tolist() == [[2.345, 6]]
     with pytest.raises(ValueError, match="the delimiter must be"):

@@ -29,6 +29,7 @@ struct hdf5_symbol {
 // NOLINTNEXTLINE(bugprone-macro-parentheses): it is declared, not evaluated
 #define TESSERA_HDF5_EXPANDED(name) inline constexpr hdf5_symbol<decltype(::name), std::to_array(#name)> name
 #define TESSERA_HDF5_SYMBOL(name) TESSERA_HDF5_EXPANDED(name)
+// NOLINTBEGIN(readability-identifier-naming): the names are HDF5's
 TESSERA_HDF5_SYMBOL(H5Aexists);
 TESSERA_HDF5_SYMBOL(H5Aget_space);
 TESSERA_HDF5_SYMBOL(H5Aget_type);
@@ -116,6 +117,7 @@ TESSERA_HDF5_SYMBOL(H5open);
 TESSERA_HDF5_SYMBOL(H5Eget_auto1);
 TESSERA_HDF5_SYMBOL(H5Eset_auto1);
 #endif
+// NOLINTEND(readability-identifier-naming)
 #undef TESSERA_HDF5_SYMBOL
 #undef TESSERA_HDF5_EXPANDED
 
