@@ -2,6 +2,7 @@
 
 #include <array>
 #include <climits>
+#include <cmath>
 
 #include <tessera/options.hpp>
 
@@ -51,7 +52,7 @@ void check_range(const option_info& option, const kmeans_options& options) {
       [&]<class T>(T kmeans_options::* field) {
         if constexpr (!std::is_enum_v<T>)
           if (const auto value = static_cast<double>(options.*field);
-              !(option.lowest <= value && value <= option.highest))
+              std::isnan(value) || value < option.lowest || value > option.highest)
             refuse_option({std::string(option.name)},
                           formatted(" is {}, but must be from {:.0f} to {:.0f}", option.text(options),
                                     option.lowest, option.highest));

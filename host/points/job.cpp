@@ -54,7 +54,10 @@ void with_source_places(const row_source& source, const std::function<void(job_s
   } catch (const input_error& problem) {
     error_fields refused = problem.fields();
     if ((refused.argument != "points" && refused.argument != "weights") || !refused.file.empty()) throw;
-    if (refused.row && ((*refused.row -= shape.first_row) < 0 || *refused.row >= shape.own_rows)) throw;
+    if (refused.row) {
+      *refused.row -= shape.first_row;
+      if (*refused.row < 0 || *refused.row >= shape.own_rows) throw;
+    }
     const std::optional<error_place> place = source.locate(refused);
     if (!place) throw;
     throw input_error(*place, problem.cause());

@@ -1,4 +1,6 @@
 // tessera._core. It only converts; the package around it has the public names and the defaults.
+#include <algorithm>
+
 #include <nanobind/stl/optional.h>
 #include <tessera/array/launch.hpp>
 #include <tessera/check.hpp>
@@ -95,8 +97,8 @@ std::string as_keyword(const option_name& option) {
   std::string literal = value == "true" ? "True" : value == "false" ? "False" : value;
   if (!value.empty() && (name == "delimiter" || name == "decimal"))
     literal = value == "tab" ? "'\\t'" : "'" + value + "'";
-  for (const char* of_files : {"columns", "header", "delimiter", "decimal", "skip_lines"})
-    if (name == of_files) return "Files(" + name + "=" + literal + ")";
+  constexpr std::string_view of_files[] = {"columns", "header", "delimiter", "decimal", "skip_lines"};
+  if (std::ranges::contains(of_files, name)) return "Files(" + name + "=" + literal + ")";
   return value.empty() ? keyword_for(name) : keyword_for(name) + "=" + literal;
 }
 
