@@ -60,7 +60,7 @@ TEST(Mpi, EachRankTakesAGpuOfItsOwn) {
             enough ? device::cuda(world(MPI_Comm_rank)) : device::cpu());
   if (enough && size > 1)
     expect_refusal<device_error>([] { join_mpi(MPI_COMM_WORLD, {.device = device::cuda(0)}); },
-                                 "ranks would index_range cuda:0");
+                                 "ranks would share cuda:0");
 }
 
 // Each of these ends a process, and so needs a launch of its own.
